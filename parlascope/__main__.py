@@ -1,0 +1,3 @@
+from parlascope.cli import main
+
+main()

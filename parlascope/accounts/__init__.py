@@ -1,0 +1,1 @@
+"""Users, their roles, and the invitations through which they join."""

@@ -1,0 +1,55 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.utils import timezone
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    RESEARCHER = "researcher"
+    ADMIN = "admin"
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        # Phones capitalise the first letter of a name. SQLite's iexact knows only ASCII, so fold here.
+        wanted = (username or "").casefold()
+        matches = [pk for pk, name in self.values_list("pk", "username") if name.casefold() == wanted]
+        return self.get(pk__in=matches[:1])
+
+
+class User(AbstractBaseUser):
+    username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    role = models.CharField(max_length=20, choices=Role, default=Role.ANNOTATOR)
+    is_active = models.BooleanField(default=True)
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    USERNAME_FIELD = "username"
+    objects = UserManager()
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def is_researcher(self) -> bool:
+        return self.role in (Role.RESEARCHER, Role.ADMIN)
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def open(self) -> "InvitationQuerySet":
+        return self.filter(accepted_by=None, expires_at__gt=timezone.now())
+
+
+class Invitation(models.Model):
+    """A link that works once. Only its hash is stored, so a copy of the database lets nobody in."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    # Each purpose has its own page, and a link opens no other.
+    purpose = models.CharField(max_length=20)
+    role = models.CharField(max_length=20, choices=Role)
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    expires_at = models.DateTimeField()
+    accepted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    objects = InvitationQuerySet.as_manager()

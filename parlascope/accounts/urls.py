@@ -1,0 +1,19 @@
+from django.contrib.auth import views as auth
+from django.urls import path, reverse_lazy
+
+from parlascope.accounts import views
+from parlascope.accounts.invitations import FIRST_ADMIN
+
+app_name = "accounts"
+change_password = auth.PasswordChangeView.as_view(
+    template_name="accounts/password.html", success_url=reverse_lazy("home")
+)
+urlpatterns = [
+    path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("password/", change_password, name="password"),
+    path("join/<token>/", views.JoinView.as_view(), name="join"),
+    path("first-admin/<token>/", views.JoinView.as_view(purpose=FIRST_ADMIN), name="first-admin"),
+    path("people/", views.people, name="people"),
+    path("people/<int:user_id>/", views.change_access, name="change-access"),
+]

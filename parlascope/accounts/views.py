@@ -1,0 +1,87 @@
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.decorators import method_decorator
+from django.views import View
+from django.views.decorators.http import require_POST
+
+from parlascope.accounts import invitations
+from parlascope.accounts.access import SignedInRequest, admins_only
+from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm
+from parlascope.accounts.models import Invitation, Role, User
+from parlascope.errors import UserError
+
+
+@method_decorator(login_not_required, name="dispatch")
+class JoinView(View):
+    """Accept an invitation with a new account, or with the one that is signed in."""
+
+    purpose = invitations.ACCOUNT
+
+    def heading(self, invitation: Invitation) -> str:
+        return "Create the first admin" if self.purpose == invitations.FIRST_ADMIN else "Join Parlascope"
+
+    def welcome(self, invitation: Invitation, user: User) -> str:
+        """Runs in the transaction that spends the link, and names the page to go to."""
+        return "home"
+
+    def get(self, request: HttpRequest, token: str) -> HttpResponse:
+        invitation = invitations.find_open(self.purpose, token)
+        if invitation is None:
+            return render(request, "accounts/link_spent.html", status=410)
+        form = NewAccountForm(request.POST if request.method == "POST" else None)
+        if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
+            try:
+                return self._join(request, invitation, form)
+            except UserError as error:
+                messages.error(request, str(error))
+        return render(request, "accounts/join.html", {"form": form, "heading": self.heading(invitation)})
+
+    post = get
+
+    def _join(self, request: HttpRequest, invitation: Invitation, form: NewAccountForm) -> HttpResponse:
+        # Hashing a password is slow on purpose, so it happens before the database is locked.
+        user = request.user if request.user.is_authenticated else form.save(commit=False)
+        with transaction.atomic():
+            user.save()
+            invitations.accept(invitation, user)
+            destination = self.welcome(invitation, user)
+        login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+        return redirect(destination)
+
+
+def show_link(request: HttpRequest, path: str, **context: Any) -> HttpResponse:
+    """The one time that an invitation's link can be seen."""
+    link = request.build_absolute_uri(path)
+    is_local = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
+    context |= {"link": link, "is_local": is_local, "days": invitations.LIFETIME.days}
+    return render(request, "accounts/link.html", context)
+
+
+@admins_only
+def people(request: SignedInRequest) -> HttpResponse:
+    form = InviteForm(request.POST or None)
+    if form.is_valid():
+        role = form.cleaned_data["role"]
+        path = invitations.account_path(role, request.user)
+        return show_link(request, path, heading=f"Invitation for a new {role}", back=request.path)
+    context = {"form": form, "people": User.objects.order_by("username"), "roles": Role.choices}
+    return render(request, "accounts/people.html", context)
+
+
+@require_POST
+@admins_only
+def change_access(request: SignedInRequest, user_id: int) -> HttpResponse:
+    # Admins cannot change their own access, so there is always one left.
+    person = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=user_id)
+    form = AccessForm(request.POST, instance=person)
+    if form.is_valid():
+        form.save()
+        messages.success(request, f"Saved the access of {person}.")
+    return redirect("accounts:people")

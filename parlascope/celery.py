@@ -1,0 +1,20 @@
+"""The Celery app. It carries one task, whose message holds only a job's id."""
+
+from celery import Celery
+from django.conf import settings
+
+RUN_JOB = "parlascope.run_job"
+
+app = Celery("parlascope", fixups=[])
+app.conf.update(
+    broker_url=settings.BROKER_URL,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.1},
+    task_ignore_result=True,
+    # Acknowledging late keeps a busy worker from reserving a job that an idle one could start.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_hijack_root_logger=False,
+    worker_enable_remote_control=False,
+)

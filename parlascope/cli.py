@@ -1,0 +1,68 @@
+"""The `parlascope` command."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from parlascope import start_django
+from parlascope.errors import UserError
+
+# Each command's module and summary. Only the module that is asked for is imported, to start quickly.
+COMMANDS = {
+    "serve": ("parlascope.serving", "Start the web server and its workers."),
+    "demo": ("parlascope.demo", "Load a small invented parliament to look around in."),
+    "corpus": ("parlascope.corpus.commands", "Import, inspect and export proceedings."),
+    "study": ("annotation.commands", "Sample, import, measure and export annotation studies."),
+    "model": ("training.commands", "Train sentiment classifiers and use them."),
+    "bias": ("biasapp.commands", "Measure bias over time."),
+    "user": ("parlascope.accounts.commands", "Invite people and list their accounts."),
+    "job": ("parlascope.jobs.commands", "List, follow and cancel jobs."),
+    "worker": ("parlascope.jobs.fleet", "Run workers without the web server."),
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        _dispatch(arguments)
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        # A path that is missing, read-only or on a full disk is the user's to put right.
+        sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+
+
+def _dispatch(arguments: list[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name.startswith("-") or name == "help":
+        _overview()(["--help"] if name == "help" else arguments, prog_name="parlascope")
+
+    start_django()
+    from django.core.management import execute_from_command_line, get_commands
+
+    from parlascope.home import migrate_if_needed
+
+    if name in COMMANDS:
+        if "--help" not in arguments:
+            migrate_if_needed()
+        import_module(COMMANDS[name][0]).app(arguments[1:], prog_name=f"parlascope {name}")
+    elif name in get_commands():
+        if not name.endswith(("migrate", "migrations")):
+            migrate_if_needed()
+        execute_from_command_line(["parlascope", *arguments])
+    else:
+        _overview()(arguments, prog_name="parlascope")
+
+
+def _overview() -> typer.Typer:
+    """The commands by name alone, for the help and for suggestions after a typo."""
+    overview = typer.Typer(
+        help="Study sentiment and bias in parliamentary debate.",
+        epilog="Django's own commands, such as changepassword and check, work too.",
+        add_completion=False,
+        no_args_is_help=True,
+    )
+    for name, (_, summary) in COMMANDS.items():
+        overview.command(name, help=summary)(lambda: None)
+    return overview

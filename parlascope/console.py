@@ -1,0 +1,62 @@
+"""What all commands share: their common options and their way of printing."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Queued = Annotated[bool, typer.Option("--queue", help="Send the job to the workers and return at once.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+
+
+def command_group() -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, ensure_ascii=False, indent=2, allow_nan=False, default=str))
+
+
+def tell(message: str) -> None:
+    """A remark for the user, kept out of standard output, which may be the data."""
+    print(message, file=sys.stderr)
+
+
+def print_records(records: Sequence[Mapping[str, object]], as_json: bool) -> None:
+    if as_json:
+        print_json(records)
+    elif records:
+        header = [name.replace("_", " ").capitalize() for name in records[0]]
+        print_table(header, [list(record.values()) for record in records])
+    else:
+        print("There are none yet.")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for title in header:
+        table.add_column(title, overflow="fold")
+    for row in rows:
+        table.add_row(*(_cell(value) for value in row))
+    # Without markup, a party called "[red]" is printed as it is written.
+    Console(markup=False, highlight=False, emoji=False).print(table)
+
+
+def _cell(value: object) -> str:
+    match value:
+        case None:
+            return "–"
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:.3f}"
+        case _:
+            return str(value)

@@ -1,0 +1,28 @@
+"""What every reader yields."""
+
+import datetime
+from dataclasses import dataclass, field
+
+
+@dataclass
+class AnnotatedSentence:
+    text: str
+    lemmas: dict[str, str]  # by word form
+
+
+@dataclass
+class Speech:
+    """None always means unknown."""
+
+    id: str
+    paragraphs: list[str] = field(default_factory=list)
+    # In place of paragraphs, when the file is split and lemmatised already.
+    sentences: list[AnnotatedSentence] = field(default_factory=list)
+    date: datetime.date | None = None
+    parliament: str | None = None
+    name: str | None = None
+    party: str | None = None
+    party_status: str | None = None
+    gender: str | None = None
+    birth_year: int | None = None
+    is_chair: bool | None = None

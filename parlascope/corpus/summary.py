@@ -1,0 +1,45 @@
+"""The figures that describe a corpus, computed once when it is imported."""
+
+from typing import Any
+
+import polars as pl
+
+from parlascope.corpus.store import SPEECH_SCHEMA, Part, Store
+
+# Everybody says "Thank you", which makes no speech a repeat.
+FEWEST_WORDS_IN_A_REPEAT = 30
+
+
+def summarise(store: Store) -> dict[str, Any]:
+    speeches = pl.concat(_speeches(part) for part in store.parts)
+    long_speeches = speeches.filter(pl.col("tokens") >= FEWEST_WORDS_IN_A_REPEAT)
+    totals = speeches.select(
+        sentences=pl.col("sentences").sum(),
+        tokens=pl.col("tokens").sum(),
+        speakers=pl.col("name").drop_nulls().n_unique(),
+        first_date=pl.col("date").min().cast(pl.String),
+        last_date=pl.col("date").max().cast(pl.String),
+    ).row(0, named=True)
+    return totals | {
+        "repeated_speeches": long_speeches.height - long_speeches.n_unique(["name", "date", "fingerprint"]),
+        "parliaments": speeches["parliament"].unique().sort().to_list(),
+        "by_year": _sizes(speeches, pl.col("date").dt.year().alias("year")).sort("year").to_dicts(),
+        "by_party": _sizes(speeches, pl.col("party")).sort("tokens", "party", descending=[True, False]).to_dicts(),
+    }
+
+
+def _speeches(part: Part) -> pl.DataFrame:
+    return (
+        part.sentences()
+        .group_by(SPEECH_SCHEMA.names())
+        .agg(
+            sentences=pl.len().cast(pl.Int64),
+            tokens=pl.col("words").cast(pl.Int64).sum(),
+            fingerprint=pl.col("text_hash").sum(),
+        )
+        .collect()
+    )
+
+
+def _sizes(speeches: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
+    return speeches.group_by(key).agg(pl.len().alias("speeches"), pl.col("tokens").sum()).drop_nulls()

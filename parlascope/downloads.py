@@ -1,0 +1,45 @@
+"""Files on their way out, to a browser or to a path that the user named."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from parlascope.errors import FileError
+
+CONTENT_TYPES = {"jsonl": "application/jsonl; charset=utf-8", "csv": "text/csv; charset=utf-8"}
+
+
+def download(chunks: Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:
+    response = StreamingHttpResponse(chunks, content_type=CONTENT_TYPES[extension])
+    filename = f"{slugify(name, allow_unicode=True) or 'parlascope'}.{extension}"
+    response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
+    return response
+
+
+def write_file(chunks: Iterable[bytes], path: Path) -> None:
+    """Write the whole file or none of it, so that a failure leaves an earlier export as it was."""
+    if path.is_dir():
+        raise FileError(str(path), "this is a folder. Give the name of a file to write.")
+    if not path.parent.is_dir():
+        raise FileError(str(path), f"the folder {path.parent} does not exist.")
+    if path.exists() and not path.is_file():  # a pipe or /dev/stdout, which a rename would replace
+        _write(chunks, path)
+        return
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        _write(chunks, partial)
+        partial.replace(path)
+    except OSError as error:
+        raise FileError(str(path), f"could not be written: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _write(chunks: Iterable[bytes], path: Path) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)

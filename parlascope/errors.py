@@ -1,0 +1,25 @@
+"""The one exception that users read."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """A problem that the user can put right. Pages, jobs and commands show its message as it is."""
+
+
+class FileError(UserError):
+    """A problem at a known place in a user's file."""
+
+    def __init__(self, file: str, cause: str, place: str = "") -> None:
+        super().__init__(file, cause, place)
+
+    def __str__(self) -> str:
+        file, cause, place = self.args
+        return f"{file}, {place}: {cause}" if place else f"{file}: {cause}"
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Names for a message, cut short when there are many."""
+    shown = [str(name) for name in names]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return (", ".join(shown[:most]) or "none") + rest

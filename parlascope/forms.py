@@ -1,0 +1,64 @@
+"""Form plumbing that the apps share: Bootstrap markup, several files in a field, and service errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from parlascope.errors import UserError
+
+MAX_SEED = 2**31 - 1
+
+
+class BootstrapField(forms.BoundField):
+    def build_widget_attrs(self, attrs: dict[str, Any], widget: forms.Widget | None = None) -> dict[str, Any]:
+        attrs = super().build_widget_attrs(attrs, widget)
+        if self.widget_type in ("checkboxselectmultiple", "radioselect"):
+            return attrs  # Django would put the class on the list as well as on each box
+        style = {"checkbox": "form-check-input", "select": "form-select"}.get(self.widget_type, "form-control")
+        return attrs | {"class": f"{style} is-invalid" if self.errors else style}
+
+
+class BootstrapRenderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+    bound_field_class = BootstrapField
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = FilesInput
+
+    def __init__(self, **kwargs: Any) -> None:
+        # An empty file is left to the reader, whose message names it.
+        super().__init__(allow_empty_file=True, **kwargs)
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [file for upload in data or [None] if (file := clean_one(upload, initial))]
+
+
+class SeedField(forms.IntegerField):
+    def __init__(self, help_text: str) -> None:
+        super().__init__(initial=1, min_value=0, max_value=MAX_SEED, help_text=help_text)
+
+
+@contextmanager
+def errors_shown_in(form: forms.BaseForm) -> Iterator[None]:
+    """Show a service's refusal above the form, with what the user typed still in it."""
+    try:
+        yield
+    except UserError as error:
+        form.add_error(None, str(error))
+
+
+def submitted(request: HttpRequest) -> tuple[Any, ...]:
+    """A form's data and files, or nothing for a form that is only being shown."""
+    return (request.POST, request.FILES) if request.method == "POST" else ()

@@ -1,0 +1,8 @@
+"""Long work. The job row is the truth; Celery only tells a worker which row to look at.
+
+services.py    every change of a job's state
+supervisor.py  runs one attempt in a child process and beats its heartbeat
+attempt.py     what a kind of job is given inside that child
+worker.py      the Celery worker; fleet.py keeps workers running
+foreground.py  the same job, run by a command
+"""

@@ -1,0 +1,109 @@
+"""One attempt at a job, as the function that does the work sees it."""
+
+import errno
+import os
+import time
+import traceback
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.module_loading import import_string
+
+from parlascope.errors import UserError
+from parlascope.jobs import services
+from parlascope.jobs.models import Job, State
+
+SECONDS_BETWEEN_REPORTS = 0.3
+
+
+class SupersededError(Exception):
+    """The job was cancelled, or a later attempt has taken it over."""
+
+
+@dataclass
+class Outcome:
+    url: str = ""
+    result: dict[str, Any] = field(default_factory=dict)
+
+
+class Attempt:
+    """A kind of job works in `scratch`, calls `report` as it goes, and ends with `finishing`.
+
+    It may be killed at any line and started again, so nothing that it does before `finishing` may be visible.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.params: dict[str, Any] = job.params
+        self.owner = job.owner
+        self._reported_at = 0.0
+        self._published: list[tuple[Path, Path]] = []
+
+    @cached_property
+    def scratch(self) -> Path:
+        path = self.job.folder / f"attempt-{self.job.attempt}"
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def report(self, progress: float, stage: str, *, now: bool = False) -> None:
+        """Say how far the work is, from 0 to 1. Unless it is needed `now`, a quick repeat is dropped."""
+        if now or time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
+            if not services.still_ours(self.job).update(progress=min(progress, 1), stage=stage[:200]):
+                raise SupersededError
+            self._reported_at = time.monotonic()
+
+    def publish(self, folder: Path, shelf: str) -> str:
+        """Name the place, relative to the data folder, to which `finishing` will move a scratch folder."""
+        for path in folder.rglob("*"):
+            # The row that names these files will survive a power cut, so they must too.
+            descriptor = os.open(path, os.O_RDONLY)
+            os.fsync(descriptor)
+            os.close(descriptor)
+        place = f"{shelf}/{uuid.uuid4().hex}"
+        self._published.append((folder, settings.HOME / place))
+        return place
+
+    @contextmanager
+    def finishing(self) -> Iterator[Outcome]:
+        """A short transaction for the job's rows. They appear, once, exactly when the job becomes done."""
+        outcome = Outcome()
+        with transaction.atomic():
+            if not services.end(self.job, State.DONE, progress=1, stage=""):
+                raise SupersededError
+            for folder, place in self._published:
+                place.parent.mkdir(exist_ok=True)
+                folder.rename(place)
+            try:
+                yield outcome
+                Job.objects.filter(pk=self.job.pk).update(result=outcome.result, result_url=outcome.url)
+            except BaseException:
+                for folder, place in self._published:
+                    place.rename(folder)
+                raise
+
+
+def execute(job: Job) -> None:
+    """Do a claimed job's work in this process, and record why if it does not finish."""
+    try:
+        import_string(settings.JOB_KINDS[job.kind][0])(Attempt(job))
+    except SupersededError:
+        pass
+    except UserError as error:
+        services.end(job, State.FAILED, error=str(error))
+    except Exception as error:
+        services.end(job, State.CRASHED, error=_crash_message(error), traceback=traceback.format_exc())
+
+
+def _crash_message(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Nothing was changed."
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk that holds the data folder is full. Nothing was changed."
+    return f"Parlascope met a fault of its own ({type(error).__name__}: {error}). Nothing was changed."

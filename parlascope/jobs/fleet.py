@@ -1,0 +1,70 @@
+"""Keep Celery workers running, for `parlascope serve` and `parlascope worker`."""
+
+import logging
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from django.conf import settings
+
+from parlascope.celery import app as celery_app
+from parlascope.console import command_group
+from parlascope.jobs.lifeline import start_child
+
+SECONDS_TO_STOP = 10
+
+app = command_group()
+logger = logging.getLogger(__name__)
+
+
+class Fleet:
+    """A worker for each entry of `workers` (see WORKERS in the settings), restarted if it dies."""
+
+    def __init__(self, workers: dict[str, int]) -> None:
+        self._workers = workers
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._stopping = threading.Event()
+        self._keeper = threading.Thread(target=self._keep_running, daemon=True)
+
+    def __enter__(self) -> None:
+        if not settings.REDIS_URL:
+            # The SQLite broker makes its tables on first use, and two workers doing so at once collide.
+            with celery_app.connection_for_write() as broker:
+                for queue in ",".join(self._workers).split(","):
+                    broker.default_channel.queue_declare(queue)
+        for queues in self._workers:
+            self._start(queues)
+        self._keeper.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._keeper.join()
+        for process in self._processes.values():
+            process.terminate()
+        for process in self._processes.values():
+            with process:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(SECONDS_TO_STOP)
+                process.kill()
+
+    def _start(self, queues: str) -> None:
+        self._processes[queues] = start_child("parlascope.jobs.worker", queues, self._workers[queues])
+
+    def _keep_running(self) -> None:
+        while not self._stopping.wait(1):
+            for queues, process in self._processes.items():
+                if process.poll() is not None:
+                    logger.warning("The worker for %s ended (%s). Starting another.", queues, process.returncode)
+                    with process:  # closes its pipe
+                        self._start(queues)
+
+
+@app.command()
+def worker() -> None:
+    """Run workers without the web server. Ctrl-C stops them."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with Fleet(settings.WORKERS), suppress(KeyboardInterrupt):
+        print("The workers are running. Press Ctrl-C to stop.", flush=True)
+        threading.Event().wait()

@@ -1,0 +1,59 @@
+"""Run a job from a command: the same row and the same child process, with a progress bar."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.utils import timezone
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from parlascope.accounts.models import User
+from parlascope.console import print_json
+from parlascope.errors import UserError
+from parlascope.jobs import services
+from parlascope.jobs.models import Job, State
+from parlascope.jobs.supervisor import supervise
+
+
+def run_or_queue(order: services.JobOrder, queue: bool, as_json: bool = False) -> Job | None:
+    """The finished job, or None when it was sent to the workers and the user has been told so."""
+    if not queue:
+        with progress_bar() as show:
+            return run_to_end(order, None, show)
+    job = services.enqueue(order, None)
+    if as_json:
+        print_json({"job": job.pk, "state": job.state})
+    else:
+        print(f"Queued as job {job.pk}. Follow it with `parlascope job wait {job.pk}`.")
+        if job.lacks_worker:
+            print("No worker is running. It will start with `parlascope serve` or `parlascope worker`.")
+    return None
+
+
+def run_to_end(order: services.JobOrder, owner: User | None, show: Callable[[Job], None]) -> Job:
+    now = timezone.now()
+    job = services.create(order, owner, state=State.RUNNING, attempt=1, started_at=now, heartbeat_at=now)
+    try:
+        supervise(job, lambda: show(Job.objects.get(pk=job.pk)))
+    except BaseException:
+        services.cancel(job)
+        raise
+    job.refresh_from_db()
+    return require_done(job)
+
+
+def require_done(job: Job) -> Job:
+    if job.state == State.CRASHED:
+        raise UserError(f"{job.error} `parlascope job show {job.pk}` has the details.")
+    if job.state != State.DONE:
+        raise UserError(job.error or "The job was cancelled.")
+    return job
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Job], None]]:
+    console = Console(stderr=True)
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda job: bar.update(task, completed=job.progress, description=job.stage or job.title)

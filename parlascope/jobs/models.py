@@ -1,0 +1,102 @@
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from parlascope.accounts.models import User
+
+# Longer than the database's lock timeout, so that waiting for the lock never looks like death.
+SILENCE_MEANS_DEAD = timedelta(seconds=30)
+
+
+class State(models.TextChoices):
+    QUEUED = "queued", "Waiting"
+    RUNNING = "running", "Running"
+    DONE = "done", "Done"
+    FAILED = "failed", "Failed"  # for a reason that the user can put right
+    CRASHED = "crashed", "Crashed"
+    CANCELLED = "cancelled", "Cancelled"
+
+
+ACTIVE_STATES = (State.QUEUED, State.RUNNING)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> "JobQuerySet":
+        return self.filter(state__in=ACTIVE_STATES)
+
+    def visible_to(self, user: User) -> "JobQuerySet":
+        return self if user.is_admin else self.filter(owner=user)
+
+
+class Job(models.Model):
+    kind = models.CharField(max_length=40)
+    title = models.CharField(max_length=200)
+    params = models.JSONField()
+    # What the job makes. Only one active job can be making it.
+    subject = models.CharField(max_length=200, null=True)
+    uploads = models.CharField(max_length=32, blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    # Empty for a job that a command runs itself.
+    queue = models.CharField(max_length=20, blank=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    # The number of the current attempt. An older attempt that is still alive can change nothing.
+    attempt = models.PositiveIntegerField(default=0)
+    deaths = models.PositiveIntegerField(default=0)
+    progress = models.FloatField(default=0)
+    stage = models.CharField(max_length=200, blank=True)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    result = models.JSONField(default=dict)
+    result_url = models.CharField(max_length=200, blank=True)
+    error = models.TextField(blank=True)
+    traceback = models.TextField(blank=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["subject"], condition=models.Q(state__in=ACTIVE_STATES), name="one_job_a_subject"
+            )
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("jobs:detail", args=[self.pk])
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE_STATES
+
+    @property
+    def folder(self) -> Path:
+        """Working files. They outlive an attempt, and are removed when the job ends."""
+        return settings.HOME / "jobs" / str(self.pk)
+
+    @property
+    def duration(self) -> timedelta | None:
+        if self.started_at is None:
+            return None
+        return timedelta(seconds=round(((self.finished_at or timezone.now()) - self.started_at).total_seconds()))
+
+    @property
+    def lacks_worker(self) -> bool:
+        alive = ServedQueue.objects.filter(name=self.queue, seen_at__gt=timezone.now() - SILENCE_MEANS_DEAD)
+        return self.state == State.QUEUED and not alive.exists()
+
+
+class ServedQueue(models.Model):
+    """When a worker last said that it takes jobs from this queue."""
+
+    name = models.CharField(max_length=20, primary_key=True)
+    seen_at = models.DateTimeField()

@@ -1,0 +1,119 @@
+"""Every change of a job's state. Each is one conditional UPDATE, so racing processes cannot both win."""
+
+import logging
+import shutil
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from parlascope.accounts.models import User
+from parlascope.errors import UserError
+from parlascope.jobs.models import SILENCE_MEANS_DEAD, Job, JobQuerySet, State
+from parlascope.uploads import remove_uploads
+
+MAX_DEATHS = 3
+RESEND_AFTER = timedelta(seconds=60)
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class JobOrder:
+    """Checked work that is ready to run. A page queues it, and a command may run it in the foreground."""
+
+    kind: str
+    title: str
+    params: dict[str, Any]
+    subject: str | None = None  # begins a sentence: "The corpus “Sabor”"
+
+
+def create(order: JobOrder, owner: User | None, **fields: Any) -> Job:
+    release_silent_jobs()  # or a job that died unseen would keep its subject taken
+    try:
+        with transaction.atomic():
+            return Job.objects.create(**vars(order), owner=owner, **fields)
+    except IntegrityError as error:
+        raise UserError(
+            f"{order.subject} is being made by another job. Wait for that job, or cancel it."
+        ) from error
+
+
+def enqueue(order: JobOrder, owner: User | None, uploads: str = "") -> Job:
+    job = create(order, owner, queue=settings.JOB_KINDS[order.kind][1], uploads=uploads)
+    transaction.on_commit(lambda: send(job))
+    return job
+
+
+def send(job: Job) -> None:
+    """Tell the workers. If the broker is down, the row stays queued and the sweep tells them later."""
+    from parlascope.celery import RUN_JOB, app
+
+    try:
+        app.send_task(RUN_JOB, args=[job.pk], queue=job.queue, retry=False)
+    except Exception as error:  # each broker's client has exceptions of its own
+        logger.warning("Job %s waits for the broker: %s", job.pk, error)
+    else:
+        Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
+
+
+def claim(job_id: int) -> Job | None:
+    """Begin an attempt, unless somebody else has, or the job has ended."""
+    now = timezone.now()
+    with transaction.atomic():
+        claimed = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
+            state=State.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now, progress=0, stage=""
+        )
+        return Job.objects.get(pk=job_id) if claimed else None
+
+
+def still_ours(job: Job) -> JobQuerySet:
+    """The job's row for as long as this attempt holds it, and nothing afterwards."""
+    return Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
+
+
+def end(job: Job, state: State, **fields: Any) -> bool:
+    return bool(still_ours(job).update(state=state, finished_at=timezone.now(), **fields))
+
+
+def cancel(job: Job) -> None:
+    """A running job notices at its next heartbeat, and can publish nothing from this moment on."""
+    Job.objects.active().filter(pk=job.pk).update(state=State.CANCELLED, finished_at=timezone.now())
+    tidy(job)
+
+
+def release(job: Job, *, died: bool) -> None:
+    """Put an interrupted job back in its queue. An orderly stop does not count against it."""
+    if not job.queue:
+        end(job, State.CANCELLED, error="The command that ran this job was stopped.")
+    elif died and job.deaths + 1 >= MAX_DEATHS:
+        error = f"The job's worker died {MAX_DEATHS} times. The machine may have too little memory for it."
+        end(job, State.CRASHED, error=error)
+    else:
+        still_ours(job).update(state=State.QUEUED, deaths=F("deaths") + int(died), sent_at=None, progress=0)
+    tidy(job)
+
+
+def release_silent_jobs() -> None:
+    for job in Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_MEANS_DEAD):
+        release(job, died=True)
+
+
+def sweep(queues: list[str], resend_after: timedelta = RESEND_AFTER) -> None:
+    """Recover from dead workers and lost messages. A second message for a job does no harm."""
+    release_silent_jobs()
+    overdue = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - resend_after)
+    for job in Job.objects.filter(overdue, state=State.QUEUED, queue__in=queues).order_by("pk"):
+        send(job)
+
+
+def tidy(job: Job) -> None:
+    """Remove the working files of a job that has ended."""
+    if not Job.objects.active().filter(pk=job.pk).exists():
+        shutil.rmtree(job.folder, ignore_errors=True)
+        if job.uploads:
+            remove_uploads(job.uploads)

@@ -1,0 +1,70 @@
+"""Run one attempt in a child process, so that it can be killed and cannot take its worker down."""
+
+import logging
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO
+
+from django.db import DatabaseError, connection
+from django.utils import timezone
+
+from parlascope.jobs import services
+from parlascope.jobs.lifeline import start_child
+from parlascope.jobs.models import Job, State
+
+HEARTBEAT_SECONDS = 0.5
+OUTPUT_BYTES_KEPT = 4000
+
+stopping = threading.Event()
+logger = logging.getLogger(__name__)
+
+
+def supervise(job: Job, on_beat: Callable[[], None] = lambda: None) -> None:
+    """Return when the claimed job has ended, or is back in its queue because this process is stopping."""
+    with tempfile.TemporaryFile() as output:
+        with start_child("parlascope.jobs.child", job.pk, job.attempt, output=output) as child:
+            try:
+                while not _has_exited(child) and not stopping.is_set() and _beat(job):
+                    on_beat()
+            finally:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(child.pid, signal.SIGKILL)  # the child's own processes too
+                child.wait()
+        if stopping.is_set():
+            services.release(job, died=False)
+        else:
+            # This changes nothing if the child has ended the job itself.
+            services.end(job, State.CRASHED, error=_death_message(child.returncode), traceback=_tail(output))
+    services.tidy(job)
+
+
+def _has_exited(child: subprocess.Popen[bytes]) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(HEARTBEAT_SECONDS)
+    return child.returncode is not None
+
+
+def _beat(job: Job) -> bool:
+    """False once the job is cancelled, finished or taken over."""
+    try:
+        return bool(services.still_ours(job).update(heartbeat_at=timezone.now()))
+    except DatabaseError as error:
+        logger.warning("Job %s missed a heartbeat: %s", job.pk, error)
+        connection.close()
+        return True
+
+
+def _death_message(code: int) -> str:
+    if code == -signal.SIGKILL:
+        return "The job was killed, which usually means that the machine ran out of memory. Nothing was changed."
+    return f"The job's process ended without a result (exit code {code}). Nothing was changed."
+
+
+def _tail(output: IO[bytes]) -> str:
+    output.seek(max(0, output.seek(0, os.SEEK_END) - OUTPUT_BYTES_KEPT))
+    return output.read().decode(errors="replace").replace("\0", "")

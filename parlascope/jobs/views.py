@@ -1,0 +1,35 @@
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.jobs import services
+from parlascope.jobs.models import Job
+
+
+@researchers_only
+def job_list(request: SignedInRequest) -> HttpResponse:
+    jobs = Job.objects.visible_to(request.user).select_related("owner").defer("params", "result")
+    page = Paginator(jobs, 50).get_page(request.GET.get("page"))
+    return render(request, "jobs/list.html", {"page": page, "any_active": jobs.active().exists()})
+
+
+@researchers_only
+def job_detail(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
+    if "HX-Request" not in request.headers:
+        return render(request, "jobs/detail.html", {"job": job})
+    if job.is_active:
+        return render(request, "jobs/progress.html", {"job": job})
+    # Somebody who watched the job end goes straight on to what it made.
+    return HttpResponseClientRedirect(job.result_url or job.get_absolute_url())
+
+
+@require_POST
+@researchers_only
+def cancel_job(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
+    services.cancel(job)
+    return redirect(job)

@@ -1,0 +1,78 @@
+"""One Celery worker: `python -m parlascope.jobs.worker QUEUE,QUEUE CONCURRENCY`."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from datetime import timedelta
+
+from celery import signals
+
+from parlascope import start_django
+from parlascope.jobs.lifeline import when_parent_is_gone
+
+SWEEP_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+def run_job(job_id: int) -> None:
+    from django.db import connection
+
+    from parlascope.jobs import services, supervisor
+
+    try:
+        if not supervisor.stopping.is_set() and (job := services.claim(job_id)):
+            supervisor.supervise(job)
+    finally:
+        connection.close()
+
+
+def keep_sweeping(queues: list[str]) -> None:
+    from django.db import DatabaseError, connection
+    from django.utils import timezone
+
+    from parlascope.jobs import services, supervisor
+    from parlascope.jobs.models import ServedQueue
+
+    resend_after = timedelta(0)  # the worker before this one may have taken messages with it
+    while not supervisor.stopping.is_set():
+        try:
+            for queue in queues:
+                ServedQueue.objects.update_or_create(name=queue, defaults={"seen_at": timezone.now()})
+            services.sweep(queues, resend_after)
+            resend_after = services.RESEND_AFTER
+        except DatabaseError as error:
+            logger.warning("The sweep for lost jobs will try again: %s", error)
+            connection.close()
+        supervisor.stopping.wait(SWEEP_SECONDS)
+
+
+def main(queues: list[str], concurrency: int) -> None:
+    start_django()
+    from parlascope.celery import RUN_JOB, app
+    from parlascope.jobs.supervisor import stopping
+
+    app.task(name=RUN_JOB)(run_job)
+    sweeper = threading.Thread(target=keep_sweeping, args=[queues], daemon=True)
+    signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)
+    # Celery would wait for the running job, which can take hours. We stop it and queue it again.
+    signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    when_parent_is_gone(lambda: os.kill(os.getpid(), signal.SIGTERM))
+
+    os.environ["C_FORCE_ROOT"] = "1"  # Celery's warning about root concerns pickled messages; ours are JSON
+    # Prefork children may not start processes, and the work runs in a process of its own anyway.
+    app.Worker(
+        queues=queues,
+        pool_cls="threads",
+        concurrency=concurrency,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1].split(","), int(sys.argv[2]))

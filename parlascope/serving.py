@@ -1,0 +1,68 @@
+"""`parlascope serve`: the web server, and the workers when there is no Redis."""
+
+import resource
+import signal
+import socket
+import sys
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress.server import BaseWSGIServer, MultiSocketServer
+
+from parlascope.accounts.invitations import first_admin_path
+from parlascope.console import command_group
+from parlascope.errors import UserError
+from parlascope.jobs.fleet import Fleet
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+app = command_group()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 lets others in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="Port to listen on.")] = 8000,
+) -> None:
+    """Start the web server and its workers. Ctrl-C stops everything."""
+    public_name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    settings.ALLOWED_HOSTS.append(public_name)
+    _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
+    server = _listen(host, port)
+
+    address = f"http://{public_name}:{port}"
+    print(f"Parlascope is running at {address}/ with its data in {settings.HOME}")
+    if path := first_admin_path():
+        print(f"\nOpen this link to create the first admin. It works once:\n\n    {address}{path}\n")
+    print("Press Ctrl-C to stop.", flush=True)
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with nullcontext() if settings.REDIS_URL else Fleet(settings.WORKERS):
+        server.run()  # returns on Ctrl-C
+    print("Stopped. Unfinished jobs go on at the next start.")
+
+
+def _listen(host: str, port: int) -> BaseWSGIServer | MultiSocketServer:
+    try:
+        return waitress.create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=8,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            max_request_body_size=settings.MAX_UPLOAD_BYTES,
+        )
+    except (OSError, ValueError) as error:
+        raise UserError(f"Cannot listen on {host}:{port} ({error}). Try another --host or --port.") from error
+
+
+def _allow_open_files(count: int) -> None:
+    """Django holds every file of an uploaded folder open until the request ends."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < count:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))

@@ -1,0 +1,201 @@
+"""Read CSV, TSV, XLSX, JSON, JSONL or Parquet into a Table. Every cell stays text, so NA and 007 survive."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import chardet
+import polars as pl
+
+from parlascope.errors import FileError
+from parlascope.tables.table import Table, header_key
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet")
+MAX_TABLE_BYTES = 2 * 2**30
+HEADER_WITHIN_ROWS = 20
+DELIMITERS = "\t;,|"
+# What European researchers' programs write. chardet guesses better among few.
+ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1257 "
+    "iso8859-2 mac-roman"
+).split()  # fmt: skip
+
+NumberedRows = list[tuple[int, list[str]]]
+
+csv.field_size_limit(2**30)
+
+
+def read_table(path: Path, header_names: Iterable[str], file: str | None = None) -> Table:
+    """The header is the first row with one of `header_names`. Anything above it is taken for a title."""
+    file = file or path.name
+    wanted = {header_key(name) for name in header_names if not name.isdecimal()}
+    suffix = path.suffix.lower()
+    _require_readable(path, file)
+    if suffix in (".xlsx", ".xls", ".ods"):
+        return _table(file, _sheet_rows(path, file, wanted), wanted, "row")
+    if suffix == ".parquet":
+        return _records_table(file, _parquet_records(path, file), "row")
+    text = read_text(path, file)
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        is_array = text.lstrip().startswith("[")
+        records = enumerate(parse_json(text, file), 1) if is_array else _json_lines(text, file)
+        return _records_table(file, records, "record" if is_array else "line")
+    return _table(file, _delimited_rows(text, file, wanted), wanted, "line")
+
+
+def read_text(path: Path, file: str) -> str:
+    _require_readable(path, file)
+    data = path.read_bytes()
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise FileError(file, "this is not a text file.")
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        cause = f"a character is not valid {encoding}. Save the file again as UTF-8."
+        raise FileError(file, cause, f"line {data.count(10, 0, error.start) + 1}") from error
+
+
+def parse_json(text: str, file: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {first_line + error.lineno - 1}"
+        raise FileError(file, f"this is not valid JSON ({error.msg}, character {error.colno}).", place) from error
+    except (RecursionError, ValueError) as error:
+        raise FileError(file, "the JSON is nested too deeply, or a number is too long.") from error
+
+
+def _require_readable(path: Path, file: str) -> None:
+    if not path.is_file():
+        raise FileError(str(path), "this is a folder, not a file." if path.is_dir() else "there is no such file.")
+    if path.stat().st_size == 0:
+        raise FileError(file, "the file is empty.")
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise FileError(file, f"a table may have at most {MAX_TABLE_BYTES >> 30} GB. Split it into several files.")
+
+
+def _delimited_rows(text: str, file: str, wanted: set[str]) -> NumberedRows:
+    delimiter = _delimiter(text, wanted)
+    lines = list(io.StringIO(text, newline=""))
+    plain = [(number, line.split(delimiter)) for number, line in enumerate(lines, 1)]
+    # Most tab-separated files know no quoting, and a quotation mark in them is just text.
+    may_be_plain = delimiter not in ",;"
+    if '"' not in text:
+        return plain
+    rows: NumberedRows = []
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    start = 1
+    try:
+        for cells in reader:
+            rows.append((start, cells))
+            start = reader.line_num + 1
+    except csv.Error as error:
+        if may_be_plain:
+            return plain
+        cause = "a quotation mark is not closed, or not doubled inside a quoted cell."
+        raise FileError(file, cause, f"line {start}") from error
+    every_line_is_a_row = len({len(cells) for _, cells in plain if "".join(cells).strip()}) == 1
+    return plain if may_be_plain and every_line_is_a_row and len(rows) < len(plain) else rows
+
+
+def _delimiter(text: str, wanted: set[str]) -> str:
+    """The separator that reveals the header, or clevercsv's choice for a file without one."""
+    lines = [line for line in text[:20_000].splitlines() if line.strip()]
+    if lines and (declared := re.fullmatch(r"sep=(.)", lines[0])):
+        return declared[1]
+    for line in lines[:HEADER_WITHIN_ROWS]:
+        splits = {mark: line.split(mark) for mark in DELIMITERS}
+        if revealing := [mark for mark, cells in splits.items() if _is_header(cells, wanted)]:
+            return max(revealing, key=lambda mark: len(splits[mark]))
+    if any("\t" in line for line in lines):
+        return "\t"
+    import clevercsv
+
+    dialect = clevercsv.Sniffer().sniff("\n".join(lines[:100]), delimiters=list(DELIMITERS))
+    return (dialect and dialect.delimiter) or "\t"
+
+
+def _is_header(cells: list[str], wanted: set[str]) -> bool:
+    return any(len(cell) < 100 and header_key(cell) in wanted for cell in cells)
+
+
+def _sheet_rows(path: Path, file: str, wanted: set[str]) -> NumberedRows:
+    """The one sheet that has the header, or else the only sheet with anything on it."""
+    import fastexcel
+
+    try:
+        workbook = fastexcel.read_excel(path)
+        sheets = {
+            name: workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars().rows()
+            for name in workbook.sheet_names
+        }
+    except fastexcel.FastExcelError as error:
+        raise FileError(file, "this is not a spreadsheet, or it is damaged. Save it again as .xlsx.") from error
+    filled = {name: [[cell or "" for cell in row] for row in rows] for name, rows in sheets.items() if rows}
+    headed = [name for name, rows in filled.items() if any(_is_header(r, wanted) for r in rows[:HEADER_WITHIN_ROWS])]
+    names = headed or list(filled)
+    if len(names) > 1:
+        raise FileError(file, f"several sheets could be meant ({', '.join(names)}). Save the right one alone.")
+    return list(enumerate(filled[names[0]], 1)) if names else []
+
+
+def _table(file: str, numbered: NumberedRows, wanted: set[str], place_noun: str) -> Table:
+    cleaned = ((place, [cell.replace("\ufeff", "").strip() for cell in cells]) for place, cells in numbered)
+    numbered = [(place, cells) for place, cells in cleaned if any(cells)]
+    header: list[str] = []
+    candidates = [row for row in numbered[:HEADER_WITHIN_ROWS] if _is_header(row[1], wanted)]
+    if candidates:
+        # A title may be a column's name too, but it fills fewer cells than the header does.
+        header_place, header = max(candidates, key=lambda row: sum(header_key(c) in wanted for c in row[1]))
+        numbered = [(place, cells) for place, cells in numbered if place > header_place and cells != header]
+    if not numbered:
+        raise FileError(file, "the table has no rows.")
+    width = len(header) or max(len(cells) for _, cells in numbered)
+    for place, cells in numbered:
+        if any(cells[width:]):
+            cause = f"the row has {len(cells)} cells but the header has {width}. Is a separator inside the text?"
+            raise FileError(file, cause, f"{place_noun} {place}")
+        cells[width:] = []
+        cells.extend([""] * (width - len(cells)))
+    return Table(file, header, [cells for _, cells in numbered], [place for place, _ in numbered], place_noun)
+
+
+def _json_lines(text: str, file: str) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line := line.lstrip("\ufeff").strip():
+            yield number, parse_json(line, file, number)
+
+
+def _parquet_records(path: Path, file: str) -> Iterator[tuple[int, Any]]:
+    try:
+        return enumerate(pl.read_parquet(path, glob=False).iter_rows(named=True), 1)
+    except pl.exceptions.PolarsError as error:
+        raise FileError(file, "this is not a Parquet file, or it is damaged.") from error
+
+
+def _records_table(file: str, numbered: Iterable[tuple[int, Any]], place_noun: str) -> Table:
+    records = dict(numbered)
+    for place, record in records.items():
+        if not isinstance(record, dict):
+            cause = 'expected an object such as {"text": "…"}.'
+            raise FileError(file, cause, f"{place_noun} {place}")
+    if not records:
+        raise FileError(file, "the table has no rows.")
+    header = list(dict.fromkeys(name for record in records.values() for name in record))
+    rows = [[_as_cell(record.get(name)) for name in header] for record in records.values()]
+    return Table(file, header, rows, list(records), place_noun)
+
+
+def _as_cell(value: object) -> str:
+    if isinstance(value, str):
+        # JSON can escape half of a surrogate pair, which no database stores.
+        return value.strip() if value.isascii() else value.encode(errors="replace").decode().strip()
+    if value is None or value != value:  # pandas writes a gap as NaN
+        return ""
+    # pandas also turns a column of whole numbers with gaps into floats.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,0 +1,84 @@
+"""A user's table: cells as text, with the line that each row came from."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from parlascope.errors import FileError, listing
+
+Value = TypeVar("Value")
+
+TEXT_COLUMNS = ("sentence", "text", "speech_content", "speech_text", "content", "speech", "utterance", "tekst")
+
+
+def header_key(name: str) -> str:
+    """The same for "Birth year", "birth_year" and "BIRTH-YEAR"."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+@dataclass
+class Table:
+    file: str
+    header: list[str]  # empty in a file without one
+    rows: list[list[str]]  # all of one length; an empty cell is ""
+    places: Sequence[int]
+    place_noun: str = "line"
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.rows[0]) if self.rows else len(self.header)
+
+    def find(self, names: Iterable[str]) -> int | None:
+        """The column under the first of these names that the header has."""
+        keys = [header_key(title) for title in self.header]
+        for name in names:
+            if keys.count(header_key(name)) > 1:
+                raise FileError(self.file, f"two columns are named “{name}”. Rename or remove one.")
+            if header_key(name) in keys:
+                return keys.index(header_key(name))
+        return None
+
+    def column(self, reference: str) -> int:
+        """The column that the user named, by its header or by its number from 1."""
+        if (index := self.find([reference])) is not None:
+            return index
+        if reference.isdecimal() and 1 <= int(reference) <= self.width:
+            return int(reference) - 1
+        raise FileError(self.file, f"there is no column “{reference}”. {self.describe_columns()}")
+
+    def text_column(self, reference: str | None = None) -> int:
+        index = self.column(reference) if reference else self.find(TEXT_COLUMNS)
+        if index is None:
+            cause = "no column holds the text. Name it “text” or “sentence” in the header."
+            raise FileError(self.file, f"{cause} {self.describe_columns()}")
+        return index
+
+    def describe_columns(self) -> str:
+        if self.header:
+            return f"The columns are: {listing(self.header, 25)}."
+        first_row = listing([cell[:30] for cell in self.rows[0]]) if self.rows else "empty"
+        return f"No header was recognised. There are {self.width} columns, and the first row is: {first_row}."
+
+    def title(self, column: int) -> str:
+        return self.header[column] if self.header and self.header[column] else str(column + 1)
+
+    def cells(self, column: int | None) -> list[str]:
+        return [""] * len(self.rows) if column is None else [row[column] for row in self.rows]
+
+    def parse(self, column: int | None, parse: Callable[[str], Value]) -> list[Value | None]:
+        """A column's values, None where empty. A ValueError from `parse` is reported with its place."""
+        cells = self.cells(column)
+        values: dict[str, Value | None] = {"": None}
+        for cell in dict.fromkeys(cells):
+            if cell:
+                try:
+                    values[cell] = parse(cell)
+                except ValueError as error:
+                    raise self.error(cells.index(cell), str(error), column) from error
+        return [values[cell] for cell in cells]
+
+    def error(self, row: int, cause: str, column: int | None = None) -> FileError:
+        place = f"{self.place_noun} {self.places[row]}"
+        return FileError(self.file, cause, place if column is None else f"{place}, column “{self.title(column)}”")

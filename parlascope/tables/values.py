@@ -1,0 +1,37 @@
+"""Parsers for single cells. Each raises a ValueError that says what was expected."""
+
+import re
+
+# For numbers, dates and flags only. In a column of names, NA is a party.
+_MISSING = {"", "-", "–", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown"}
+_FLAGS = dict.fromkeys(["true", "yes", "y", "1", "1.0", "x", "t", "da", "ja", "wahr"], True) | dict.fromkeys(
+    ["false", "no", "n", "0", "0.0", "f", "ne", "nein", "falsch"], False
+)
+_MINUS_SIGNS = str.maketrans("−–—", "---")
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in _MISSING
+
+
+def plain_minus(cell: str) -> str:
+    """Word processors turn a typed hyphen into a dash."""
+    return cell.translate(_MINUS_SIGNS)
+
+
+def parse_flag(cell: str) -> bool | None:
+    if is_missing(cell):
+        return None
+    if cell.casefold() not in _FLAGS:
+        raise ValueError(f"“{cell}” is neither true nor false.")
+    return _FLAGS[cell.casefold()]
+
+
+def parse_year(cell: str) -> int | None:
+    """A year alone, as a spreadsheet may format it (1,956 or 1956.0), or within a date."""
+    if is_missing(cell):
+        return None
+    years = re.findall(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)", re.sub(r"^([12])[,.'\s](\d{3})\b", r"\1\2", cell))
+    if len(years) != 1:
+        raise ValueError(f"“{cell}” is not a four-digit year.")
+    return int(years[0])

@@ -1,0 +1,1 @@
+"""Sentences, words, lemmas and spelling. Nothing here needs Django."""

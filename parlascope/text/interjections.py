@@ -1,0 +1,44 @@
+"""The stenographer's remarks that stand in brackets inside a speech."""
+
+import re
+
+from parlascope.text.spelling import to_latin
+
+# Stands where something that the speaker did not say was taken out. XML cannot contain it.
+CUT = "\uffff"
+
+# Typists forget closing brackets, so the end of the paragraph closes one too.
+_BRACKETED = re.compile(
+    r"\((?:[^()]|\([^()]*\))*+(?:\)|$)|\[\[[^\]]*\]\]|\[[^\[\]]*\]|(?<!\w)/[^/]{3,200}(?:/(?!\w)|$)"
+)
+# A speaker's own asides are in brackets too, so only the stock phrases of the record count.
+_REMARK = re.compile(
+    r"""
+    ^\[\[ | ^\(\{\d+\}\)$                                # ParlaMint's notes, Open Discourse's placeholders
+    | ^\W* (?: (?:\w+(?:ende|hafte|meine|ische|tere|eute)r? | loud | dug\w* | buran) ,?\ ){0,2} (?:
+        p\ ?l\ ?j\ ?e\ ?s\ ?a\ ?k | aplauz | upadic[ae] | dobacivanj[ea] | smij?eh | žamor | graja
+        | aplavz | ploskanje | oglašanje\ iz | znak\ za\ konec | nemir\ v\ dvorani
+        | beifall | zurufe? | zwischenrufe? | gegenrufe? | heiterkeit | glocke\ de[rs]
+        | applause | laughter | interruption | interjections? | hear,\ hear | inaudible
+    ) \b
+    | ^\W* (?: (?:lachen|unruhe|widerspruch|zustimmung) (?:\ (?:bei|von|des|im)\b|\W*$)
+        | govorni(?:k|ca|ci)\b | (?:nakon\ )?pauz[ae]\W*$ | (?:govori\ )?sa?\ mj?esta\W*$
+        | nema\ preklopa | kvar\ na\ mikrofonu )
+    | ^.{0,40} \b ne\ (?:razumi?j?e|čuje)\ ?se \b
+    | ^\( [^:]{3,80} \[[^\]]+\]:                         # (Volker Kauder [CDU/CSU]: Nein!)
+    | ^\( Abg\.\ [^:]{3,80}:                              # (Abg. Dr. Pilz: Nein!)
+    | mit\ beifall\b.*\bbegrüßt
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_CUT_AFTER_STOP = re.compile(rf"(?<=[.!?])\s*{CUT}[\s{CUT}]*\.(?!\.)")
+_CUT_BEFORE_PUNCTUATION = re.compile(rf"\s*{CUT}[\s{CUT}]*(?=[.,;:!?])")
+
+
+def without_interjections(paragraph: str) -> str:
+    """Take out applause and heckling, and close the gaps that they and any earlier cuts leave."""
+    if "(" in paragraph or "/" in paragraph or "[" in paragraph:
+        paragraph = _BRACKETED.sub(lambda span: CUT if _REMARK.search(to_latin(span[0])) else span[0], paragraph)
+    if CUT in paragraph:
+        paragraph = _CUT_BEFORE_PUNCTUATION.sub("", _CUT_AFTER_STOP.sub("", paragraph)).replace(CUT, " ")
+    return paragraph

@@ -1,0 +1,49 @@
+"""Uploaded files, kept in the data folder for as long as a job needs them."""
+
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
+
+
+class UploadFolder:
+    def __init__(self) -> None:
+        self.path: Path = settings.HOME / "uploads" / uuid.uuid4().hex
+        self.kept = False
+        self._saved = 0
+
+    def save(self, files: Iterable[UploadedFile]) -> list[Path]:
+        paths = []
+        for file in files:
+            # Each file has a folder of its own and so keeps its name, which messages quote.
+            self._saved += 1
+            storage = FileSystemStorage(self.path / f"{self._saved:05}")
+            paths.append(Path(storage.path(storage.save(file.name, file))))
+        return paths
+
+    def hand_over(self) -> str:
+        """Leave the files for a job, which removes them when it ends."""
+        self.kept = True
+        return self.path.name
+
+
+@contextmanager
+def upload_folder() -> Iterator[UploadFolder]:
+    folder = UploadFolder()
+    try:
+        yield folder
+    except BaseException:
+        folder.kept = False
+        raise
+    finally:
+        if not folder.kept:
+            remove_uploads(folder.path.name)
+
+
+def remove_uploads(name: str) -> None:
+    shutil.rmtree(settings.HOME / "uploads" / name, ignore_errors=True)

@@ -1,0 +1,14 @@
+from django.urls import include, path
+
+from parlascope import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("demo/", views.load_demo, name="demo"),
+    path("", include("parlascope.accounts.urls")),
+    path("jobs/", include("parlascope.jobs.urls")),
+    path("corpora/", include("parlascope.corpus.urls")),
+    path("", include("annotation.urls")),
+    path("models/", include("training.urls")),
+    path("bias/", include("biasapp.urls")),
+]

@@ -1,0 +1,41 @@
+"""The home page, which shows where the work stands and what comes next."""
+
+from django.apps import apps
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.demo import order_demo
+from parlascope.errors import UserError
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import enqueue
+
+LISTED_MODELS = {
+    "corpora": "corpus.Corpus",
+    "studies": "annotation.Study",
+    "classifiers": "training.Classifier",
+    "analyses": "biasapp.Analysis",
+}
+
+
+def home(request: SignedInRequest) -> HttpResponse:
+    if not request.user.is_researcher:
+        return redirect("annotation:work")
+    newest = {
+        name: list(apps.get_model(model).objects.visible_to(request.user).order_by("-pk")[:4])
+        for name, model in LISTED_MODELS.items()
+    }
+    jobs = Job.objects.visible_to(request.user).active()
+    return render(request, "home.html", {**newest, "is_empty": not any(newest.values()), "jobs": jobs})
+
+
+@require_POST
+@researchers_only
+def load_demo(request: SignedInRequest) -> HttpResponse:
+    try:
+        return redirect(enqueue(order_demo(), request.user))
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("home")
