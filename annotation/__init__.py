@@ -1,0 +1,1 @@
+"""Studies: schemes, lexicons, sampling, labels, agreement, reconciliation, datasets and exports."""

@@ -31,6 +31,14 @@ STYLE: Any = {
 _lock = threading.Lock()
 
 
+def colour(series: int) -> str:
+    return PALETTE[series % len(PALETTE)]
+
+
+def marker(series: int) -> str:
+    return MARKERS[series % len(MARKERS)]
+
+
 @contextmanager
 def drawing(width: float, height: float) -> Iterator["Figure"]:
     import matplotlib

@@ -10,7 +10,13 @@ from django.utils.text import slugify
 
 from parlascope.errors import FileError
 
-CONTENT_TYPES = {"jsonl": "application/jsonl; charset=utf-8", "csv": "text/csv; charset=utf-8"}
+CONTENT_TYPES = {
+    "jsonl": "application/jsonl; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "zip": "application/zip",
+}
 
 
 def download(chunks: Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:
@@ -43,3 +49,6 @@ def write_file(chunks: Iterable[bytes], path: Path) -> None:
 def _write(chunks: Iterable[bytes], path: Path) -> None:
     with path.open("wb") as file:
         file.writelines(chunks)
+        if path.is_file():
+            file.flush()
+            os.fsync(file.fileno())

@@ -10,8 +10,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from parlascope.errors import UserError
-
-MAX_SEED = 2**31 - 1
+from parlascope.provenance import MAX_SEED
 
 
 class BootstrapField(forms.BoundField):

@@ -1,7 +1,18 @@
-"""What every stored artefact records about the software that made it."""
+"""What every stored artefact records about how it was made."""
 
-from importlib.metadata import version
+from functools import cache
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
+
+MAX_SEED = 2**31 - 1  # the most that every library and database here accepts
 
 
 def library_versions(*libraries: str) -> dict[str, str]:
-    return {name: version(name) for name in ("parlascope", *libraries)}
+    return {name: _version(name) for name in ("parlascope", *libraries)}
+
+
+@cache
+def _version(name: str) -> str:
+    try:
+        return version(name)
+    except PackageNotFoundError:  # fasttext comes from a differently named build on each Python
+        return version(packages_distributions()[name][0])

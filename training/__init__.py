@@ -1,0 +1,1 @@
+"""Classifiers: training them on a dataset, their scores, and their predictions."""

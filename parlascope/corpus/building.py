@@ -154,13 +154,13 @@ class _PartWriter:
         given = pl.DataFrame(self.given_lemmas, schema, orient="row")
         running = words.to_frame("form").with_row_index("row").explode("form")
         running = running.join(given, on=["row", "form"], how="left", maintain_order="left")
-        distinct = running.select("form", "given").unique(maintain_order=True).with_row_index("token")
+        distinct = running.group_by("form", "given", maintain_order=True).len().with_row_index("token")
         running = running.join(distinct, on=["form", "given"], nulls_equal=True, maintain_order="left")
         forms = distinct["form"].to_list()
         lemmas = [lemma or lemma_of(form, self.language) for form, lemma in zip(forms, distinct["given"], strict=True)]
         vocabulary = pl.DataFrame(
             {"form": forms, "lemma": lemmas, "folded_form": map(fold, forms), "folded_lemma": map(fold, lemmas)}
-        )
+        ).with_columns(count=distinct["len"].cast(pl.Int64))
         return vocabulary, running.group_by("row", maintain_order=True).agg("token")["token"]
 
 

@@ -43,9 +43,7 @@ def run_import(attempt: Attempt) -> None:
     folder.mkdir()
     people = read_people(inventory.sources)
     settings = BuildSettings(folder, params["language"], people, params["parliament"], params["name"])
-    stage = "Splitting speeches into sentences and words"
-    attempt.report(0.1, stage, now=True)
-    built = build_parts(inventory.sources, settings, lambda done: attempt.report(0.1 + 0.88 * done, stage))
+    built = build_parts(inventory.sources, settings, attempt.stage(0.1, 0.88, "Splitting speeches into sentences"))
     if not built.parts:
         raise UserError(f"No speech in {listing(path.name for path in paths)} has any text.")
     summary = summarise(store.Store([store.Part(folder / part) for part in built.parts]))

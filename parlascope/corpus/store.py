@@ -48,7 +48,7 @@ class Part:
         return pl.scan_parquet(self.sentences_path, glob=False)
 
     def vocabulary(self) -> pl.DataFrame:
-        """The columns are form, lemma, and both again in their folded spelling."""
+        """The columns are form, lemma, both again in their folded spelling, and count."""
         return pl.read_parquet(self.vocabulary_path, glob=False)
 
 
@@ -58,6 +58,10 @@ class Store:
 
     def sentences(self) -> pl.LazyFrame:
         return pl.scan_parquet([part.sentences_path for part in self.parts], glob=False)
+
+    def vocabulary(self) -> pl.LazyFrame:
+        """The vocabularies of all parts, in which a word has a row for each part that has it."""
+        return pl.scan_parquet([part.vocabulary_path for part in self.parts], glob=False)
 
     def frames(self, columns: list[str]) -> Iterator[pl.DataFrame]:
         """All sentences in order, a part at a time."""

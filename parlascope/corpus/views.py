@@ -45,7 +45,7 @@ def size_chart(request: SignedInRequest, corpus_id: int) -> HttpResponse:
     years = get_object_or_404(Corpus, pk=corpus_id).current.summary["by_year"]
     with charts.drawing(width=7, height=2.6) as figure:
         axes = figure.subplots()
-        axes.bar([row["year"] for row in years], [row["tokens"] for row in years], color=charts.PALETTE[0])
+        axes.bar([row["year"] for row in years], [row["tokens"] for row in years], color=charts.colour(0))
         axes.set_ylabel("Words")
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)

@@ -5,7 +5,7 @@ import os
 import time
 import traceback
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -58,6 +58,11 @@ class Attempt:
             if not services.still_ours(self.job).update(progress=min(progress, 1), stage=stage[:200]):
                 raise SupersededError
             self._reported_at = time.monotonic()
+
+    def stage(self, start: float, share: float, stage: str) -> Callable[[float], None]:
+        """A reporter for a step that goes from 0 to 1 itself, and takes `share` of the whole."""
+        self.report(start, stage, now=True)
+        return lambda done: self.report(start + share * done, stage)
 
     def publish(self, folder: Path, shelf: str) -> str:
         """Name the place, relative to the data folder, to which `finishing` will move a scratch folder."""

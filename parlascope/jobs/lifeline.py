@@ -11,13 +11,14 @@ from collections.abc import Callable
 from typing import IO
 
 
-def start_child(module: str, *arguments: object, output: IO[bytes] | None = None) -> subprocess.Popen[bytes]:
+def start_child(module: str, *arguments: object, output: IO[bytes] | None = None, answers: bool = False) -> subprocess.Popen[bytes]:
+    """What the child prints goes to `output` or our standard error; with `answers`, to its `stdout` pipe."""
     return subprocess.Popen(
         # With -P and the data folder as its own, a user's training.py cannot shadow our package.
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
         cwd=os.environ["PARLASCOPE_HOME"],
         stdin=subprocess.PIPE,
-        stdout=output or sys.__stderr__,
+        stdout=subprocess.PIPE if answers else output or sys.__stderr__,
         stderr=output,
         # Ctrl-C then reaches the parent alone, which stops its children in good order.
         start_new_session=True,

@@ -5,6 +5,8 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,6 @@ from parlascope.tables.table import Table, header_key
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet")
 MAX_TABLE_BYTES = 2 * 2**30
-HEADER_WITHIN_ROWS = 20
 DELIMITERS = "\t;,|"
 # What European researchers' programs write. chardet guesses better among few.
 ENCODINGS = (
@@ -29,35 +30,56 @@ NumberedRows = list[tuple[int, list[str]]]
 csv.field_size_limit(2**30)
 
 
-def read_table(path: Path, header_names: Iterable[str], file: str | None = None) -> Table:
-    """The header is the first row with one of `header_names`. Anything above it is taken for a title."""
+@dataclass(frozen=True)
+class _Header:
+    """How to know the header row."""
+
+    names: set[str]
+    within: int
+
+    def names_in(self, cells: list[str]) -> int:
+        return sum(len(cell) < 100 and header_key(cell) in self.names for cell in cells)
+
+
+def read_table(
+    path: Path, header_names: Iterable[str], file: str | None = None, header_within: int = 20
+) -> Table:
+    """The header is an early row with one of `header_names`. Anything above it is taken for a title."""
     file = file or path.name
-    wanted = {header_key(name) for name in header_names if not name.isdecimal()}
+    header = _Header({header_key(name) for name in header_names if not name.isdecimal()}, header_within)
     suffix = path.suffix.lower()
     _require_readable(path, file)
     if suffix in (".xlsx", ".xls", ".ods"):
-        return _table(file, _sheet_rows(path, file, wanted), wanted, "row")
+        return _table(file, _sheet_rows(path, file, header), header, "row")
     if suffix == ".parquet":
-        return _records_table(file, _parquet_records(path, file), "row")
-    text = read_text(path, file)
+        return records_table(file, _parquet_records(path, file), "row")
     if suffix in (".json", ".jsonl", ".ndjson"):
-        is_array = text.lstrip().startswith("[")
-        records = enumerate(parse_json(text, file), 1) if is_array else _json_lines(text, file)
-        return _records_table(file, records, "record" if is_array else "line")
-    return _table(file, _delimited_rows(text, file, wanted), wanted, "line")
+        place_noun, records = json_records(path, file)
+        return records_table(file, records, place_noun)
+    text, encoding = read_text(path, file)
+    return replace(_table(file, _delimited_rows(text, file, header), header, "line"), encoding=encoding)
 
 
-def read_text(path: Path, file: str) -> str:
+def read_text(path: Path, file: str) -> tuple[str, str]:
+    """The text, and the encoding that chardet takes it to have."""
     _require_readable(path, file)
     data = path.read_bytes()
     encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise FileError(file, "this is not a text file.")
     try:
-        return data.decode(encoding)
+        return data.decode(encoding), encoding
     except UnicodeDecodeError as error:
         cause = f"a character is not valid {encoding}. Save the file again as UTF-8."
         raise FileError(file, cause, f"line {data.count(10, 0, error.start) + 1}") from error
+
+
+def json_records(path: Path, file: str) -> tuple[str, Iterable[tuple[int, Any]]]:
+    """The numbered values of a JSON array or of JSON lines, and what to call their numbers."""
+    text, _ = read_text(path, file)
+    if re.match(r"\s*\[", text):
+        return "record", enumerate(parse_json(text, file), 1)
+    return "line", _json_lines(text, file)
 
 
 def parse_json(text: str, file: str, first_line: int = 1) -> Any:
@@ -79,8 +101,8 @@ def _require_readable(path: Path, file: str) -> None:
         raise FileError(file, f"a table may have at most {MAX_TABLE_BYTES >> 30} GB. Split it into several files.")
 
 
-def _delimited_rows(text: str, file: str, wanted: set[str]) -> NumberedRows:
-    delimiter = _delimiter(text, wanted)
+def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
+    delimiter = _delimiter(text, header)
     lines = list(io.StringIO(text, newline=""))
     plain = [(number, line.split(delimiter)) for number, line in enumerate(lines, 1)]
     # Most tab-separated files know no quoting, and a quotation mark in them is just text.
@@ -103,14 +125,14 @@ def _delimited_rows(text: str, file: str, wanted: set[str]) -> NumberedRows:
     return plain if may_be_plain and every_line_is_a_row and len(rows) < len(plain) else rows
 
 
-def _delimiter(text: str, wanted: set[str]) -> str:
+def _delimiter(text: str, header: _Header) -> str:
     """The separator that reveals the header, or clevercsv's choice for a file without one."""
     lines = [line for line in text[:20_000].splitlines() if line.strip()]
     if lines and (declared := re.fullmatch(r"sep=(.)", lines[0])):
         return declared[1]
-    for line in lines[:HEADER_WITHIN_ROWS]:
+    for line in lines[:header.within]:
         splits = {mark: line.split(mark) for mark in DELIMITERS}
-        if revealing := [mark for mark, cells in splits.items() if _is_header(cells, wanted)]:
+        if revealing := [mark for mark, cells in splits.items() if header.names_in(cells)]:
             return max(revealing, key=lambda mark: len(splits[mark]))
     if any("\t" in line for line in lines):
         return "\t"
@@ -120,11 +142,7 @@ def _delimiter(text: str, wanted: set[str]) -> str:
     return (dialect and dialect.delimiter) or "\t"
 
 
-def _is_header(cells: list[str], wanted: set[str]) -> bool:
-    return any(len(cell) < 100 and header_key(cell) in wanted for cell in cells)
-
-
-def _sheet_rows(path: Path, file: str, wanted: set[str]) -> NumberedRows:
+def _sheet_rows(path: Path, file: str, header: _Header) -> NumberedRows:
     """The one sheet that has the header, or else the only sheet with anything on it."""
     import fastexcel
 
@@ -137,32 +155,31 @@ def _sheet_rows(path: Path, file: str, wanted: set[str]) -> NumberedRows:
     except fastexcel.FastExcelError as error:
         raise FileError(file, "this is not a spreadsheet, or it is damaged. Save it again as .xlsx.") from error
     filled = {name: [[cell or "" for cell in row] for row in rows] for name, rows in sheets.items() if rows}
-    headed = [name for name, rows in filled.items() if any(_is_header(r, wanted) for r in rows[:HEADER_WITHIN_ROWS])]
+    headed = [name for name, rows in filled.items() if any(header.names_in(r) for r in rows[:header.within])]
     names = headed or list(filled)
     if len(names) > 1:
         raise FileError(file, f"several sheets could be meant ({', '.join(names)}). Save the right one alone.")
     return list(enumerate(filled[names[0]], 1)) if names else []
 
 
-def _table(file: str, numbered: NumberedRows, wanted: set[str], place_noun: str) -> Table:
+def _table(file: str, numbered: NumberedRows, header: _Header, place_noun: str) -> Table:
     cleaned = ((place, [cell.replace("\ufeff", "").strip() for cell in cells]) for place, cells in numbered)
     numbered = [(place, cells) for place, cells in cleaned if any(cells)]
-    header: list[str] = []
-    candidates = [row for row in numbered[:HEADER_WITHIN_ROWS] if _is_header(row[1], wanted)]
-    if candidates:
-        # A title may be a column's name too, but it fills fewer cells than the header does.
-        header_place, header = max(candidates, key=lambda row: sum(header_key(c) in wanted for c in row[1]))
-        numbered = [(place, cells) for place, cells in numbered if place > header_place and cells != header]
+    titles: list[str] = []
+    if candidates := [row for row in numbered[: header.within] if header.names_in(row[1])]:
+        # A title may be a column's name too, but it stands alone in its row.
+        header_place, titles = max(candidates, key=lambda row: sum(map(bool, row[1])) > 1)
+        numbered = [(place, cells) for place, cells in numbered if place > header_place and cells != titles]
     if not numbered:
         raise FileError(file, "the table has no rows.")
-    width = len(header) or max(len(cells) for _, cells in numbered)
+    width = len(titles) or max(len(cells) for _, cells in numbered)
     for place, cells in numbered:
         if any(cells[width:]):
             cause = f"the row has {len(cells)} cells but the header has {width}. Is a separator inside the text?"
             raise FileError(file, cause, f"{place_noun} {place}")
         cells[width:] = []
         cells.extend([""] * (width - len(cells)))
-    return Table(file, header, [cells for _, cells in numbered], [place for place, _ in numbered], place_noun)
+    return Table(file, titles, [cells for _, cells in numbered], [place for place, _ in numbered], place_noun)
 
 
 def _json_lines(text: str, file: str) -> Iterator[tuple[int, Any]]:
@@ -178,7 +195,8 @@ def _parquet_records(path: Path, file: str) -> Iterator[tuple[int, Any]]:
         raise FileError(file, "this is not a Parquet file, or it is damaged.") from error
 
 
-def _records_table(file: str, numbered: Iterable[tuple[int, Any]], place_noun: str) -> Table:
+def records_table(file: str, numbered: Iterable[tuple[int, Any]], place_noun: str, first: Iterable[str] = ()) -> Table:
+    """A table of objects, with the columns named in `first` before the others."""
     records = dict(numbered)
     for place, record in records.items():
         if not isinstance(record, dict):
@@ -186,7 +204,7 @@ def _records_table(file: str, numbered: Iterable[tuple[int, Any]], place_noun: s
             raise FileError(file, cause, f"{place_noun} {place}")
     if not records:
         raise FileError(file, "the table has no rows.")
-    header = list(dict.fromkeys(name for record in records.values() for name in record))
+    header = list(dict.fromkeys(chain(first, *records.values())))
     rows = [[_as_cell(record.get(name)) for name in header] for record in records.values()]
     return Table(file, header, rows, list(records), place_noun)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
@@ -25,6 +25,8 @@ class Table:
     rows: list[list[str]]  # all of one length; an empty cell is ""
     places: Sequence[int]
     place_noun: str = "line"
+    encoding: str | None = None
+    _read_columns: set[int | None] = field(default_factory=set)
 
     @cached_property
     def width(self) -> int:
@@ -65,10 +67,16 @@ class Table:
         return self.header[column] if self.header and self.header[column] else str(column + 1)
 
     def cells(self, column: int | None) -> list[str]:
+        self._read_columns.add(column)
         return [""] * len(self.rows) if column is None else [row[column] for row in self.rows]
+
+    def unused_columns(self) -> list[str]:
+        return [self.title(column) for column in range(self.width) if column not in self._read_columns]
 
     def parse(self, column: int | None, parse: Callable[[str], Value]) -> list[Value | None]:
         """A column's values, None where empty. A ValueError from `parse` is reported with its place."""
+        if column is None:
+            return [None] * len(self.rows)
         cells = self.cells(column)
         values: dict[str, Value | None] = {"": None}
         for cell in dict.fromkeys(cells):

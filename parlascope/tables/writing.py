@@ -1,8 +1,13 @@
-"""Write frames as JSONL or CSV, a piece at a time."""
+"""Write frames as JSONL, CSV, XLSX or Parquet, a piece at a time where the format allows."""
 
+import io
+import tempfile
 from collections.abc import Iterable, Iterator
+from typing import IO, Any
 
 import polars as pl
+
+from parlascope.errors import UserError
 
 
 def jsonl_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
@@ -16,3 +21,42 @@ def csv_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     for number, frame in enumerate(frames):
         as_text = frame.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"))
         yield as_text.write_csv(include_header=number == 0, include_bom=number == 0).encode()
+
+
+def xlsx_chunks(frames: Iterable[pl.DataFrame], text_sheets: dict[str, list[str]]) -> Iterator[bytes]:
+    """A workbook whose text cells are text, whatever they begin with. It is built before this returns."""
+    import xlsxwriter
+
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the iterator closes it)
+    with xlsxwriter.Workbook(file, options | {"default_date_format": "yyyy-mm-dd"}) as workbook:
+        sheet = _add_sheet(workbook, "Data")
+        sheet.freeze_panes(1, 0)
+        number = 0
+        for frame in frames:
+            for row in [frame.columns] * (number == 0) + frame.rows():
+                if sheet.write_row(number, 0, row):
+                    raise UserError(f"Row {number + 1:,} is more than a spreadsheet can hold. Export JSONL or CSV.")
+                number += 1
+        for name, lines in text_sheets.items():
+            _add_sheet(workbook, name).write_column(0, 0, lines)
+    return _read_and_close(file)
+
+
+def parquet_bytes(frame: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    frame.write_parquet(buffer)
+    return buffer.getvalue()
+
+
+def _add_sheet(workbook: Any, name: str) -> Any:
+    sheet = workbook.add_worksheet(name)
+    # Whatever its options say, XlsxWriter makes a formula of "{=...}".
+    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+    return sheet
+
+
+def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(lambda: file.read(2**20), b"")

@@ -1,0 +1,159 @@
+"""Who labels which item, and in what order. Labels that were given are never moved."""
+
+import heapq
+import random
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable
+
+import numpy as np
+import polars as pl
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from annotation.bulk import frame_of, insert_frame, update_ids
+from annotation.methods.chance import seeded_keys
+from annotation.models import Assignment, Coder, Item, Round, Study
+from parlascope.errors import UserError
+
+# A position is the round, then the annotator's own shuffle of passages, then the place in the passage.
+# It stays below 2**53, the last whole number that JavaScript holds exactly.
+SHUFFLE_BITS, PLACE_BITS = 38, 6
+MAX_ROUNDS = 2 ** (53 - SHUFFLE_BITS - PLACE_BITS) - 1
+MAX_PASSAGE_LENGTH = 50
+
+
+def add_coder(study: Study) -> Coder:
+    last = study.coders.aggregate(last=Max("number"))["last"] or 0
+    return study.coders.create(number=last + 1)
+
+
+def assign(
+    items: QuerySet[Item],
+    coders: list[Coder],
+    overlap: int,
+    report: Callable[[float], None] = lambda _: None,
+    leave: Container[int] = (),
+) -> None:
+    """Bring each item up to `overlap` annotators, except those to `leave`, sharing evenly among `coders`."""
+    _deal(items, coders, lambda item, holders: 0 if item in leave else overlap - len(holders), report)
+
+
+@transaction.atomic
+def replan_round(round_: Round, coders: list[Coder], overlap: int) -> None:
+    """Share what is unlabelled in a round afresh."""
+    if overlap > len(coders):
+        raise UserError(f"For {overlap} labels a sentence, choose at least {overlap} annotators.")
+    _lock(round_.study)
+    items = round_.items.filter(is_locked=False)
+    Assignment.objects.filter(item__in=items, label=None).update(is_withdrawn=True)
+    assign(items, coders, overlap)
+    round_.overlap = overlap
+    round_.save()
+    refresh_disagreements(round_.study, items)
+    give_known_answers(round_.study)
+
+
+@transaction.atomic
+def move_work(absent: Coder, takers: list[Coder]) -> tuple[int, int]:
+    """Returns how many sentences were moved, and how many stay because every taker has them already."""
+    _lock(absent.study)
+    unlabelled = absent.assignments.filter(label=None, item__answer=None)
+    items = absent.study.items.filter(pk__in=unlabelled.values("item"))
+    moved = _deal(items, takers, lambda *_: 1)
+    assignment_of = dict(unlabelled.values_list("item", "pk"))
+    update_ids(Assignment.objects.all(), [assignment_of[item] for item in moved], is_withdrawn=True)
+    give_known_answers(absent.study)
+    return len(moved), len(assignment_of) - len(moved)
+
+
+def give_known_answers(study: Study) -> None:
+    """Whoever has work left gets the practice items first, and the check items somewhere among the rest."""
+    known = study.items.exclude(answer=None).filter(round__deleted_at=None)
+    if not known.exists():
+        return
+    for coder in study.coders.all():
+        queue = list(coder.assignments.filter(label=None, item__answer=None).values_list("position", flat=True))
+        if not queue:
+            coder.assignments.filter(label=None).update(is_withdrawn=True)
+            continue
+        Assignment.with_withdrawn.filter(coder=coder, item__in=known).update(is_withdrawn=False)
+        chance = random.Random(f"{study.seed} {coder.number}")
+        Assignment.objects.bulk_create(
+            Assignment(
+                item=item,
+                coder=coder,
+                position=item.number if item.round.kind == Round.Kind.PRACTICE else chance.choice(queue),
+            )
+            for item in known.exclude(assignments__coder=coder).select_related("round").order_by("number")
+        )
+
+
+def refresh_disagreements(study: Study, items: QuerySet[Item]) -> None:
+    labels = frame_of(Assignment.objects.filter(item__in=items), item=pl.Int64, label=pl.String)
+    by_kind = defaultdict(list)
+    for item, given in labels.group_by("item").agg("label").rows():
+        by_kind[study.scheme.disagreement(tuple(given))].append(item)
+    for kind, ids in by_kind.items():
+        update_ids(Item.objects.exclude(disagreement=kind), ids, disagreement=kind)
+
+
+def _deal(
+    items: QuerySet[Item],
+    coders: list[Coder],
+    shortfall: Callable[[int, set[int]], int],
+    report: Callable[[float], None] = lambda _: None,
+) -> set[int]:
+    """Give each item to as many more of `coders` as `shortfall` says, and return those that were given."""
+    holders: defaultdict[int, set[int]] = defaultdict(set)
+    withdrawn = {}
+    earlier = Assignment.with_withdrawn.filter(item__in=items)
+    for pk, item, coder, is_withdrawn in earlier.values_list("pk", "item", "coder", "is_withdrawn"):
+        if is_withdrawn:
+            withdrawn[item, coder] = pk
+        else:
+            holders[item].add(coder)
+    frame = frame_of(items, id=pl.Int64, number=pl.Int64, passage=pl.Int64, round__number=pl.Int64).sort("number")
+    wants = ((item, passage, holders[item], shortfall(item, holders[item])) for item, _, passage, _ in frame.rows())
+    pairs = _share_evenly(wants, [coder.pk for coder in coders], coders[0].study.seed)
+
+    update_ids(Assignment.with_withdrawn.all(), [withdrawn[p] for p in pairs if p in withdrawn], is_withdrawn=False)
+    new = pl.DataFrame([p for p in pairs if p not in withdrawn], {"id": pl.Int64, "coder_id": pl.Int64}, orient="row")
+    frame = frame.with_columns(place=pl.col("number") - pl.col("number").min().over("passage"))
+    new = new.join(frame, on="id", maintain_order="left")
+    new = new.select("coder_id", item_id="id", position=_positions(new, coders))
+    insert_frame(Assignment, new, report)
+    return {item for item, _ in pairs}
+
+
+def _share_evenly(wants: Iterable[tuple[int, int, set[int], int]], coders: list[int], seed: int) -> list[tuple[int, int]]:
+    """Each passage goes to those with least so far. Ties fall at random, so that all pairs come to overlap."""
+    chance = random.Random(seed)
+    loads = [(0, chance.random(), coder) for coder in coders]
+    heapq.heapify(loads)
+    pairs = []
+    previous = None
+    chosen: list[int] = []
+    for item, passage, holders, wanted in wants:
+        if (passage, holders, wanted) != previous:
+            previous, chosen, looked_at = (passage, holders, wanted), [], []
+            while loads and len(chosen) < wanted:
+                load, _, coder = heapq.heappop(loads)
+                if coder not in holders:
+                    chosen.append(coder)
+                looked_at.append((load + (coder not in holders), chance.random(), coder))
+            for entry in looked_at:
+                heapq.heappush(loads, entry)
+        pairs += [(item, coder) for coder in chosen]
+    return pairs
+
+
+def _positions(assignments: pl.DataFrame, coders: list[Coder]) -> pl.Series:
+    number = assignments["coder_id"].replace_strict({coder.pk: coder.number for coder in coders}, return_dtype=pl.Int64)
+    keys = seeded_keys(assignments["passage"] * 2**16 + number, coders[0].study.seed, "queue")
+    shuffle = pl.Series((keys >> np.uint64(64 - SHUFFLE_BITS)).astype(np.int64))
+    return (assignments["round__number"] * 2**SHUFFLE_BITS + shuffle) * 2**PLACE_BITS + assignments["place"]
+
+
+def _lock(study: Study) -> None:
+    """Wait for labels on their way in. SQLite has one writer anyway; PostgreSQL needs the rows."""
+    list(Coder.objects.select_for_update().filter(study=study))

@@ -1,0 +1,44 @@
+"""The data card and methods paragraph that go with every export, filled in from the study."""
+
+import re
+from typing import Any
+
+from django.db.models import Count, Max, Min, Q, QuerySet
+from django.template.loader import render_to_string
+
+from annotation.agreement import LabelMatrix
+from annotation.methods.schemes import SIX_LEVEL
+from annotation.models import Assignment, Dataset, Item, Study
+from parlascope.provenance import library_versions
+
+
+def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = None) -> str:
+    """Markdown. It names no annotator."""
+    scheme, matrix = study.scheme, LabelMatrix(study, items)
+    context: dict[str, Any] = {
+        "study": study,
+        "scheme": scheme,
+        "is_six": scheme.name == SIX_LEVEL.name,
+        "labels": list(zip(scheme.labels, scheme.levels[scheme.main], strict=True)),
+        "unfinished": Assignment.objects.filter(coder__study=study, label=None, item__answer=None).count(),
+        "dataset": dataset,
+        "rounds": study.main_rounds().annotate(size=Count("items")).order_by("number"),
+        "annotators": sum(habit["labels"] > 0 for habit in matrix.habits(study.scheme.main)),
+        "agreement": matrix.overall(),
+        "disagreements": matrix.disagreements(),
+        "open": study.open_disagreements().count(),
+        "parliaments": items.exclude(parliament=None).values("parliament").annotate(size=Count("pk")).order_by("-size"),
+        "version": library_versions()["parlascope"],
+        **items.aggregate(
+            items=Count("pk"), reconciled=Count("pk", ~Q(reconciled_label=None)), first=Min("date"), last=Max("date")
+        ),
+    }
+    context["withheld"] = study.main_items().count() - context["items"]
+    alphas = [(len(scheme.classes(level)), context["agreement"][level]) for level in scheme.headline_levels]
+    context["headline"] = [(classes, alpha) for classes, alpha in alphas if not alpha.reason]
+    context["main_agreement"] = context["agreement"][study.scheme.main]
+    if sample := study.samples.first():
+        seeds = list(sample.design["seeds"].values())
+        context |= {"sample": sample, "negative_seeds": seeds.count(-1), "positive_seeds": seeds.count(1)}
+    context["methods"] = " ".join(render_to_string("annotation/methods.txt", context).split())
+    return re.sub(r"\n{3,}", "\n\n", render_to_string("annotation/card.md", context)).strip() + "\n"

@@ -1,0 +1,192 @@
+"""`parlascope study`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from annotation import drawing, importing, studies
+from annotation.agreement import agreement_report
+from annotation.datasets import find_dataset, freeze
+from annotation.exporting import TABLE_FORMATS, dataset_export, dataset_folder, study_export
+from annotation.lexicons import read_files
+from annotation.models import Lexicon, Study
+from parlascope.accounts.commands import DEFAULT_ADDRESS, Address
+from parlascope.console import AsJson, Output, Queued, Seed, TextColumn, command_group, print_json, print_records, print_table, tell
+from parlascope.corpus.models import Corpus
+from parlascope.downloads import write_file
+from parlascope.errors import FileError, UserError, listing
+from parlascope.jobs.foreground import run_or_queue
+from parlascope.names import find_named
+
+SchemeName = Annotated[str | None, typer.Option("--scheme", help="six-level, three-level, or one of your own.")]
+
+app = command_group()
+
+
+@app.command()
+def sample(
+    study: str,
+    corpus: Annotated[list[str], typer.Option(help="A corpus to draw from. Repeat it for several.")],
+    lexicon: Annotated[list[Path] | None, typer.Option(help="A lexicon file, or a saved lexicon's name.")] = None,
+    positive: Annotated[list[Path] | None, typer.Option(help="A plain list of positive words.")] = None,
+    negative: Annotated[list[Path] | None, typer.Option(help="A plain list of negative words.")] = None,
+    size: Annotated[int, typer.Option(help="Sentences to draw.")] = drawing.Plan.size,
+    seed: Seed = 1,
+    design: Annotated[Literal["lexicon", "random", "passages"], typer.Option(help="How to draw.")] = "lexicon",
+    passage_length: Annotated[int, typer.Option(help="Sentences in a passage.")] = drawing.Plan.passage_length,
+    scheme: SchemeName = None,
+    annotators: Annotated[int, typer.Option(help="Seats in the study.")] = drawing.Plan.annotators,
+    overlap: Annotated[int, typer.Option(min=1, help="Labels for each sentence of the first round.")] = drawing.Plan.overlap,
+    overlap_percent: Annotated[
+        int, typer.Option(min=0, max=100, help="The first round's share; the rest gets one label each.")
+    ] = drawing.Plan.overlap_percent,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the funnel and draw nothing.")] = False,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draw sentences from corpora into a new study."""
+    saved = Lexicon.objects.filter(name__in=[str(path) for path in lexicon or [] if not path.exists()])
+    lexicons = {found.name: found.entries for found in saved}
+    lexicons |= read_files([path for path in lexicon or [] if str(path) not in lexicons], positive or [], negative or [])
+    plan = drawing.Plan(
+        name=study,
+        corpora=[find_named(Corpus.objects.all(), name) for name in corpus],
+        lexicons=lexicons,
+        size=size,
+        seed=seed,
+        design=design,
+        passage_length=passage_length,
+        scheme=studies.find_scheme(scheme or "six-level"),
+        annotators=annotators,
+        overlap=overlap,
+        overlap_percent=overlap_percent,
+    )
+    order = (drawing.order_preview if dry_run else drawing.order_draw)(drawing.plan_params(plan))
+    if not (job := run_or_queue(order, queue, as_json)):
+        return
+    if as_json:
+        print_json(job.result)
+        return
+    funnel = job.result["funnel"]
+    print_table(["Sentences left", *funnel["corpora"]], [[step["step"], *step["counts"]] for step in funnel["steps"]])
+    print()
+    print_records([{key: cell[key] for key in ("stratum", "corpus", "pool", "draw")} for cell in funnel["cells"]], False)
+    if funnel["problem"]:
+        raise UserError(funnel["problem"])
+    print("\nNothing was drawn." if dry_run else f"\nDrew {size:,} sentences into “{job.result['study']}”.")
+
+
+@app.command("import")
+def import_study(
+    study: str,
+    file: Annotated[Path, typer.Argument(help="A table, or a Label Studio or doccano export.")],
+    text_column: TextColumn = None,
+    label_column: Annotated[list[str] | None, typer.Option(help="One annotator's column. Repeat it for each.")] = None,
+    scheme: SchemeName = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make a study from sentences that may be labelled already."""
+    order = importing.order_import(study, file, text_column, label_column, studies.find_scheme(scheme) if scheme else None)
+    if not (job := run_or_queue(order, queue, as_json)):
+        return
+    report = job.result
+    if as_json:
+        print_json(report)
+        return
+    print(f"Imported {report['items']:,} sentences and {report['labels']:,} labels into “{report['study']}”.")
+    print(f"Label columns: {listing(report['label_columns'])}. Columns not used: {listing(report['unused_columns'])}.")
+    if report["encoding"]:
+        print(f"The file was read as {report['encoding']}.")
+
+
+@app.command("list")
+def list_studies(as_json: AsJson = False) -> None:
+    """List the studies and where each stands."""
+    standings = {study.name: studies.standing(study) for study in Study.objects.live()}
+    rows = [
+        {"name": name, "items": s.items, "labels": s.labelled, "labels_planned": s.total, "to_reconcile": s.open_disagreements}
+        for name, s in standings.items()
+    ]
+    print_records(rows, as_json)
+
+
+@app.command()
+def invite(study: str, address: Address = DEFAULT_ADDRESS, as_json: AsJson = False) -> None:
+    """Print a link for each empty seat that has work. Earlier links to those seats stop working."""
+    seats = [seat["coder"] for seat in studies.standing(_find(study)).empty_seats]
+    links = {coder.pseudonym: address.rstrip("/") + studies.invite_to_seat(coder, None) for coder in seats}
+    if as_json:
+        print_json(links)
+    else:
+        print("\n".join(f"{seat}: {link}" for seat, link in links.items()) or "No empty seat has work.")
+
+
+@app.command()
+def agreement(study: str, as_json: AsJson = False) -> None:
+    """Show Krippendorff's alpha at each level, overall and for each parliament."""
+    found = _find(study)
+    report = agreement_report(found)
+    if as_json:
+        print_json(report)
+        return
+
+    def row(group: str, level: str, alpha: dict[str, Any]) -> list[object]:
+        interval = "{:.3f} to {:.3f}".format(*alpha["ci"]) if alpha["ci"] else alpha["reason"]
+        return [group, level, alpha["items"], alpha["nominal"], interval, alpha["ordinal"]]
+
+    rows = [row("All", level, report[level]) for level in [*found.scheme.levels, "sarcasm"] if level in report]
+    for parliament, levels in report.get("by_parliament", {}).items():
+        rows += [row(parliament, level, levels[level]) for level in found.scheme.headline_levels]
+    print_table(["Sentences", "Level", "Items", "Nominal", "95% interval", "Ordinal"], rows)
+    print("\n{hard_disagreements:,} hard and {soft_disagreements:,} soft disagreements; {open_disagreements:,} to reconcile.".format(**report))
+
+
+@app.command("freeze")
+def freeze_study(study: str, as_json: AsJson = False) -> None:
+    """Freeze the settled labels as a dataset with its split."""
+    dataset = freeze(_find(study))
+    if as_json:
+        fields = ("version", "sha256", "sizes", "notes")
+        print_json({name: getattr(dataset, name) for name in fields} | {"provisional": dataset.is_provisional})
+        return
+    print("{}: {train:,} train, {dev:,} dev and {test:,} test sentences.".format(dataset, **dataset.sizes), *dataset.notes, sep="\n")
+    if dataset.is_provisional:
+        print(f"It is provisional: {dataset.open_disagreements:,} hard disagreements are still open.")
+
+
+@app.command()
+def export(
+    study: str,
+    output: Output,
+    with_unlabelled: Annotated[bool, typer.Option("--all", help="Add sentences that have no label yet.")] = False,
+    each_label: Annotated[bool, typer.Option("--each-label", help="A row for each annotator's answer.")] = False,
+    dataset: Annotated[int | None, typer.Option(help="Export this frozen version.")] = None,
+    folder: Annotated[bool, typer.Option("--folder", help="Freeze, and write a folder for datasets.load_dataset.")] = False,
+) -> None:
+    """Write JSONL, or CSV or XLSX if the file's name ends so, with its data card beside it."""
+    found = _find(study)
+    if dataset is None and not folder:
+        contents = study_export(found, None, with_unlabelled=with_unlabelled, each_label=each_label)
+    elif with_unlabelled or each_label:
+        raise UserError("A dataset holds only final labels, so --all and --each-label do not go with it.")
+    else:
+        contents = dataset_export(freeze(found) if dataset is None else find_dataset(found, dataset), None)
+    if folder:
+        if output.exists() and (not output.is_dir() or any(output.iterdir())):
+            raise FileError(str(output), "it exists already. Give a new or empty folder.")
+        output.mkdir(exist_ok=True)
+        for name, content in dataset_folder(contents).items():
+            write_file([content], output / name)
+        tell(f"Wrote the folder {output}.")
+        return
+    extension = output.suffix.lower().lstrip(".")
+    write_file(contents.chunks(extension if extension in TABLE_FORMATS else "jsonl"), output)
+    if extension in TABLE_FORMATS:
+        write_file([contents.card().encode()], card := output.with_suffix(".card.md"))
+        tell(f"Wrote {output}, and its data card {card}.")
+
+
+def _find(name: str) -> Study:
+    return find_named(Study.objects.live(), name)

@@ -1,0 +1,88 @@
+"""Freeze a study into a dataset."""
+
+import hashlib
+from collections import Counter
+
+import polars as pl
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count
+
+from annotation.bulk import frame_of, update_ids
+from annotation.cards import data_card
+from annotation.methods.schemes import HARD
+from annotation.methods.splitting import SPLITS, held_out_rates, leaked_sentences, split_items
+from annotation.models import Assignment, Dataset, Item, Study
+from annotation.rows import item_rows
+from parlascope.downloads import write_file
+from parlascope.errors import UserError
+from parlascope.provenance import library_versions
+from parlascope.tables.writing import parquet_bytes
+
+FORMAT = 1
+
+
+@transaction.atomic
+def freeze(study: Study) -> Dataset:
+    """The study's settled items with their split. If nothing has changed, this is the last dataset again."""
+    list(Study.objects.select_for_update().filter(pk=study.pk))
+    everything = pl.concat(item_rows(study, study.main_items(), with_unlabelled=True))
+    rows = everything.filter(pl.col("label").is_not_null())
+    if rows.is_empty():
+        raise UserError(f"No sentence of “{study}” has a final label yet, so there is nothing to freeze.")
+    rows, notes = _with_split(study, rows, everything.height)
+
+    digest = hashlib.sha256(rows.write_ndjson().encode()).hexdigest()
+    still_open = study.open_disagreements().filter(disagreement=HARD).count()
+    latest = study.datasets.first()
+    if latest and (latest.sha256, latest.open_disagreements) == (digest, still_open):
+        return latest
+
+    if waiting := everything.height - rows.height - still_open:
+        notes.append(f"{waiting:,} sentences are left out because their labelling is unfinished or was skipped.")
+    if leaks := leaked_sentences(rows):
+        quoted = "; ".join(f"“{sentence[:80]}”" for sentence in leaks[:3])
+        notes.append(f"The imported split is kept, although {len(leaks):,} of its sentences stand in two splits: {quoted}.")
+    sizes = Counter(rows["split"])
+    dataset = Dataset(
+        study=study,
+        version=latest.version + 1 if latest else 1,
+        format=FORMAT,
+        sha256=digest,
+        file=f"datasets/{digest}.parquet",
+        sizes={split: sizes[split] for split in SPLITS},
+        open_disagreements=still_open,
+        notes=notes,
+        libraries=library_versions("polars"),
+    )
+    dataset.card = data_card(study, study.main_items(), dataset)
+    (settings.HOME / "datasets").mkdir(exist_ok=True)
+    write_file([parquet_bytes(rows)], dataset.path)
+    dataset.save()
+    return dataset
+
+
+def find_dataset(study: Study, version: int) -> Dataset:
+    if dataset := study.datasets.filter(version=version).first():
+        return dataset
+    raise UserError(f"“{study}” has no dataset version {version}. It has {study.datasets.count()}.")
+
+
+def _with_split(study: Study, rows: pl.DataFrame, planned: int) -> tuple[pl.DataFrame, list[str]]:
+    """Give new items their split and store it, since an item keeps its split in every later version."""
+    overlapping = Assignment.objects.filter(item__in=study.main_items()).values("item").annotate(n=Count("pk"))
+    several = study.items.filter(pk__in=overlapping.filter(n__gt=1).values("item"))
+    candidates = frame_of(several, number=pl.Int64)["number"]
+    notes = []
+    is_candidate = pl.col("item").is_in(candidates.implode())
+    if candidates.is_empty():
+        is_candidate = pl.lit(True)
+        notes.append("No sentence has two annotators, so dev and test rest on single labels.")
+    rates = held_out_rates(planned, candidates.len() or planned)
+    splits = split_items(rows.with_columns(is_candidate=is_candidate), rates, study.seed)
+
+    ids = frame_of(study.items.filter(split=None), id=pl.Int64, number=pl.Int64)
+    rows = rows.with_columns(split=splits)
+    for (split,), new in rows.join(ids, left_on="item", right_on="number").group_by("split"):
+        update_ids(Item.objects.all(), new["id"].to_list(), split=split)
+    return rows, notes

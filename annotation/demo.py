@@ -1,0 +1,61 @@
+"""The demo's study. A program gives its labels, so they are model-labelled and nobody's judgement."""
+
+import random
+import re
+import uuid
+
+from django.db import transaction
+
+from annotation import reconciling
+from annotation.drawing import Plan, order_draw, plan_params
+from annotation.files.lexicons import Entries
+from annotation.labelling import Reply, queue, save_reply
+from annotation.lexicons import save_lexicon
+from annotation.methods.schemes import SIX_LEVEL
+from annotation.models import Assignment, Lexicon, Study
+from parlascope.corpus.demo import demo_corpus
+from parlascope.corpus.invented import BLAME, PRAISE
+from parlascope.demo import DemoStep
+
+NAME, LEXICON_NAME = "Demo study", "Demo lexicon"
+SIZE, LEFT_TO_LABEL, LEFT_TO_RECONCILE = 600, 40, 8
+POSITIVE, NEGATIVE = {*PRAISE, "celebrate", "honour"}, {*BLAME, "condemn", "resent"}
+
+
+def demo_study() -> Study:
+    return Study.objects.live().get(name=NAME, is_invented=True)
+
+
+def load(step: DemoStep) -> None:
+    lexicon = Lexicon.objects.filter(name=LEXICON_NAME).first()
+    lexicon = lexicon or save_lexicon(LEXICON_NAME, {"invented for the demo": Entries(NEGATIVE, set(), POSITIVE)})
+    if not Study.objects.live().filter(name=NAME, is_invented=True).exists():
+        step.run(order_draw(plan_params(Plan(NAME, [demo_corpus()], {lexicon.name: lexicon.entries}, SIZE))))
+    study = demo_study()
+    if step.owner:
+        study.leads.add(step.owner)
+    if not Assignment.objects.filter(coder__study=study, label__isnull=False).exists():
+        _label(study)
+
+
+@transaction.atomic
+def _label(study: Study) -> None:
+    chance = random.Random(1)
+    for coder in study.coders.all():
+        waiting = list(queue(coder))
+        for assignment in waiting if coder.number == 1 else waiting[:-LEFT_TO_LABEL]:
+            comment = "Model-labelled example of a flagged sentence." if chance.random() < 0.005 else ""
+            reply = Reply(_guess(assignment.item.text, chance), chance.random() < 0.02, comment=comment)
+            save_reply(assignment, None, reply, uuid.uuid4().hex, "", seconds=chance.uniform(4, 12))
+    for item in list(study.open_disagreements())[LEFT_TO_RECONCILE:]:
+        reconciling.reconcile(item, None, _guess(item.text, chance), False, "Model-labelled.")
+
+
+def _guess(text: str, chance: random.Random) -> str:
+    """The label that the sentence's words suggest, now and then a step or two off."""
+    words = set(re.findall(r"\w+", text.lower()))
+    level = {(True, False): 5, (False, True): 0, (True, True): 1, (False, False): 2 if "ask" in words else 3}[
+        bool(words & POSITIVE), bool(words & NEGATIVE)
+    ]
+    level += chance.choices([0, -1, 1, -2, 2], [80, 7, 7, 3, 3])[0]
+    return SIX_LEVEL.names[min(max(level, 0), 5)]

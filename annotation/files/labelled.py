@@ -1,0 +1,184 @@
+"""Read a file of sentences with a label column for each annotator, such as ParlaSent or our own export."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from annotation.files.peer_exports import doccano_table, is_label_studio, label_studio_table
+from annotation.methods.schemes import SIX_LEVEL, THREE_LEVEL, Scheme
+from parlascope.corpus.readers.speech_table import COLUMNS, speech_fields
+from parlascope.corpus.store import SPEECH_SCHEMA
+from parlascope.errors import FileError
+from parlascope.tables.reading import read_table
+from parlascope.tables.table import TEXT_COLUMNS, Table, header_key
+from parlascope.tables.values import is_missing, parse_flag
+
+MAX_ITEMS = 1_000_000
+MAX_ANNOTATORS = 100
+FINAL_COLUMNS = ("label", "final_label", "final", "gold", "gold_label", "sentiment")
+# Copied as they are, under the first name.
+PLAIN_COLUMNS = {
+    "round": ("round", "annotation_round"),
+    "document_id": COLUMNS["id"],
+    "sentence_id": ("sentence_id",),
+    "stratum": ("stratum",),
+    "before": ("before", "context_before"),
+    "after": ("after", "context_after"),
+    "source": ("source",),
+    "corpus": ("corpus",),
+}
+ANNOTATOR_HEADER = re.compile(r"(?:an+otator|coder|rater)(?!.*(?:sarcasm|comment|id$|name$)).+")
+# Such a column may be full of labels and still be nobody's own judgement.
+DERIVED_HEADER = re.compile(r"predict|model|majority|score|weight|sarcasm|^label(?:six|three|two|labels|groups)$")
+SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
+    ["dev", "development", "val", "valid", "validation"], "dev"
+)
+ANSWER_SCHEMA = pl.Schema(
+    {"row": pl.UInt32(), "coder": pl.Int64(), "label": pl.String(), "sarcasm": pl.Boolean(), "comment": pl.String()}
+)
+
+
+@dataclass
+class LabelledFile:
+    scheme: Scheme
+    annotators: list[str]  # the columns' titles
+    # A row for each sentence, numbered by "row". "final" is a class of the main level.
+    items: pl.DataFrame
+    answers: pl.DataFrame
+    has_final_column: bool
+    unused_columns: list[str]
+    encoding: str | None
+
+
+def read_labelled(
+    path: Path, text_column: str | None = None, label_columns: list[str] | None = None, scheme: Scheme | None = None
+) -> LabelledFile:
+    """Without a scheme, the six-level one is taken, or the three-level one for a file with "Neutral"."""
+    named = label_columns or []
+    if path.suffix.lower() == ".zip":
+        table = doccano_table(path, path.name)
+    else:
+        table = read_table(path, [*TEXT_COLUMNS, *filter(None, [text_column]), *named])
+        if is_label_studio(table):
+            table = label_studio_table(path, path.name)
+    if len(table.rows) > MAX_ITEMS:
+        raise FileError(table.file, f"a study may have at most {MAX_ITEMS:,} sentences.")
+    return _Reader(table, text_column, named, scheme).read()
+
+
+class _Reader:
+    def __init__(self, table: Table, text: str | None, named: list[str], scheme: Scheme | None) -> None:
+        self.table = table
+        self.final = table.find(FINAL_COLUMNS)
+        self.reconciliation = table.find(["reconciliation", "reconciled", "adjudicated"])
+        self.annotators = list(dict.fromkeys(map(table.column, named))) or self._find_annotators(scheme)
+        if not self.annotators and self.final is not None and any(table.cells(self.final)):
+            self.annotators = [self.final]
+        if self.final in self.annotators:
+            self.final = None
+        if len(self.annotators) > MAX_ANNOTATORS:
+            raise FileError(table.file, f"a study may have at most {MAX_ANNOTATORS} annotators.")
+        others = [column for column in range(table.width) if column not in self.annotators]
+        self.text = others[0] if not (text or table.header) and len(others) == 1 else table.text_column(text)
+        self.scheme = scheme or self._fitting_scheme()
+
+    def read(self) -> LabelledFile:
+        table = self.table
+        texts = table.cells(self.text)
+        if "" in texts:
+            raise table.error(texts.index(""), "the sentence is empty.", self.text)
+        fields = speech_fields(table)
+        reconciled = table.parse(self.reconciliation, self._parse_reconciled)
+        final = table.parse(self.final, self._parse_final)
+        for row, (label, main) in enumerate(zip(reconciled, final, strict=True)):
+            if label and main and self.scheme.reduction(self.scheme.main)[label[0]] != main:
+                raise table.error(row, f"the reconciled label {label[0]} contradicts the final label {main}.")
+        sarcasm = table.parse(table.find(["sarcasm"]), parse_flag) if len(self.annotators) > 1 else [None] * len(texts)
+        text_columns = {
+            "text": texts,
+            "final": final,
+            "reconciled_label": [label and label[0] for label in reconciled],
+            "split": table.parse(table.find(["split"]), _parse_split),
+            **{name: table.parse(table.find(headers), str) for name, headers in PLAIN_COLUMNS.items()},
+        }
+        items = pl.DataFrame(text_columns, dict.fromkeys(text_columns, pl.String)).with_columns(
+            *(pl.Series(name, values, SPEECH_SCHEMA[name]) for name, values in fields.items()),
+            reconciled_sarcasm=pl.Series(
+                [label and (label[1] or flag) for label, flag in zip(reconciled, sarcasm, strict=True)], dtype=pl.Boolean
+            ),
+        )
+        answers = self._answers()
+        return LabelledFile(
+            self.scheme,
+            [table.title(column) for column in self.annotators],
+            items.with_row_index("row"),
+            answers,
+            self.final is not None,
+            table.unused_columns(),
+            table.encoding,
+        )
+
+    def _find_annotators(self, scheme: Scheme | None) -> list[int]:
+        """Columns named like annotator1, and any others that are mostly labels."""
+        table = self.table
+        known = [*TEXT_COLUMNS, *FINAL_COLUMNS, "reconciliation", "reconciled", "adjudicated"]
+        reserved = {header_key(name) for name in known + [name for names in PLAIN_COLUMNS.values() for name in names]}
+        found = []
+        for column in range(table.width):
+            key = header_key(table.header[column]) if table.header else ""
+            if ANNOTATOR_HEADER.fullmatch(key):
+                found.append(column)
+            elif key not in reserved and not DERIVED_HEADER.search(key):
+                cells = [row[column] for row in table.rows[:2000] if not is_missing(row[column])]
+                schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
+                labels = {cell for cell in set(cells) if any(each.recognise(cell) for each in schemes)}
+                # Any flag or counter has 0 and 1.
+                if labels - {"0", "1"} and sum(cell in labels for cell in cells) * 2 > len(cells):
+                    found.append(column)
+        return found
+
+    def _fitting_scheme(self) -> Scheme:
+        cells = {cell for column in self.annotators for cell in self.table.cells(column)}
+        only_six = any(SIX_LEVEL.recognise(cell) and not THREE_LEVEL.recognise(cell) for cell in cells)
+        # A 0 is neutral beside -1, but beside 1 alone it could as well mean negative.
+        has_neutral = "neutral" in map(str.casefold, cells) or {"-1", "0"} <= cells
+        return THREE_LEVEL if has_neutral and not only_six else SIX_LEVEL
+
+    def _answers(self) -> pl.DataFrame:
+        table = self.table
+        labels = [table.parse(column, self._parse_label) for column in self.annotators]
+        # Only a file that uses the suffix shows that a label without it means "not sarcastic".
+        unmarked = False if any(label and label[1] for column in labels for label in set(column)) else None
+        answers = []
+        for coder, column in enumerate(self.annotators):
+            sarcasm_headers = [f"{table.title(column)}_sarcasm", *(["sarcasm"] if len(self.annotators) == 1 else [])]
+            flags = table.parse(table.find(sarcasm_headers), parse_flag)
+            comments = table.cells(table.find([f"{table.title(column)}_comment"]))
+            answers += [
+                (row, coder, label[0], label[1] or (unmarked if flag is None else flag), comment)
+                for row, (label, flag, comment) in enumerate(zip(labels[coder], flags, comments, strict=True))
+                if label
+            ]
+        return pl.DataFrame(answers, ANSWER_SCHEMA, orient="row")
+
+    def _parse_label(self, cell: str) -> tuple[str, bool] | None:
+        return self.scheme.recognise(cell) or (None if is_missing(cell) else self.scheme.parse(cell))
+
+    def _parse_reconciled(self, cell: str) -> tuple[str, bool] | None:
+        # ParlaSent writes 0 where there was nothing to reconcile.
+        return None if cell in ("0", "0.0") and not self.scheme.recognise(cell) else self._parse_label(cell)
+
+    def _parse_final(self, cell: str) -> str | None:
+        for name in self.scheme.classes(self.scheme.main):
+            if name.casefold() == cell.casefold():
+                return name
+        label = self._parse_label(cell)
+        return label and self.scheme.reduction(self.scheme.main)[label[0]]
+
+
+def _parse_split(cell: str) -> str | None:
+    if cell.casefold() not in SPLIT_NAMES and not is_missing(cell):
+        raise ValueError(f"“{cell[:40]}” is not a split. Use train, dev or test.")
+    return SPLIT_NAMES.get(cell.casefold())

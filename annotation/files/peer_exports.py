@@ -1,0 +1,84 @@
+"""Turn Label Studio's and doccano's exports into a table with a label column for each annotator."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from parlascope.corpus.archives import Unpacker
+from parlascope.errors import FileError
+from parlascope.tables.reading import json_records, records_table
+from parlascope.tables.table import TEXT_COLUMNS, Table
+
+SARCASM_CHOICES = {"sarcasm", "sarcastic"}
+COLUMN_PREFIX = "annotator "
+
+
+def is_label_studio(table: Table) -> bool:
+    return {"data", "annotations"} <= set(table.header)
+
+
+def label_studio_table(path: Path, file: str) -> Table:
+    records = {}
+    for place, task in json_records(path, file)[1]:
+        try:
+            record = dict(task["data"])
+            if not set(record) & set(TEXT_COLUMNS) and len(record) == 1:
+                record = {"text": next(iter(record.values()))}
+            # Label Studio lets one person submit twice. The later one is their answer.
+            for annotation in sorted(task["annotations"], key=lambda entry: entry.get("updated_at") or ""):
+                if not annotation.get("was_cancelled"):
+                    author = annotation["completed_by"]
+                    results = annotation["result"]
+                    choices = [choice for result in results for choice in _choices(result)]
+                    record |= _answer(str(author["id"] if isinstance(author, dict) else author), choices)
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise FileError(file, "this is not a task as Label Studio exports it.", f"task {place}") from error
+        records[place] = record
+    return _in_annotator_order(records, file, "task")
+
+
+def doccano_table(path: Path, file: str) -> Table:
+    """A ZIP with a JSONL file for each member, joined on the examples' ids."""
+    records: dict[Any, dict[str, Any]] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        members = Unpacker(Path(folder), lambda _: None).unpack(path, file, 0)
+        for member, name in members:
+            if member.suffix != ".jsonl" or "__MACOSX" in name or not member.stat().st_size:
+                continue
+            for line, example in json_records(member, f"{file}/{name}")[1]:
+                try:
+                    labels, comments = example.pop("label"), example.pop("Comments", [])
+                    record = records.setdefault(example["id"], example)
+                    record |= _answer(member.stem, list(map(str, labels if isinstance(labels, list) else [labels])))
+                    remarks = [note["comment"] if isinstance(note, dict) else note for note in comments]
+                    if remarks:
+                        record[f"{COLUMN_PREFIX}{member.stem}_comment"] = "\n".join(remarks)
+                except (KeyError, TypeError, AttributeError) as error:
+                    cause = "this is not an example as doccano exports it, with an id, a text and a label."
+                    raise FileError(f"{file}/{name}", cause, f"line {line}") from error
+    if not records:
+        raise FileError(file, "a ZIP must be a doccano export, with a .jsonl file for each annotator.")
+    return _in_annotator_order(dict(enumerate(records.values(), 1)), file, "example")
+
+
+def _choices(result: dict[str, Any]) -> list[str]:
+    choices = result["value"].get("choices", [])
+    if "sarcas" in result.get("from_name", "").lower():  # a control of its own, such as yes and no
+        return ["sarcasm" for choice in choices if not choice.lower().startswith(("no", "false"))]
+    return choices
+
+
+def _answer(author: str, choices: list[str]) -> dict[str, Any]:
+    """Several labels stay in one cell, which the label reader then refuses with its place."""
+    labels = [choice for choice in choices if choice.lower() not in SARCASM_CHOICES]
+    column = f"{COLUMN_PREFIX}{author}"
+    return {column: " and ".join(labels), f"{column}_sarcasm": len(labels) < len(choices)} if labels else {}
+
+
+def _in_annotator_order(records: dict[int, dict[str, Any]], file: str, place_noun: str) -> Table:
+    names = {name for record in records.values() for name in record if name.startswith(COLUMN_PREFIX)}
+    if not any(record.get(name) is True for record in records.values() for name in names):
+        # Nobody marked sarcasm, so the project may never have asked about it.
+        records = {p: {k: v for k, v in r.items() if not k.endswith("_sarcasm")} for p, r in records.items()}
+        names = {name for name in names if not name.endswith("_sarcasm")}
+    return records_table(file, records.items(), place_noun, first=sorted(names, key=lambda n: (len(n), n)))

@@ -1,0 +1,18 @@
+"""A study's guidelines, which the lead writes in Markdown."""
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from annotation.methods.schemes import BUILT_IN, SIX_LEVEL, Scheme
+
+
+def built_in_guidelines(scheme: Scheme) -> str:
+    context = {"scheme": scheme, "is_six": scheme.name == SIX_LEVEL.name, "is_sentiment": scheme.name in BUILT_IN}
+    return render_to_string("annotation/guidelines.md", context).strip() + "\n"
+
+
+def as_html(markdown: str) -> SafeString:
+    """HTML in the text is shown as text, and markdown-it drops javascript: links."""
+    from markdown_it import MarkdownIt
+
+    return mark_safe(MarkdownIt("js-default", {"html": False}).render(markdown))

@@ -1,0 +1,127 @@
+"""Bring a labelled file in as a new study."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from annotation.assigning import MAX_ROUNDS, assign
+from annotation.building import add_items, begin_study, publish
+from annotation.bulk import frame_of, insert_frame
+from annotation.files.labelled import LabelledFile, read_labelled
+from annotation.methods.schemes import Scheme
+from annotation.models import Assignment, Reconciliation, Revision, Study
+from parlascope.errors import FileError
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from parlascope.names import new_name
+
+DEFAULT_ANNOTATORS = 2
+SEED = 1
+
+
+def order_import(
+    name: str,
+    path: Path,
+    text_column: str | None = None,
+    label_columns: list[str] | None = None,
+    scheme: Scheme | None = None,
+) -> JobOrder:
+    name = new_name(Study.objects.live(), name)
+    params = {
+        "name": name,
+        "path": str(path.absolute()),
+        "text_column": text_column,
+        "label_columns": label_columns,
+        "scheme": scheme and scheme.to_json(),
+    }
+    return JobOrder("study-import", f"Import the study “{name}”", params, f"The study “{name}”")
+
+
+def run_import(attempt: Attempt) -> None:
+    params, path = attempt.params, Path(attempt.params["path"])
+    attempt.report(0.02, f"Reading {path.name}")
+    scheme = params["scheme"] and Scheme.from_json(params["scheme"])
+    file = read_labelled(path, params["text_column"], params["label_columns"], scheme)
+    items = _with_outcomes(file)
+    if items["round"].n_unique() > MAX_ROUNDS:
+        raise FileError(path.name, f"a study may have at most {MAX_ROUNDS} rounds. Rename the column “round”.")
+
+    with path.open("rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    report = {
+        "file": path.name,
+        "sha256": digest,
+        "encoding": file.encoding,
+        "labels": file.answers.height,
+        "label_columns": file.annotators,
+        "unused_columns": file.unused_columns,
+        "has_split": items["split"].is_not_null().any(),
+        "repeated_sentences": items.height - items["text"].n_unique(),
+    }
+    columns = file.annotators or [""] * DEFAULT_ANNOTATORS
+    study = begin_study(attempt, file.scheme, columns, seed=SEED, imported_from=report)
+    rounds = {
+        name: study.rounds.create(number=number, name=name, overlap=overlap or min(len(columns), DEFAULT_ANNOTATORS))
+        for number, (name, overlap) in enumerate(items.group_by("round", maintain_order=True).agg(pl.max("given")).rows(), 1)
+    }
+    items = items.with_columns(round_id=pl.col("round").replace_strict({name: r.pk for name, r in rounds.items()}))
+    items = items.with_columns(item_id=add_items(study, items, attempt.stage(0.2, 0.3, "Saving the sentences")))
+    _store_labels(study, items, file.answers, attempt)
+
+    # Gaps between labels stay gaps. Work is handed out only where the file shows that it is unfinished.
+    coders = list(study.coders.all())
+    for name, round_ in rounds.items():
+        in_round = items.filter(round=name)
+        took_part = file.answers.join(in_round, on="row", how="semi")["coder"].unique().sort()
+        finished = in_round.filter(~pl.col("is_unfinished") | (pl.col("given") >= round_.overlap))
+        if finished.height < in_round.height:
+            stage = attempt.stage(0.5, 0.5, "Sharing out the work")
+            team = [coders[index] for index in took_part] or coders
+            assign(round_.items.all(), team, round_.overlap, stage, leave=set(finished["item_id"]))
+    publish(attempt, study, items, report)
+
+
+def _with_outcomes(file: LabelledFile) -> pl.DataFrame:
+    """Add to each item what follows from its labels."""
+    scheme = file.scheme
+    labels = file.answers.group_by("row").agg(labels=pl.col("label").sort())
+    items = file.items.join(labels, on="row", how="left", maintain_order="left")
+    items = items.with_columns(pl.col("labels").fill_null([]), pl.col("round").fill_null("first"))
+
+    @cache
+    def outcome(labels: tuple[str, ...], reconciled: str | None, final: str | None) -> tuple[str, str | None]:
+        follows = scheme.settle(labels, reconciled).classes[scheme.main]
+        return scheme.disagreement(labels), None if final == follows else final
+
+    outcomes = [outcome(tuple(given), *rest) for given, *rest in items.select("labels", "reconciled_label", "final").rows()]
+    decided = pl.col("reconciled_label").is_not_null() | pl.col("imported_label").is_not_null()
+    given = pl.col("labels").list.len()
+    return items.hstack(
+        pl.DataFrame(outcomes, {"disagreement": pl.String, "imported_label": pl.String}, orient="row")
+    ).with_columns(
+        given=given,
+        is_locked=decided,
+        is_unfinished=~decided
+        & ((given == 0) | (pl.col("final").is_null() & (pl.col("disagreement") == "") & file.has_final_column)),
+    )
+
+
+def _store_labels(study: Study, items: pl.DataFrame, answers: pl.DataFrame, attempt: Attempt) -> None:
+    coder_ids = dict(enumerate(study.coders.values_list("pk", flat=True)))
+    assignments = answers.sort("row", "coder").select(
+        "label",
+        "sarcasm",
+        "comment",
+        item_id=pl.lit(items["item_id"]).gather(pl.col("row")),
+        coder_id=pl.col("coder").replace_strict(coder_ids, return_dtype=pl.Int64),
+        position="row",
+    )
+    insert_frame(Assignment, assignments, attempt.stage(0.5, 0.3, "Saving the labels"))
+    stored = frame_of(Assignment.objects.filter(coder__study=study), id=pl.Int64, item_id=pl.Int64, coder_id=pl.Int64)
+    revisions = assignments.join(stored, on=["item_id", "coder_id"], maintain_order="left")
+    revisions = revisions.select("label", "sarcasm", "comment", assignment_id="id")
+    insert_frame(Revision, revisions, attempt.stage(0.8, 0.2, "Saving the labels"))
+    reconciled = items.filter(pl.col("reconciled_label").is_not_null())
+    insert_frame(Reconciliation, reconciled.select("item_id", label="reconciled_label", sarcasm="reconciled_sarcasm"))

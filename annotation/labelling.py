@@ -1,0 +1,111 @@
+"""An annotator's queue, and saving their answers so that none is lost, doubled or overwritten unseen."""
+
+from dataclasses import asdict, dataclass
+from statistics import median
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from annotation.models import Assignment, Coder, Item, Revision, Round
+from parlascope.accounts.models import User
+from parlascope.errors import UserError
+
+# A longer look is a coffee break, and says nothing about pace.
+LONGEST_LOOK_SECONDS = 120
+RECENT = 50
+
+
+@dataclass(frozen=True)
+class Reply:
+    label: str | None
+    sarcasm: bool = False
+    is_skipped: bool = False
+    comment: str = ""
+
+
+class StaleReplyError(UserError):
+    """The reply would replace one that its sender has not seen, as from a second tab."""
+
+    def __init__(self, current: Assignment) -> None:
+        super().__init__("This sentence was answered in another tab or on another device.")
+        self.current = current
+
+
+def queue(coder: Coder, *, skipped: bool = False, after: int = -1) -> QuerySet[Assignment]:
+    waiting = coder.assignments.filter(label=None, is_skipped=skipped, position__gte=after)
+    return waiting.select_related("item__round").order_by("position", "pk")
+
+
+def recent(coder: Coder) -> list[Assignment]:
+    """The last labels, oldest first, so that "back" works after a reload."""
+    labelled = coder.assignments.filter(labelled_at__isnull=False).select_related("item__round")
+    return list(labelled.order_by("-labelled_at")[:RECENT])[::-1]
+
+
+def progress(coder: Coder) -> dict[str, Any]:
+    counts = coder.assignments.aggregate(
+        total=Count("pk"), labelled=Count("label"), skipped=Count("pk", Q(is_skipped=True))
+    )
+    paces = [assignment.seconds for assignment in recent(coder) if assignment.seconds]
+    return counts | {"seconds_each": median(paces) if paces else None}
+
+
+def save_reply(
+    assignment: Assignment, user: User | None, reply: Reply, token: str, replaces: str, seconds: float | None = None
+) -> Assignment:
+    """`token` names this save, and `replaces` is the token of the answer that the annotator saw."""
+    coder = assignment.coder
+    scheme = coder.study.scheme
+    if reply.label is not None and reply.label not in scheme.names:
+        raise UserError(f"“{reply.label}” is not a label of this study's scheme.")
+    if reply.label is not None and reply.is_skipped:
+        raise UserError("A sentence is either labelled or skipped.")
+    answer = asdict(reply) | {"sarcasm": reply.sarcasm if reply.label and scheme.has_sarcasm else None}
+
+    with transaction.atomic():
+        # One statement locks the seat, the item and the assignment, against moved work and reconciliation.
+        locked = Assignment.with_withdrawn.select_for_update().select_related("item__round", "coder")
+        current = locked.get(pk=assignment.pk)
+        is_same = all(getattr(current, name) == value for name, value in answer.items())
+        if is_same or (current.token != replaces and current.revisions.filter(token=token).exists()):
+            return current
+        _require_open(current, reply)
+        if current.token != replaces:
+            raise StaleReplyError(current)
+
+        seconds = seconds if seconds is not None and seconds <= LONGEST_LOOK_SECONDS else None
+        Revision.objects.create(assignment=current, user=user, token=token, seconds=seconds, **answer)
+        changes = answer | {"token": token}
+        if current.label is None and reply.label:
+            changes |= {"labelled_at": timezone.now(), "seconds": seconds}
+        Assignment.objects.filter(pk=current.pk).update(**changes)
+        vars(current).update(changes)
+
+        item = current.item
+        if item.answer is None:
+            disagreement = scheme.disagreement(tuple(item.assignments.values_list("label", flat=True)))
+            if disagreement != item.disagreement:
+                Item.objects.filter(pk=item.pk).update(disagreement=disagreement)
+        return current
+
+
+def is_final(assignment: Assignment) -> bool:
+    """Once an annotator can have seen another answer, theirs would no longer be independent."""
+    return assignment.item.is_locked or shows_solution(assignment)
+
+
+def shows_solution(assignment: Assignment) -> bool:
+    return assignment.item.round.kind == Round.Kind.PRACTICE and assignment.label is not None
+
+
+def _require_open(assignment: Assignment, reply: Reply) -> None:
+    if assignment.is_withdrawn:
+        raise UserError("The study's lead has taken this sentence out of your share.")
+    if assignment.item.is_locked:
+        raise UserError("This sentence has gone to reconciliation, so its first labels stay as they are.")
+    if shows_solution(assignment):
+        raise UserError("A practice answer stays as it is once its solution has been shown.")
+    if assignment.label is not None and reply.label is None:
+        raise UserError("This sentence has a label, which can be changed but not taken away.")

@@ -1,0 +1,75 @@
+"""Saved lexicons: merging them, their coverage of a corpus, and their Serbian forms."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from annotation.files.lexicons import Entries, read_lexicon
+from annotation.methods.ekavian import ekavian_forms
+from annotation.models import Lexicon
+from parlascope.corpus.models import Corpus
+from parlascope.errors import UserError
+from parlascope.names import new_name
+
+
+def read_files(lexicons: list[Path], positive: list[Path], negative: list[Path]) -> dict[str, Entries]:
+    """Each file's entries under its name. `positive` and `negative` are plain word lists."""
+    found: dict[str, Entries] = {}
+    for paths, polarity in ((lexicons, None), (positive, 1), (negative, -1)):
+        for path in paths:
+            found[path.name] = Entries.merged([read_lexicon(path, polarity), found.get(path.name, Entries())])
+    return found
+
+
+def save_lexicon(name: str, parts: dict[str, Entries]) -> Lexicon:
+    entries = Entries.merged(parts.values())
+    if not entries.seeds:
+        raise UserError("Give at least one lexicon or word list that has a positive or negative word.")
+    words = {polarity: sorted(getattr(entries, polarity)) for polarity in ("negative", "neutral", "positive")}
+    return Lexicon.objects.create(name=new_name(Lexicon.objects.all(), name), origin=", ".join(parts), words=words)
+
+
+def occurrences(corpus: Corpus, words: list[str]) -> Counter[str]:
+    """How often each word occurs, as a form or else as a lemma, which is how sampling matches seeds."""
+    form, lemma = pl.col("folded_form"), pl.col("folded_lemma")
+    matched = pl.when(form.is_in(words)).then(form).when(lemma.is_in(words)).then(lemma)
+    counts = corpus.current.store.vocabulary().group_by(matched).agg(pl.sum("count")).drop_nulls()
+    return Counter(dict(counts.collect().rows()))
+
+
+def coverage(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]]:
+    seeds = lexicon.entries.seeds
+    found = occurrences(corpus, list(seeds))
+    rows = []
+    for polarity, sign in (("Negative", -1), ("Positive", 1)):
+        counts = Counter({word: count for word, count in sorted(found.items()) if seeds[word] == sign})
+        rows.append(
+            {
+                "polarity": polarity,
+                "seeds": list(seeds.values()).count(sign),
+                "found": len(counts),
+                "percent_of_words": 100 * counts.total() / corpus.current.summary["tokens"],
+                "commonest": counts.most_common(12),
+            }
+        )
+    return rows
+
+
+def serbian_suggestions(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]]:
+    """Ekavian forms of the seeds that occur in the corpus and that the lexicon lacks, commonest first."""
+    entries = lexicon.entries
+    listed = entries.negative | entries.neutral | entries.positive
+    origins = {form: seed for seed in entries.seeds for form in ekavian_forms(seed) - listed}
+    return [
+        {"form": form, "seed": origins[form], "sign": entries.seeds[origins[form]], "count": count}
+        for form, count in sorted(occurrences(corpus, list(origins)).items(), key=lambda pair: (-pair[1], pair[0]))
+    ]
+
+
+def save_with_forms(name: str, lexicon: Lexicon, accepted: list[dict[str, Any]]) -> Lexicon:
+    forms = Entries()
+    for suggestion in accepted:
+        forms.add(suggestion["form"], suggestion["sign"])
+    return save_lexicon(name, {lexicon.name: lexicon.entries, f"{len(accepted)} reviewed Serbian forms": forms})

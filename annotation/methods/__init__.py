@@ -1,0 +1,1 @@
+"""The mathematics of a study. It takes arrays and frames, and needs no Django."""

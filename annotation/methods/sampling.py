@@ -1,0 +1,219 @@
+"""Draw sentences from corpora. docs/methods.md defines the frame, the strata and the weights."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from annotation.methods.chance import seeded_keys, systematic
+from parlascope.corpus.store import PUBLIC_COLUMNS, Part, Store, flat_tokens
+from parlascope.errors import UserError
+
+LEXICON, RANDOM, PASSAGES = "lexicon", "random", "passages"
+LEXICON_STRATA = ["negative", "positive", "neither"]
+FEWEST_DRAWS_A_CELL = 2  # one draw has no variance
+NEIGHBOURS = 2
+
+
+@dataclass(frozen=True)
+class Design:
+    kind: str
+    size: int
+    seed: int
+    seeds: dict[str, int]  # folded word to -1 or +1
+    passage_length: int = 1
+
+    @property
+    def strata(self) -> list[str]:
+        return LEXICON_STRATA if self.kind == LEXICON else ["all"]
+
+
+class Sampler:
+    """The frame of some corpora under a design. `funnel` describes it, and `draw` samples from it."""
+
+    def __init__(self, corpora: dict[str, Store], design: Design) -> None:
+        self.design = design
+        self.corpora = dict(sorted(corpora.items()))
+        self.steps: list[dict[str, Any]] = []
+        self.quartiles: list[float] | None = None
+        self.units = self._units(self._frame())
+        self.cells = self._cells()
+
+    def funnel(self) -> dict[str, Any]:
+        return {
+            "corpora": list(self.corpora),
+            "steps": self.steps,
+            "quartiles": self.quartiles,
+            "unit": "passages" if self.design.kind == PASSAGES else "sentences",
+            "cells": self.cells,
+            "problem": self._problem(),
+        }
+
+    def draw(self, overlap_share: float) -> pl.DataFrame:
+        """The sentences with their stratum, weight, neighbours, and whether several annotators get them."""
+        if problem := self._problem():
+            raise UserError(problem)
+        keyed = self.units.with_columns(key=self._keys(self.units["text_hash"], "draw"))
+        drawn = pl.concat(
+            keyed.filter(corpus=list(self.corpora).index(cell["corpus"]), stratum=cell["stratum"])
+            .bottom_k(cell["draw"], by="key")
+            .sort("key")
+            .with_columns(weight=pl.col("copies") * cell["pool"] / cell["draw"])
+            for cell in self.cells
+        )
+        # The cells lie one after another, so each gives its share to each round.
+        overlaps = systematic(drawn.height, round(drawn.height * overlap_share), self.design.seed, "rounds")
+        drawn = drawn.with_columns(overlaps=overlaps, order=self._keys(drawn["text_hash"], "order"))
+        return self._sentences(drawn.sort("order").with_row_index("passage"))
+
+    def _frame(self) -> pl.DataFrame:
+        sentences = pl.concat(
+            _scan(part, self.design.seeds).with_columns(corpus=pl.lit(corpus, pl.UInt8), part=pl.lit(number, pl.UInt32))
+            for corpus, store in enumerate(self.corpora.values())
+            for number, part in enumerate(store.parts)
+        )
+        self._note("All sentences", sentences)
+        sentences = self._note("Not spoken from the chair", sentences.filter(~pl.col("is_chair").fill_null(False)))
+        if self.design.kind == LEXICON and sentences.height:
+            self.quartiles = low, high = np.quantile(sentences["words"].to_numpy(), [0.25, 0.75]).tolist()
+            within = sentences.filter(pl.col("words").is_between(low, high))
+            return self._note(f"Of {low:g} to {high:g} words, the interquartile range", within)
+        if self.design.kind == PASSAGES:
+            return self._note(f"Passages of {self.design.passage_length} sentences", self._passages(sentences))
+        return sentences
+
+    def _passages(self, sentences: pl.DataFrame) -> pl.DataFrame:
+        """Speeches cut into runs from their start. A run is known by its first row and all of its text."""
+        length = self.design.passage_length
+        first_row = pl.col("row") - (pl.col("position") - 1) % length
+        runs = sentences.group_by("corpus", "part", first_row, maintain_order=True)
+        return runs.agg(pl.len(), pl.col("text_hash").sum()).filter(len=length)
+
+    def _units(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Identical texts are one unit, shown with the speaker of a randomly chosen copy."""
+        stratum = pl.lit("all")
+        if self.design.kind == LEXICON:
+            tie_is_negative = self._keys(frame["text_hash"], "tie") % 2 == 0
+            leans_negative = (pl.col("balance") < 0) | ((pl.col("balance") == 0) & tie_is_negative)
+            stratum = (
+                pl.when(~pl.col("has_seed"))
+                .then(pl.lit("neither"))
+                .when(leans_negative)
+                .then(pl.lit("negative"))
+                .otherwise(pl.lit("positive"))
+            )
+        copies = frame.select(
+            "corpus",
+            "part",
+            "row",
+            "text_hash",
+            stratum=stratum.cast(pl.Enum(self.design.strata)),
+            key=self._keys(np.arange(frame.height), "copy"),
+        )
+        units = copies.sort("key").group_by("text_hash").agg(pl.exclude("key").first(), copies=pl.len())
+        return self._note("Counting identical texts once", units)
+
+    def _cells(self) -> list[dict[str, Any]]:
+        pools = {(corpus, stratum): count for corpus, stratum, count in self.units.group_by("corpus", "stratum").len().rows()}
+        strata = self.design.strata
+        totals = apportion(self.design.size // self.design.passage_length, [1] * len(strata))
+        return [
+            {"stratum": stratum, "corpus": name, "pool": pools.get((corpus, stratum), 0), "draw": draw}
+            for stratum, total in zip(strata, totals, strict=True)
+            for corpus, (name, draw) in enumerate(
+                zip(self.corpora, apportion(total, self.steps[-1]["counts"], FEWEST_DRAWS_A_CELL), strict=True)
+            )
+        ]
+
+    def _problem(self) -> str | None:
+        fewest = FEWEST_DRAWS_A_CELL * len(self.cells) * self.design.passage_length
+        if self.design.size < fewest:
+            return f"This design needs a sample of at least {fewest}: two draws from each stratum of each corpus."
+        short = [
+            f"the stratum “{cell['stratum']}” of {cell['corpus']} has {cell['pool']:,} but needs {cell['draw']:,}"
+            for cell in self.cells
+            if cell["pool"] < cell["draw"]
+        ]
+        if not short:
+            return None
+        lexicon_advice = ", use a larger lexicon in the corpus's language" if self.design.kind == LEXICON else ""
+        return (
+            f"There are too few sentences for a sample of {self.design.size:,}: {'; '.join(short)}. "
+            f"Draw fewer{lexicon_advice} or add proceedings."
+        )
+
+    def _sentences(self, drawn: pl.DataFrame) -> pl.DataFrame:
+        offsets = pl.DataFrame({"offset": range(self.design.passage_length)})
+        rows = drawn.join(offsets, how="cross").with_columns(row=(pl.col("row") + pl.col("offset")).cast(pl.UInt32))
+        found = []
+        for (corpus, part), wanted in rows.group_by("corpus", "part"):
+            name, store = list(self.corpora.items())[corpus]
+            sentences = _with_neighbours(store.parts[part], wanted["row"])
+            found.append(wanted.join(sentences, on="row").with_columns(corpus=pl.lit(name)))
+        columns = [*PUBLIC_COLUMNS, "before", "after", "corpus", "weight", "overlaps", "passage"]
+        return pl.concat(found).sort("passage", "offset").select(*columns, pl.col("stratum").cast(pl.String))
+
+    def _keys(self, values: Any, purpose: str) -> pl.Series:
+        return pl.Series(seeded_keys(values, self.design.seed, purpose))
+
+    def _note(self, step: str, left: pl.DataFrame) -> pl.DataFrame:
+        counts = np.bincount(left["corpus"].to_numpy(), minlength=len(self.corpora)).tolist()
+        self.steps.append({"step": step, "counts": counts, "total": left.height})
+        return left
+
+
+def apportion(total: int, sizes: list[int], fewest: int = 0) -> list[int]:
+    """Share `total` in proportion to `sizes` by largest remainder. Ties go to the earlier."""
+    raised: set[int] = set()
+    while rest := [index for index in range(len(sizes)) if index not in raised]:
+        left, weight = total - fewest * len(raised), sum(sizes[index] for index in rest) or 1
+        quotas = {index: divmod(left * sizes[index], weight) for index in rest}
+        if short := {index for index, (whole, _) in quotas.items() if whole < fewest}:
+            raised |= short
+            continue
+        spare = left - sum(whole for whole, _ in quotas.values())
+        favoured = sorted(rest, key=lambda index: -quotas[index][1])[:spare]
+        return [quotas[index][0] + (index in favoured) if index in quotas else fewest for index in range(len(sizes))]
+    return [fewest] * len(sizes)
+
+
+def polarities(vocabulary: pl.DataFrame, seeds: dict[str, int]) -> pl.Series:
+    """Each word's polarity by its form, else by its lemma, else 0."""
+    by_form, by_lemma = (
+        vocabulary[column].replace_strict(seeds, default=None, return_dtype=pl.Int8)
+        for column in ("folded_form", "folded_lemma")
+    )
+    return by_form.fill_null(by_lemma).fill_null(0)
+
+
+def _scan(part: Part, seeds: dict[str, int]) -> pl.DataFrame:
+    columns = ["is_chair", "words", "position", "text_hash"]
+    if not seeds:
+        return part.sentences().select(columns).with_row_index("row").collect()
+    sentences = part.sentences().select(*columns, "tokens").with_row_index("row").collect()
+    signs = polarities(part.vocabulary(), seeds).to_numpy()[flat_tokens(sentences)]
+    starts = (sentences["words"].cum_sum() - sentences["words"]).to_numpy()
+    return sentences.drop("tokens").with_columns(
+        balance=np.add.reduceat(signs, starts, dtype=np.int32), has_seed=np.logical_or.reduceat(signs != 0, starts)
+    )
+
+
+def _with_neighbours(part: Part, rows: pl.Series) -> pl.DataFrame:
+    """These rows, each with the sentences around it in its own speech."""
+    sentences = part.sentences().select(PUBLIC_COLUMNS).collect()
+    indices = rows.to_numpy().astype(np.int64)
+    chosen = sentences[indices]
+
+    def neighbours(steps: range) -> pl.Expr:
+        texts = []
+        for step in steps:
+            near = sentences[np.clip(indices + step, 0, sentences.height - 1)]
+            in_speech = near["position"].cast(pl.Int64) - chosen["position"] == step
+            same = in_speech & (near["speech"] == chosen["speech"]) & (near["source"] == chosen["source"])
+            texts.append(pl.when(same).then(near["sentence"]))
+        return pl.concat_str(texts, separator=" ", ignore_nulls=True)
+
+    return chosen.with_columns(
+        rows, before=neighbours(range(-NEIGHBOURS, 0)), after=neighbours(range(1, NEIGHBOURS + 1))
+    )

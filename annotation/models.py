@@ -1,0 +1,311 @@
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.files.lexicons import Entries
+from annotation.methods.schemes import HARD, MAX_LABEL_LENGTH, SOFT, Scheme
+from parlascope.accounts.models import Invitation, User
+from parlascope.corpus.models import CorpusVersion
+from parlascope.jobs.models import Job
+from parlascope.names import MAX_NAME_LENGTH
+
+
+class CustomScheme(models.Model):
+    """A lead's own scheme. A study keeps a copy of its scheme, and so does not depend on this row."""
+
+    name = models.CharField("name", max_length=MAX_NAME_LENGTH, unique=True)
+    definition = models.JSONField()
+
+    class Meta:
+        verbose_name = "scheme"
+        ordering = ["name"]
+
+
+class Lexicon(models.Model):
+    """Never changed once it is saved."""
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
+    origin = models.TextField()
+    words = models.JSONField()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotation:lexicon", args=[self.pk])
+
+    @cached_property
+    def entries(self) -> Entries:
+        return Entries(**{polarity: set(words) for polarity, words in self.words.items()})
+
+
+class StudyQuerySet(models.QuerySet["Study"]):
+    def live(self) -> "StudyQuerySet":
+        return self.filter(is_built=True, deleted_at=None)
+
+    def led_by(self, user: User) -> "StudyQuerySet":
+        if not user.is_researcher:
+            return self.none()
+        return self if user.is_admin else self.filter(leads=user)
+
+    def visible_to(self, user: User) -> "StudyQuerySet":
+        return self.live().led_by(user)
+
+
+class Study(models.Model):
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    scheme_definition = models.JSONField()
+    guidelines = models.TextField()
+    reconciles_soft = models.BooleanField(default=False)
+    leads = models.ManyToManyField(User, related_name="+")
+    seed = models.PositiveIntegerField()
+    # What an import read: the file, its hash, and which columns.
+    imported_from = models.JSONField(null=True)
+    # Which of document_id and sentence_id are all whole numbers, and so are exported as numbers.
+    numeric_ids = models.JSONField(default=list)
+    is_invented = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True)
+    # Items are written in many short transactions, and nobody sees the study until all are there.
+    is_built = models.BooleanField(default=False)
+    build_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+    objects = StudyQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["name"], condition=Q(is_built=True, deleted_at=None), name="study_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotation:study", args=[self.pk])
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return Scheme.from_json(self.scheme_definition)
+
+    def main_rounds(self) -> "models.QuerySet[Round]":
+        return self.rounds.filter(kind=Round.Kind.MAIN)
+
+    def main_items(self) -> "models.QuerySet[Item]":
+        """Practice and check items count nowhere: not in agreement, exports or datasets."""
+        return self.items.filter(answer=None)
+
+    def open_disagreements(self) -> "models.QuerySet[Item]":
+        kinds = [HARD, SOFT] if self.reconciles_soft else [HARD]
+        # The exclusion repeats the index's condition, without which SQLite does not use the index.
+        differing = self.main_items().exclude(disagreement="").filter(disagreement__in=kinds)
+        return differing.filter(reconciled_label=None, imported_label=None)
+
+
+class Sample(models.Model):
+    """How items were drawn, in enough detail to draw them again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="samples")
+    corpus_versions = models.ManyToManyField(CorpusVersion, related_name="+")
+    design = models.JSONField()
+    funnel = models.JSONField()
+    libraries = models.JSONField()
+
+
+class Coder(models.Model):
+    """An annotator's seat in a study. Labels belong to the seat, which needs no account."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="coders")
+    number = models.PositiveSmallIntegerField()
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="seats")
+    invitation = models.OneToOneField(Invitation, models.SET_NULL, null=True, related_name="seat")
+    imported_column = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="one_coder_a_number"),
+            models.UniqueConstraint(fields=["study", "user"], name="one_seat_a_user"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Annotator {self.number}"
+
+    @property
+    def pseudonym(self) -> str:
+        return f"annotator{self.number}"
+
+
+class Round(models.Model):
+    class Kind(models.TextChoices):
+        MAIN = "main"
+        PRACTICE = "practice"
+        CHECK = "check"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="rounds")
+    # Rounds are worked through in this order. Practice comes first, as number 0.
+    number = models.PositiveSmallIntegerField()
+    name = models.TextField()
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.MAIN)
+    overlap = models.PositiveSmallIntegerField(default=1)
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number", "pk"]
+
+
+class Item(models.Model):
+    """A copy of a sentence and what is known of it, so that a study stands without its corpus."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
+    round = models.ForeignKey(Round, models.CASCADE, related_name="items")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+
+    corpus = models.TextField(null=True)
+    source = models.TextField(null=True)
+    document_id = models.TextField(null=True)
+    sentence_id = models.TextField(null=True)
+    parliament = models.TextField(null=True)
+    date = models.DateField(null=True)
+    name = models.TextField(null=True)
+    party = models.TextField(null=True)
+    party_status = models.TextField(null=True)
+    gender = models.TextField(null=True)
+    birth_year = models.SmallIntegerField(null=True)
+
+    sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="+", db_index=False)
+    stratum = models.TextField(null=True)
+    weight = models.FloatField(null=True)
+    # Items of one passage go to the same annotators, one after another.
+    passage = models.PositiveIntegerField()
+    split = models.CharField(max_length=5, null=True)
+
+    # Only practice and check items have these.
+    answer = models.CharField(max_length=MAX_LABEL_LENGTH, null=True)
+    explanation = models.TextField(blank=True)
+
+    # Kept in step with the labels, so that open disagreements are found without reading all of them.
+    disagreement = models.CharField(max_length=4, blank=True)
+    is_locked = models.BooleanField(default=False)
+    # A copy of the last Reconciliation.
+    reconciled_label = models.CharField(max_length=MAX_LABEL_LENGTH, null=True)
+    reconciled_sarcasm = models.BooleanField(null=True)
+    # An imported final class that does not follow from the item's labels.
+    imported_label = models.CharField(max_length=MAX_LABEL_LENGTH, null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_item_a_number")]
+        indexes = [models.Index(fields=["study", "number"], condition=~Q(disagreement=""), name="disagreements")]
+
+
+class Answer(models.Model):
+    """What an annotator said about an item."""
+
+    label = models.CharField(max_length=MAX_LABEL_LENGTH, null=True)
+    sarcasm = models.BooleanField(null=True)  # unknown in most imported files
+    is_skipped = models.BooleanField(default=False)
+    comment = models.TextField(blank=True)  # an item with a comment is flagged for the lead
+    # Made by the browser for each save, so that sending it again changes nothing.
+    token = models.CharField(max_length=40, blank=True)
+    seconds = models.FloatField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class CurrentAssignments(models.Manager["Assignment"]):
+    def get_queryset(self) -> models.QuerySet["Assignment"]:
+        return super().get_queryset().filter(is_withdrawn=False)
+
+
+class Assignment(Answer):
+    """An item given to an annotator, with a copy of their last Revision. `seconds` is that of the first."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments", db_index=False)
+    coder = models.ForeignKey(Coder, models.CASCADE, related_name="assignments")
+    position = models.BigIntegerField()  # in this annotator's own order
+    labelled_at = models.DateTimeField(null=True)  # first, and never for an imported label
+    # Work that was moved to somebody else is kept for its history.
+    is_withdrawn = models.BooleanField(default=False)
+
+    objects = CurrentAssignments()
+    with_withdrawn = models.Manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "coder"], name="one_label_a_coder")]
+        indexes = [
+            models.Index(fields=["coder", "position"], condition=Q(label=None), name="queue"),
+            models.Index(fields=["coder", "labelled_at"], condition=Q(labelled_at__isnull=False), name="recent"),
+        ]
+
+
+class Revision(Answer):
+    """Every answer ever given. Rows are only added."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="revisions")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Reconciliation(models.Model):
+    """Every joint decision on an item. Rows are only added."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="reconciliations")
+    label = models.CharField(max_length=MAX_LABEL_LENGTH)
+    sarcasm = models.BooleanField(null=True)
+    note = models.TextField(blank=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Dataset(models.Model):
+    """A frozen version of a study with its split. Models train on these, never on a study itself."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="datasets")
+    version = models.PositiveIntegerField()
+    format = models.PositiveSmallIntegerField()
+    sha256 = models.CharField(max_length=64)
+    file = models.CharField(max_length=200)  # relative to the data folder
+    sizes = models.JSONField()
+    open_disagreements = models.PositiveIntegerField()
+    notes = models.JSONField()
+    card = models.TextField()
+    libraries = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_dataset_a_version")]
+
+    def __str__(self) -> str:
+        return f"{self.study}, version {self.version}"
+
+    @property
+    def is_provisional(self) -> bool:
+        """Open disagreements are the hardest items, so scores without them are too good."""
+        return self.open_disagreements > 0
+
+    @property
+    def path(self) -> Path:
+        return settings.HOME / self.file
+
+    def rows(self) -> pl.DataFrame:
+        return pl.read_parquet(self.path, glob=False)

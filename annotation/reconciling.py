@@ -1,0 +1,42 @@
+"""Settle disagreements. The independent labels stay as they were."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.models import Assignment, Item, Study
+from parlascope.accounts.models import User
+from parlascope.errors import UserError
+
+
+def open_to(user: User, items: QuerySet[Item], study: Study) -> QuerySet[Item]:
+    """A lead takes part in every reconciliation, and an annotator in those of their own labels."""
+    if Study.objects.led_by(user).filter(pk=study.pk).exists():
+        return items
+    return items.filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), coder__user=user)))
+
+
+@transaction.atomic
+def lock(study: Study, item: Item) -> bool:
+    """Lock an item's labels before they are shown together. False if they no longer differ."""
+    list(Item.objects.select_for_update().filter(pk=item.pk))
+    return bool(study.open_disagreements().filter(pk=item.pk).update(is_locked=True)) or (
+        Item.objects.filter(pk=item.pk, is_locked=True).exists()
+    )
+
+
+@transaction.atomic
+def reconcile(item: Item, user: User | None, label: str, sarcasm: bool, note: str = "", decisions_seen: int = 0) -> None:
+    """Record a joint decision. The same decision twice is one, and an unseen one is never replaced."""
+    scheme = item.study.scheme
+    if label not in scheme.names:
+        raise UserError(f"“{label}” is not a label of this study's scheme.")
+    if not lock(item.study, item):
+        raise UserError("The labels of this sentence do not need reconciling.")
+    decision = {"label": label, "sarcasm": sarcasm if scheme.has_sarcasm else None, "note": note}
+    earlier = list(item.reconciliations.values(*decision))
+    if earlier[-1:] == [decision]:
+        return
+    if len(earlier) != decisions_seen:
+        raise UserError("Somebody has just settled this sentence, as shown below. Choose again to change that.")
+    item.reconciliations.create(user=user, **decision)
+    Item.objects.filter(pk=item.pk).update(reconciled_label=label, reconciled_sarcasm=decision["sarcasm"])

@@ -1,0 +1,143 @@
+"""Run a study: its seats, its schemes, where it stands, and deleting it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Max, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.methods.schemes import BUILT_IN, Scheme
+from annotation.models import Assignment, Coder, CustomScheme, Revision, Study
+from parlascope.accounts import invitations
+from parlascope.accounts.models import Invitation, Role, User
+from parlascope.errors import UserError, listing
+from parlascope.names import MAX_NAME_LENGTH
+
+SEAT = "seat"
+ABSENT_AFTER = timedelta(days=7)
+
+
+def schemes() -> dict[str, Scheme]:
+    return BUILT_IN | {saved.name: Scheme.from_json(saved.definition) for saved in CustomScheme.objects.all()}
+
+
+def find_scheme(name: str) -> Scheme:
+    if name not in schemes():
+        raise UserError(f"There is no scheme named “{name}”. Known names: {listing(schemes())}.")
+    return schemes()[name]
+
+
+@transaction.atomic
+def invite_to_seat(coder: Coder, lead: User | None) -> str:
+    """The path of a link that gives this seat to whoever opens it. It replaces any earlier link."""
+    _require_free(coder)
+    _revoke_invitation(coder)
+    coder.invitation, token = invitations.invite(SEAT, Role.ANNOTATOR, lead)
+    coder.save()
+    return reverse("annotation:join", args=[token])
+
+
+@transaction.atomic
+def take_seat(coder: Coder, user: User) -> None:
+    coder = Coder.objects.select_for_update().get(pk=coder.pk)
+    _require_free(coder)
+    if held := coder.study.coders.filter(user=user).first():
+        raise UserError(f"{user} is {held} in this study already, and each seat needs a different person.")
+    _revoke_invitation(coder)
+    coder.user, coder.invitation = user, None
+    coder.save()
+
+
+@transaction.atomic
+def free_seat(coder: Coder) -> None:
+    if Revision.objects.filter(assignment__coder=coder, user__isnull=False).exists():
+        raise UserError(f"{coder} has begun, and a seat's labels must be one person's. Move the rest of the work instead.")
+    coder.user = None
+    coder.save()
+
+
+def delete_study(study: Study, typed_name: str) -> None:
+    """Nothing is removed: the study leaves every list and queue until it is restored."""
+    require_typed(study.name, typed_name)
+    study.deleted_at = timezone.now()
+    study.save()
+
+
+def restore_study(study: Study) -> None:
+    if Study.objects.live().filter(name=study.name).exists():
+        suffix = f" (restored {study.pk})"
+        study.name = study.name[: MAX_NAME_LENGTH - len(suffix)] + suffix
+    study.deleted_at = None
+    study.save()
+
+
+def require_typed(name: str, typed: str) -> None:
+    if " ".join(typed.split()) != " ".join(name.split()):
+        raise UserError(f"Nothing was deleted. To confirm, type “{name}” exactly.")
+
+
+@dataclass
+class Standing:
+    """Where a study stands. It holds counts only, so a lead who is still labelling may see it."""
+
+    rounds: list[dict[str, Any]]
+    seats: list[dict[str, Any]]
+    open_disagreements: int
+    flagged: int
+
+    @property
+    def items(self) -> int:
+        return sum(row["items"] for row in self.rounds)
+
+    @property
+    def labelled(self) -> int:
+        return sum(seat["labelled"] for seat in self.seats)
+
+    @property
+    def total(self) -> int:
+        return sum(seat["total"] for seat in self.seats)
+
+    @property
+    def empty_seats(self) -> list[dict[str, Any]]:
+        return [seat for seat in self.seats if seat["left"] and not seat["coder"].user]
+
+
+def standing(study: Study) -> Standing:
+    work = list(
+        Assignment.objects.filter(item__in=study.main_items())
+        .values("coder", "item__round")
+        .annotate(
+            total=Count("pk"),
+            labelled=Count("label"),
+            skipped=Count("pk", Q(is_skipped=True)),
+            flagged=Count("pk", ~Q(comment="")),
+            last=Max("labelled_at"),
+        )
+    )
+
+    def summed(key: str, pk: int) -> dict[str, Any]:
+        rows: list[Any] = [row for row in work if row[key] == pk]  # type: ignore[literal-required]
+        sums = {name: sum(row[name] for row in rows) for name in ("total", "labelled", "skipped")}
+        last = max(filter(None, (row["last"] for row in rows)), default=None)
+        left = sums["total"] - sums["labelled"]
+        return sums | {"left": left, "last": last, "is_absent": bool(left and last and last < timezone.now() - ABSENT_AFTER)}
+
+    rounds = study.main_rounds().annotate(size=Count("items"))
+    return Standing(
+        [{"round": round_, "items": round_.size} | summed("item__round", round_.pk) for round_ in rounds.order_by("number")],
+        [{"coder": coder} | summed("coder", coder.pk) for coder in study.coders.select_related("user")],
+        study.open_disagreements().count(),
+        sum(row["flagged"] for row in work),
+    )
+
+
+def _require_free(coder: Coder) -> None:
+    if coder.user:
+        raise UserError(f"The seat of {coder} is taken by {coder.user}.")
+
+
+def _revoke_invitation(coder: Coder) -> None:
+    Invitation.objects.filter(seat=coder, accepted_by=None).delete()

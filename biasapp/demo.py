@@ -1,0 +1,26 @@
+"""The demo's analysis, of a prejudice that the invented parliament was given and slowly loses."""
+
+from biasapp.methods.specification import Specification
+from biasapp.models import Analysis
+from biasapp.services import order_analysis
+from parlascope.corpus import invented
+from parlascope.corpus.demo import demo_corpus
+from parlascope.demo import DemoStep
+
+NAME = "Demo: uplands and islands"
+SPECIFICATION = Specification(
+    {
+        "name": "uplands and islands",
+        "language": "en",
+        "T1_label": "Uplands",
+        "T2_label": "Islands",
+        "T1": invented.UPLANDS,
+        "T2": invented.ISLANDS,
+        "views": {view: {"A1": good, "A2": bad} for view, (good, bad) in invented.QUALITIES.items()},
+    }
+)
+
+
+def load(step: DemoStep) -> None:
+    if not Analysis.objects.filter(name=NAME).exists():
+        step.run(order_analysis(NAME, demo_corpus(), SPECIFICATION, "decade", seeds=2))

@@ -1,0 +1,1 @@
+"""Periods, terms, vectors, graphs and the three measures. Nothing here needs Django."""

@@ -1,0 +1,61 @@
+"""The Word Embedding Association Test. Higher means that T1 lies nearer A1, and T2 nearer A2."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+MOST_TARGETS_FOR_EXACT_P = 46
+PERMUTATIONS = 100_000
+# The observed split must not count as greater than itself because it was summed in another order.
+ROUNDING = 1e-12
+
+
+def cosines(rows: Floats, columns: Floats) -> Floats:
+    return (rows / np.linalg.norm(rows, axis=1, keepdims=True)) @ (columns / np.linalg.norm(columns, axis=1, keepdims=True)).T
+
+
+def associations(targets: Floats, first: Floats, second: Floats) -> Floats:
+    """Each target's mean cosine with A1, less that with A2."""
+    return cosines(targets, first).mean(axis=1) - cosines(targets, second).mean(axis=1)
+
+
+def effect_size(first: Floats, second: Floats) -> float:
+    """From the associations of T1 and of T2. NaN if all are equal."""
+    spread = np.concatenate([first, second]).std()
+    return float((first.mean() - second.mean()) / spread) if spread > ROUNDING else math.nan
+
+
+def p_value(first: Floats, second: Floats) -> tuple[float, bool]:
+    """The share of splits of the targets with a strictly greater statistic, and whether it is exact."""
+    # With the total fixed, a split's statistic grows with the sum of its first part.
+    threshold = first.sum() + ROUNDING
+    pooled = np.sort(np.concatenate([first, second]))
+    if len(pooled) <= MOST_TARGETS_FOR_EXACT_P:
+        return _count_greater(pooled, len(first), threshold) / math.comb(len(pooled), len(first)), True
+    chance, batch = np.random.default_rng(0), PERMUTATIONS // 100
+    shuffles = (chance.permuted(np.tile(pooled, (batch, 1)), axis=1) for _ in range(100))
+    greater = sum(int((shuffle[:, : len(first)].sum(axis=1) > threshold).sum()) for shuffle in shuffles)
+    return (greater + 1) / (PERMUTATIONS + 1), False  # a sample cannot show that p is 0
+
+
+def _count_greater(values: Floats, size: int, threshold: float) -> int:
+    """Meet in the middle: pair the subset sums of one half with those of the other."""
+    left, right = _subset_sums(values[::2]), _subset_sums(values[1::2])
+    count = 0
+    for taken, sums in enumerate(left):
+        if 0 <= size - taken < len(right):
+            others = right[size - taken]
+            count += len(sums) * len(others) - int(np.searchsorted(others, threshold - sums[::-1], side="right").sum())
+    return count
+
+
+def _subset_sums(values: Floats) -> list[Floats]:
+    """For each size from 0, the sorted sums of all subsets of that size."""
+    nothing = np.empty(0)
+    sums = [np.zeros(1)]
+    for value in values:
+        sums = [np.concatenate([without, smaller + value]) for without, smaller in zip([*sums, nothing], [nothing, *sums], strict=True)]
+    return [np.sort(of_size) for of_size in sums]

@@ -1,0 +1,21 @@
+"""The demo's corpus."""
+
+import polars as pl
+
+from parlascope.corpus.importing import order_import
+from parlascope.corpus.invented import DECADES, invent_speeches
+from parlascope.corpus.models import Corpus
+from parlascope.demo import DemoStep
+
+NAME = "Demo parliament"
+
+
+def demo_corpus() -> Corpus:
+    return Corpus.objects.get(name=NAME, is_invented=True)
+
+
+def load(step: DemoStep) -> None:
+    if not Corpus.objects.filter(name=NAME, is_invented=True).exists():
+        path = step.scratch / "invented-speeches.jsonl"
+        pl.DataFrame(invent_speeches(DECADES), infer_schema_length=1).write_ndjson(path)
+        step.run(order_import(NAME, [path], "en", "DEMO", is_invented=True))

@@ -1,0 +1,6 @@
+"""Fitting, predicting and scoring. Nothing here needs Django, and only jobs and the predictor import it."""
+
+import os
+
+# simpletransformers imports wandb, and the hub's client reports usage. Neither may phone home.
+os.environ.update(WANDB_MODE="disabled", WANDB_ERROR_REPORTING="false", HF_HUB_DISABLE_TELEMETRY="1")
