@@ -50,15 +50,21 @@ class LabelMatrix:
         self._columns = {coder.number: column for column, coder in enumerate(self.coders)}
         rounds = dict(study.rounds.values_list("pk", "name"))
         self.items = (
-            frame_of(items, id=pl.Int64, round=pl.Int64, parliament=pl.String, stratum=pl.String, disagreement=pl.String)
+            frame_of(
+                items, id=pl.Int64, round=pl.Int64, parliament=pl.String, stratum=pl.String, disagreement=pl.String
+            )
             .sort("id")
             .with_columns(pl.col("round").replace_strict(rounds, return_dtype=pl.String))
         )
         labelled = Assignment.objects.filter(coder__in=self.coders, label__isnull=False)
         answers = frame_of(
             labelled.annotate(time=Cast("labelled_at", CharField())),
-            **{"item": pl.Int64, "coder": pl.Int64, "label": pl.String, "sarcasm": pl.Boolean},
-            **{"seconds": pl.Float64, "time": pl.String},
+            item=pl.Int64,
+            coder=pl.Int64,
+            label=pl.String,
+            sarcasm=pl.Boolean,
+            seconds=pl.Float64,
+            time=pl.String,
         )
         self._answers = answers.join(self.items.select(item="id").with_row_index("row"), on="item").with_columns(
             column=pl.col("coder").replace_strict({c.pk: i for i, c in enumerate(self.coders)}, return_dtype=pl.Int64)
@@ -87,7 +93,10 @@ class LabelMatrix:
         counts = self._counts(self.codes(level), level)
         keys = self.stretches if grouping == "stretch" else self.items[grouping]
         groups = keys.to_frame("key").with_row_index().drop_nulls().group_by("key").agg("index").sort("key")
-        return {key: measure(counts[rows.to_numpy()]) for key, rows in zip(groups["key"][:MOST_GROUPS], groups["index"], strict=False)}
+        return {
+            key: measure(counts[rows.to_numpy()])
+            for key, rows in zip(groups["key"][:MOST_GROUPS], groups["index"], strict=False)
+        }
 
     def by_pair(self, level: str) -> dict[tuple[int, int], Agreement]:
         codes = self.codes(level)

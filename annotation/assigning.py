@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotation.bulk import frame_of, insert_frame, update_ids
+from annotation.files.labelled import MAX_ANNOTATORS
 from annotation.methods.chance import seeded_keys
 from annotation.models import Assignment, Coder, Item, Round, Study
 from parlascope.errors import UserError
@@ -24,6 +25,8 @@ MAX_PASSAGE_LENGTH = 50
 
 def add_coder(study: Study) -> Coder:
     last = study.coders.aggregate(last=Max("number"))["last"] or 0
+    if last >= MAX_ANNOTATORS:
+        raise UserError(f"A study may have at most {MAX_ANNOTATORS} annotators.")
     return study.coders.create(number=last + 1)
 
 
@@ -125,7 +128,9 @@ def _deal(
     return {item for item, _ in pairs}
 
 
-def _share_evenly(wants: Iterable[tuple[int, int, set[int], int]], coders: list[int], seed: int) -> list[tuple[int, int]]:
+def _share_evenly(
+    wants: Iterable[tuple[int, int, set[int], int]], coders: list[int], seed: int
+) -> list[tuple[int, int]]:
     """Each passage goes to those with least so far. Ties fall at random, so that all pairs come to overlap."""
     chance = random.Random(seed)
     loads = [(0, chance.random(), coder) for coder in coders]

@@ -14,6 +14,10 @@ def hidden_items(study: Study, viewer: User | None) -> QuerySet[Item]:
     return study.items.filter(pk__in=Assignment.objects.filter(coder=seat, label=None).values("item"))
 
 
+def hidden_count(study: Study, viewer: User | None) -> int:
+    return hidden_items(study, viewer).filter(answer=None).count()
+
+
 def visible_items(study: Study, viewer: User | None) -> QuerySet[Item]:
     """Every page and export that shows labels, strata or speakers starts from these."""
     return study.main_items().exclude(pk__in=hidden_items(study, viewer).values("pk"))

@@ -49,7 +49,9 @@ def add_items(study: Study, items: pl.DataFrame, report: Callable[[float], None]
 def publish(attempt: Attempt, study: Study, items: pl.DataFrame, result: dict[str, Any]) -> None:
     # 007 is not a number, since writing it as one would change it.
     whole_number = r"^(?:0|[1-9][0-9]{0,14})$"
-    study.numeric_ids = [name for name in ("document_id", "sentence_id") if items[name].str.contains(whole_number).all()]
+    study.numeric_ids = [
+        name for name in ("document_id", "sentence_id") if items[name].str.contains(whole_number).all()
+    ]
     with attempt.finishing() as outcome:
         new_name(Study.objects.live(), study.name)
         study.is_built = True

@@ -12,7 +12,18 @@ from annotation.exporting import TABLE_FORMATS, dataset_export, dataset_folder, 
 from annotation.lexicons import read_files
 from annotation.models import Lexicon, Study
 from parlascope.accounts.commands import DEFAULT_ADDRESS, Address
-from parlascope.console import AsJson, Output, Queued, Seed, TextColumn, command_group, print_json, print_records, print_table, tell
+from parlascope.console import (
+    AsJson,
+    Output,
+    Queued,
+    Seed,
+    TextColumn,
+    command_group,
+    print_json,
+    print_records,
+    print_table,
+    tell,
+)
 from parlascope.corpus.models import Corpus
 from parlascope.downloads import write_file
 from parlascope.errors import FileError, UserError, listing
@@ -37,7 +48,9 @@ def sample(
     passage_length: Annotated[int, typer.Option(help="Sentences in a passage.")] = drawing.Plan.passage_length,
     scheme: SchemeName = None,
     annotators: Annotated[int, typer.Option(help="Seats in the study.")] = drawing.Plan.annotators,
-    overlap: Annotated[int, typer.Option(min=1, help="Labels for each sentence of the first round.")] = drawing.Plan.overlap,
+    overlap: Annotated[
+        int, typer.Option(min=1, help="Labels for each sentence of the first round.")
+    ] = drawing.Plan.overlap,
     overlap_percent: Annotated[
         int, typer.Option(min=0, max=100, help="The first round's share; the rest gets one label each.")
     ] = drawing.Plan.overlap_percent,
@@ -48,7 +61,9 @@ def sample(
     """Draw sentences from corpora into a new study."""
     saved = Lexicon.objects.filter(name__in=[str(path) for path in lexicon or [] if not path.exists()])
     lexicons = {found.name: found.entries for found in saved}
-    lexicons |= read_files([path for path in lexicon or [] if str(path) not in lexicons], positive or [], negative or [])
+    lexicons |= read_files(
+        [path for path in lexicon or [] if str(path) not in lexicons], positive or [], negative or []
+    )
     plan = drawing.Plan(
         name=study,
         corpora=[find_named(Corpus.objects.all(), name) for name in corpus],
@@ -71,7 +86,9 @@ def sample(
     funnel = job.result["funnel"]
     print_table(["Sentences left", *funnel["corpora"]], [[step["step"], *step["counts"]] for step in funnel["steps"]])
     print()
-    print_records([{key: cell[key] for key in ("stratum", "corpus", "pool", "draw")} for cell in funnel["cells"]], False)
+    print_records(
+        [{key: cell[key] for key in ("stratum", "corpus", "pool", "draw")} for cell in funnel["cells"]], False
+    )
     if funnel["problem"]:
         raise UserError(funnel["problem"])
     print("\nNothing was drawn." if dry_run else f"\nDrew {size:,} sentences into “{job.result['study']}”.")
@@ -88,7 +105,9 @@ def import_study(
     as_json: AsJson = False,
 ) -> None:
     """Make a study from sentences that may be labelled already."""
-    order = importing.order_import(study, file, text_column, label_column, studies.find_scheme(scheme) if scheme else None)
+    order = importing.order_import(
+        study, file, text_column, label_column, studies.find_scheme(scheme) if scheme else None
+    )
     if not (job := run_or_queue(order, queue, as_json)):
         return
     report = job.result
@@ -106,7 +125,13 @@ def list_studies(as_json: AsJson = False) -> None:
     """List the studies and where each stands."""
     standings = {study.name: studies.standing(study) for study in Study.objects.live()}
     rows = [
-        {"name": name, "items": s.items, "labels": s.labelled, "labels_planned": s.total, "to_reconcile": s.open_disagreements}
+        {
+            "name": name,
+            "items": s.items,
+            "labels": s.labelled,
+            "labels_planned": s.total,
+            "to_reconcile": s.open_disagreements,
+        }
         for name, s in standings.items()
     ]
     print_records(rows, as_json)
@@ -140,7 +165,8 @@ def agreement(study: str, as_json: AsJson = False) -> None:
     for parliament, levels in report.get("by_parliament", {}).items():
         rows += [row(parliament, level, levels[level]) for level in found.scheme.headline_levels]
     print_table(["Sentences", "Level", "Items", "Nominal", "95% interval", "Ordinal"], rows)
-    print("\n{hard_disagreements:,} hard and {soft_disagreements:,} soft disagreements; {open_disagreements:,} to reconcile.".format(**report))
+    hard, soft, waiting = (report[f"{kind}_disagreements"] for kind in ("hard", "soft", "open"))
+    print(f"\n{hard:,} hard and {soft:,} soft disagreements; {waiting:,} to reconcile.")
 
 
 @app.command("freeze")
@@ -151,7 +177,11 @@ def freeze_study(study: str, as_json: AsJson = False) -> None:
         fields = ("version", "sha256", "sizes", "notes")
         print_json({name: getattr(dataset, name) for name in fields} | {"provisional": dataset.is_provisional})
         return
-    print("{}: {train:,} train, {dev:,} dev and {test:,} test sentences.".format(dataset, **dataset.sizes), *dataset.notes, sep="\n")
+    print(
+        "{}: {train:,} train, {dev:,} dev and {test:,} test sentences.".format(dataset, **dataset.sizes),
+        *dataset.notes,
+        sep="\n",
+    )
     if dataset.is_provisional:
         print(f"It is provisional: {dataset.open_disagreements:,} hard disagreements are still open.")
 
@@ -163,7 +193,9 @@ def export(
     with_unlabelled: Annotated[bool, typer.Option("--all", help="Add sentences that have no label yet.")] = False,
     each_label: Annotated[bool, typer.Option("--each-label", help="A row for each annotator's answer.")] = False,
     dataset: Annotated[int | None, typer.Option(help="Export this frozen version.")] = None,
-    folder: Annotated[bool, typer.Option("--folder", help="Freeze, and write a folder for datasets.load_dataset.")] = False,
+    folder: Annotated[
+        bool, typer.Option("--folder", help="Freeze, and write a folder for datasets.load_dataset.")
+    ] = False,
 ) -> None:
     """Write JSONL, or CSV or XLSX if the file's name ends so, with its data card beside it."""
     found = _find(study)

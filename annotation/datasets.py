@@ -42,7 +42,9 @@ def freeze(study: Study) -> Dataset:
         notes.append(f"{waiting:,} sentences are left out because their labelling is unfinished or was skipped.")
     if leaks := leaked_sentences(rows):
         quoted = "; ".join(f"“{sentence[:80]}”" for sentence in leaks[:3])
-        notes.append(f"The imported split is kept, although {len(leaks):,} of its sentences stand in two splits: {quoted}.")
+        notes.append(
+            f"The imported split is kept, although {len(leaks):,} of its sentences stand in two splits: {quoted}."
+        )
     sizes = Counter(rows["split"])
     dataset = Dataset(
         study=study,

@@ -45,11 +45,9 @@ def plan_params(plan: Plan) -> dict[str, Any]:
     seeds = Entries.merged(plan.lexicons.values()).seeds if plan.design == LEXICON else {}
     length = plan.passage_length if plan.design == PASSAGES else 1
     for is_wrong, message in [
-        (not 1 <= plan.size <= MAX_ITEMS, f"A sample has 1 to {MAX_ITEMS:,} sentences."),
         (len(plan.corpora) > MAX_CORPORA, f"A sample is drawn from at most {MAX_CORPORA} corpora."),
         (not 1 <= plan.annotators <= MAX_ANNOTATORS, f"A study has 1 to {MAX_ANNOTATORS} annotators."),
         (not 1 <= length <= MAX_PASSAGE_LENGTH, f"A passage has 1 to {MAX_PASSAGE_LENGTH} sentences."),
-        (plan.size % max(length, 1), f"For passages of {length} sentences, make the size a multiple of {length}."),
         (
             plan.overlap_percent and plan.overlap > plan.annotators,
             f"For {plan.overlap} labels a sentence, the study needs at least {plan.overlap} annotators.",
@@ -66,13 +64,26 @@ def plan_params(plan: Plan) -> dict[str, Any]:
         "name": new_name(Study.objects.live(), plan.name),
         "corpus_versions": sorted({corpus.current.pk for corpus in plan.corpora}),
         "is_invented": any(corpus.is_invented for corpus in plan.corpora),
-        "design": asdict(Design(plan.design, plan.size, plan.seed, seeds, length)),
+        "design": asdict(Design(plan.design, _checked_size(plan.size, length), plan.seed, seeds, length)),
         "lexicons": list(plan.lexicons) if seeds else [],
         "scheme": plan.scheme.to_json(),
         "annotators": plan.annotators,
         "overlap": plan.overlap,
         "overlap_percent": plan.overlap_percent,
     }
+
+
+def resized(params: dict[str, Any], typed_size: str) -> dict[str, Any]:
+    size = _checked_size(int(typed_size[:20]) if typed_size.isdecimal() else 0, params["design"]["passage_length"])
+    return params | {"design": params["design"] | {"size": size}}
+
+
+def _checked_size(size: int, passage_length: int) -> int:
+    if not 1 <= size <= MAX_ITEMS:
+        raise UserError(f"A sample has 1 to {MAX_ITEMS:,} sentences.")
+    if size % passage_length:
+        raise UserError(f"For passages of {passage_length} sentences, make the size a multiple of {passage_length}.")
+    return size
 
 
 def order_preview(params: dict[str, Any]) -> JobOrder:
@@ -95,7 +106,9 @@ def run_draw(attempt: Attempt) -> None:
     sampler = _sampler(attempt)
     drawn = sampler.draw(params["overlap_percent"] / 100)
 
-    study = begin_study(attempt, Scheme.from_json(params["scheme"]), [""] * params["annotators"], seed=sampler.design.seed)
+    study = begin_study(
+        attempt, Scheme.from_json(params["scheme"]), [""] * params["annotators"], seed=sampler.design.seed
+    )
     sample = Sample.objects.create(
         study=study,
         design=params["design"] | {"lexicons": params["lexicons"]},
@@ -110,7 +123,9 @@ def run_draw(attempt: Attempt) -> None:
     parts = [(items.filter("overlaps"), params["overlap"]), (items.filter(~pl.col("overlaps")), 1)]
     for number, (part, overlap) in enumerate((part for part in parts if part[0].height), 1):
         round_ = study.rounds.create(number=number, name=("first", "second")[number - 1], overlap=overlap)
-        add_items(study, part.with_columns(round_id=round_.pk), attempt.stage(0.4 + number / 5, 0.1, "Saving the sample"))
+        add_items(
+            study, part.with_columns(round_id=round_.pk), attempt.stage(0.4 + number / 5, 0.1, "Saving the sample")
+        )
         # In the paper, the second annotator goes on alone.
         assign(round_.items.all(), coders[1:] if number == len(coders) == 2 else coders, overlap)
     publish(attempt, study, items, {"funnel": sample.funnel})

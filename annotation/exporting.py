@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from annotation.blindness import hidden_items, visible_items
+from annotation.blindness import hidden_count, hidden_items, visible_items
 from annotation.cards import data_card
 from annotation.methods.splitting import SPLITS
 from annotation.models import Dataset, Study
@@ -31,9 +31,11 @@ class Export:
         return (csv_chunks if extension == "csv" else jsonl_chunks)(self.frames())
 
 
-def study_export(study: Study, viewer: User | None, *, with_unlabelled: bool = False, each_label: bool = False) -> Export:
+def study_export(
+    study: Study, viewer: User | None, *, with_unlabelled: bool = False, each_label: bool = False
+) -> Export:
     items = visible_items(study, viewer)
-    name = study.name + " labels" * each_label + " partial" * hidden_items(study, viewer).filter(answer=None).exists()
+    name = study.name + " labels" * each_label + " partial" * (hidden_count(study, viewer) > 0)
     return Export(
         name,
         lambda: label_rows(study, items) if each_label else item_rows(study, items, with_unlabelled=with_unlabelled),

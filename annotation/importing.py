@@ -64,7 +64,9 @@ def run_import(attempt: Attempt) -> None:
     study = begin_study(attempt, file.scheme, columns, seed=SEED, imported_from=report)
     rounds = {
         name: study.rounds.create(number=number, name=name, overlap=overlap or min(len(columns), DEFAULT_ANNOTATORS))
-        for number, (name, overlap) in enumerate(items.group_by("round", maintain_order=True).agg(pl.max("given")).rows(), 1)
+        for number, (name, overlap) in enumerate(
+            items.group_by("round", maintain_order=True).agg(pl.max("given")).rows(), 1
+        )
     }
     items = items.with_columns(round_id=pl.col("round").replace_strict({name: r.pk for name, r in rounds.items()}))
     items = items.with_columns(item_id=add_items(study, items, attempt.stage(0.2, 0.3, "Saving the sentences")))
@@ -95,7 +97,9 @@ def _with_outcomes(file: LabelledFile) -> pl.DataFrame:
         follows = scheme.settle(labels, reconciled).classes[scheme.main]
         return scheme.disagreement(labels), None if final == follows else final
 
-    outcomes = [outcome(tuple(given), *rest) for given, *rest in items.select("labels", "reconciled_label", "final").rows()]
+    outcomes = [
+        outcome(tuple(given), *rest) for given, *rest in items.select("labels", "reconciled_label", "final").rows()
+    ]
     decided = pl.col("reconciled_label").is_not_null() | pl.col("imported_label").is_not_null()
     given = pl.col("labels").list.len()
     return items.hstack(

@@ -33,8 +33,8 @@ class StaleReplyError(UserError):
         self.current = current
 
 
-def queue(coder: Coder, *, skipped: bool = False, after: int = -1) -> QuerySet[Assignment]:
-    waiting = coder.assignments.filter(label=None, is_skipped=skipped, position__gte=after)
+def queue(coder: Coder, *, skipped: bool = False, start: int = 0) -> QuerySet[Assignment]:
+    waiting = coder.assignments.filter(label=None, is_skipped=skipped, position__gte=start)
     return waiting.select_related("item__round").order_by("position", "pk")
 
 

@@ -241,7 +241,7 @@ class Assignment(Answer):
     is_withdrawn = models.BooleanField(default=False)
 
     objects = CurrentAssignments()
-    with_withdrawn = models.Manager()
+    with_withdrawn = models.Manager()  # noqa: DJ012 (ruff takes a manager for a field)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "coder"], name="one_label_a_coder")]

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from annotation.access import is_lead
 from annotation.models import Assignment, Item, Study
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
@@ -10,7 +11,7 @@ from parlascope.errors import UserError
 
 def open_to(user: User, items: QuerySet[Item], study: Study) -> QuerySet[Item]:
     """A lead takes part in every reconciliation, and an annotator in those of their own labels."""
-    if Study.objects.led_by(user).filter(pk=study.pk).exists():
+    if is_lead(user, study):
         return items
     return items.filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), coder__user=user)))
 
@@ -25,7 +26,9 @@ def lock(study: Study, item: Item) -> bool:
 
 
 @transaction.atomic
-def reconcile(item: Item, user: User | None, label: str, sarcasm: bool, note: str = "", decisions_seen: int = 0) -> None:
+def reconcile(
+    item: Item, user: User | None, label: str, sarcasm: bool, note: str = "", decisions_seen: int = 0
+) -> None:
     """Record a joint decision. The same decision twice is one, and an unseen one is never replaced."""
     scheme = item.study.scheme
     if label not in scheme.names:

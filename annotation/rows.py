@@ -19,10 +19,10 @@ PARLASENT_FIELDS = [
 ]  # fmt: skip
 INVENTED = "invented text, model-labelled"
 
-_TEXT_FIELDS = (
-    "text parliament round__name document_id sentence_id iso_date name party party_status gender split stratum "
-    "corpus source reconciled_label imported_label"
-).split()  # fmt: skip
+_TEXT_FIELDS = [
+    "text", "parliament", "round__name", "document_id", "sentence_id", "iso_date", "name", "party", "party_status",
+    "gender", "split", "stratum", "corpus", "source", "reconciled_label", "imported_label",
+]  # fmt: skip
 _RENAMED = {
     "text": "sentence",
     "parliament": "country",
@@ -40,14 +40,20 @@ def item_rows(study: Study, items: QuerySet[Item], *, with_unlabelled: bool) -> 
     finest = f"label_{scheme.finest}"
 
     @cache
-    def settle(labels: tuple[Any, ...], flags: tuple[Any, ...], reconciled: Any, flag: Any, imported: Any) -> tuple[Any, ...]:
+    def settle(
+        labels: tuple[Any, ...], flags: tuple[Any, ...], reconciled: Any, flag: Any, imported: Any
+    ) -> tuple[Any, ...]:
         final = scheme.settle(labels, reconciled, imported)
-        return final.classes[scheme.main], final.classes[scheme.finest], final.score, settle_sarcasm(flags, flag)
+        return (final.classes[scheme.main], final.classes[scheme.finest], final.score, settle_sarcasm(flags, flag))
 
     for chunk in _chunks(study, items):
         frame = _item_frame(study, chunk)
         answers = frame_of(
-            Assignment.objects.filter(item__in=chunk), item=pl.Int64, coder=pl.Int64, label=pl.String, sarcasm=pl.Boolean
+            Assignment.objects.filter(item__in=chunk),
+            item=pl.Int64,
+            coder=pl.Int64,
+            label=pl.String,
+            sarcasm=pl.Boolean,
         ).rename({"item": "id"})
         together = answers.group_by("id").agg(labels="label", flags="sarcasm")
         frame = frame.join(together, on="id", how="left", maintain_order="left")

@@ -54,7 +54,9 @@ def take_seat(coder: Coder, user: User) -> None:
 @transaction.atomic
 def free_seat(coder: Coder) -> None:
     if Revision.objects.filter(assignment__coder=coder, user__isnull=False).exists():
-        raise UserError(f"{coder} has begun, and a seat's labels must be one person's. Move the rest of the work instead.")
+        raise UserError(
+            f"{coder} has begun, and a seat's labels must be one person's. Move the rest of the work instead."
+        )
     coder.user = None
     coder.save()
 
@@ -123,11 +125,18 @@ def standing(study: Study) -> Standing:
         sums = {name: sum(row[name] for row in rows) for name in ("total", "labelled", "skipped")}
         last = max(filter(None, (row["last"] for row in rows)), default=None)
         left = sums["total"] - sums["labelled"]
-        return sums | {"left": left, "last": last, "is_absent": bool(left and last and last < timezone.now() - ABSENT_AFTER)}
+        return sums | {
+            "left": left,
+            "last": last,
+            "is_absent": bool(left and last and last < timezone.now() - ABSENT_AFTER),
+        }
 
     rounds = study.main_rounds().annotate(size=Count("items"))
     return Standing(
-        [{"round": round_, "items": round_.size} | summed("item__round", round_.pk) for round_ in rounds.order_by("number")],
+        [
+            {"round": round_, "items": round_.size} | summed("item__round", round_.pk)
+            for round_ in rounds.order_by("number")
+        ],
         [{"coder": coder} | summed("coder", coder.pk) for coder in study.coders.select_related("user")],
         study.open_disagreements().count(),
         sum(row["flagged"] for row in work),

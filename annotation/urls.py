@@ -1,3 +1,52 @@
-from django.urls import path
-app_name="annotation"
-urlpatterns=[path("s/<int:a>",lambda r:0,name="study"),path("f/<int:a>",lambda r:0,name="funnel")]
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path
+
+from annotation import api
+from annotation.views import annotating, exporting, inspecting, leading, lexicons, reconciling, starting
+
+app_name = "annotation"
+
+in_study = [
+    path("", leading.overview, name="study"),
+    path("seats/", leading.add_seat, name="add-seat"),
+    path("seats/<int:number>/", leading.seat, name="seat"),
+    path("seats/<int:number>/move/", leading.move_work, name="move-work"),
+    path("rounds/<int:round_id>/", leading.change_round, name="round"),
+    path("rounds/<int:round_id>/delete/", leading.delete_round, name="delete-round"),
+    path("quality/", leading.quality, name="quality"),
+    path("settings/", leading.settings, name="settings"),
+    path("delete/", leading.delete_study, name="delete"),
+    path("restore/", leading.restore_study, name="restore"),
+    path("label/", annotating.label, name="label"),
+    path("my-labels/", annotating.my_labels, name="my-labels"),
+    path("guidelines/", annotating.guidelines, name="guidelines"),
+    path("reconcile/", reconciling.disagreements, name="disagreements"),
+    path("reconcile/<int:number>/", reconciling.reconcile, name="reconcile"),
+    path("agreement/", inspecting.agreement, name="agreement"),
+    path("agreement/drift.svg", inspecting.drift_chart, name="drift-chart"),
+    path("sentences/", inspecting.item_list, name="items"),
+    path("sentences/<int:number>/", inspecting.item_detail, name="item"),
+    path("exports/", exporting.exports, name="exports"),
+    path("exports/card/", exporting.card, name="card"),
+    path("exports/study.<slug:extension>", exporting.export_study, name="export"),
+    path("exports/dataset-<int:version>.<slug:extension>", exporting.export_dataset, name="export-dataset"),
+]
+# REST framework answers a stranger with 403 itself, where the middleware would redirect to a page.
+in_api = [
+    path("queue/", login_not_required(api.queue), name="api-queue"),
+    path("progress/", login_not_required(api.progress), name="api-progress"),
+    path("answers/<int:assignment_id>/", login_not_required(api.answer), name="api-answer"),
+]
+urlpatterns = [
+    path("api/studies/<int:study_id>/", include(in_api)),
+    path("work/", annotating.my_work, name="work"),
+    path("seat/<token>/", annotating.TakeSeatView.as_view(), name="join"),
+    path("lexicons/", lexicons.lexicon_list, name="lexicons"),
+    path("lexicons/<int:lexicon_id>/", lexicons.lexicon_detail, name="lexicon"),
+    path("schemes/", starting.schemes, name="schemes"),
+    path("studies/", starting.study_list, name="list"),
+    path("studies/sample/", starting.sample, name="sample"),
+    path("studies/sample/<int:job_id>/", starting.funnel, name="funnel"),
+    path("studies/import/", starting.import_study, name="import"),
+    path("studies/<int:study_id>/", include(in_study)),
+]

@@ -44,10 +44,16 @@ def show(name: str, as_json: AsJson = False) -> None:
         print_json(describe(analysis))
         return
     findings = analysis.findings
-    print_table(["Period", "Words", "Unstable vectors"], [(p["name"], p["tokens"], p["is_unstable"]) for p in findings["periods"]])
-    print(f"Left out: {findings['undated_tokens']:,} undated words, {findings['tokens_outside_periods']:,} outside the periods.\n")
+    print_table(
+        ["Period", "Words", "Unstable vectors"],
+        [(p["name"], p["tokens"], p["is_unstable"]) for p in findings["periods"]],
+    )
+    undated, outside = findings["undated_tokens"], findings["tokens_outside_periods"]
+    print(f"Left out: {undated:,} undated words, and {outside:,} outside the periods.\n")
     columns = ("period", "view", "measure", "value", "p", "reason")
-    print_table([name.title() for name in columns], [[result[name] for name in columns] for result in findings["results"]])
+    print_table(
+        [name.title() for name in columns], [[result[name] for name in columns] for result in findings["results"]]
+    )
     print("\nHigher WEAT and CBT, and lower ECT, mean more bias." + " This corpus is invented." * analysis.is_invented)
 
 
@@ -75,5 +81,7 @@ def score(
     if as_json:
         print_json(scores)
         return
-    rows = [(view, s["weat"]["effect_size"], s["weat"]["p"], s["ect"], s["reason"]) for view, s in scores["views"].items()]
+    rows = [
+        (view, s["weat"]["effect_size"], s["weat"]["p"], s["ect"], s["reason"]) for view, s in scores["views"].items()
+    ]
     print_table(["View", "WEAT", "p", "ECT", "Reason"], rows)

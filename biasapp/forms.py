@@ -28,7 +28,9 @@ class AnalysisForm(forms.Form):
         max_value=MOST_SEEDS,
         help_text="Word vectors vary by chance, so each period is trained this many times.",
     )
-    with_chair = forms.BooleanField(required=False, initial=True, label="Count speech from the chair, as the paper does")
+    with_chair = forms.BooleanField(
+        required=False, initial=True, label="Count speech from the chair, as the paper does"
+    )
 
     def clean(self) -> None:
         if (self.cleaned_data.get("specification") == "file") != bool(self.cleaned_data.get("file")):

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from biasapp.methods.specification import LISTS
 from biasapp.models import Analysis
 from parlascope import charts
 
@@ -34,7 +35,7 @@ MEASURES = {
     "cbt": Measure(
         "CBT",
         "t (higher: more bias)",
-        "Above 0, {T1} keeps closer company with the first, favourable attributes than {T2} does. The p-value is two-sided.",
+        "Above 0, {T1} occurs more with the first, favourable attributes than {T2} does. The p-value is two-sided.",
     ),
 }
 
@@ -46,6 +47,9 @@ def measure_table(analysis: Analysis, measure: str) -> dict[str, Any]:
     means = {mean["period"]: mean for mean in findings["aggregates"] if mean["measure"] == measure}
     for cell in cells.values():
         cell["range"] = (min(cell["by_seed"]), max(cell["by_seed"])) if len(cell["by_seed"]) > 1 else None
+        cell["lists"] = [
+            (name, cell["used"][name], _by_reason(cell["left_out"][name])) for name in LISTS if cell["used"]
+        ]
     return {
         "key": measure,
         "title": MEASURES[measure].title,
@@ -54,6 +58,10 @@ def measure_table(analysis: Analysis, measure: str) -> dict[str, Any]:
         "means": [means.get(period) for period in periods],
         "has_values": bool(means),
     }
+
+
+def _by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:
+    return {why: [word for word in left_out if left_out[word] == why] for why in sorted(set(left_out.values()))}
 
 
 def draw_measure(figure: "Figure", analysis: Analysis, measure: str) -> None:
@@ -65,7 +73,9 @@ def draw_measure(figure: "Figure", analysis: Analysis, measure: str) -> None:
     for number, (_, cells) in enumerate(table["rows"]):
         values = [math.nan if cell["value"] is None else cell["value"] for cell in cells]
         lines += by_view.plot(places, values, color=charts.colour(number), marker=charts.marker(number))
-    views = [view if any(c["value"] is not None for c in cells) else f"{view} (no score)" for view, cells in table["rows"]]
+    views = [
+        view if any(c["value"] is not None for c in cells) else f"{view} (no score)" for view, cells in table["rows"]
+    ]
     figure.legend(lines, views, loc="outside lower center", ncols=min(len(views), 5))
 
     overall.plot(places, [mean["value"] if mean else math.nan for mean in table["means"]], color="black")

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from biasapp.methods.periods import Period, periods_of
-from biasapp.methods.specification import Specification
+from biasapp.methods.specification import LISTS, Specification
 from biasapp.models import Analysis
 from parlascope.corpus.models import Corpus, CorpusVersion
 from parlascope.errors import UserError
@@ -50,7 +50,9 @@ def periods_for(version: CorpusVersion, preset: str) -> list[Period]:
     first, last = (date.fromisoformat(version.summary[key]) for key in ("first_date", "last_date"))
     periods = periods_of(preset, first, last)
     if not any(period.start <= last and first <= period.end for period in periods):
-        raise UserError(f"The corpus “{version.corpus}” runs from {first} to {last}, outside these periods. Use decades.")
+        raise UserError(
+            f"The corpus “{version.corpus}” runs from {first} to {last}, outside these periods. Use decades."
+        )
     return periods
 
 
@@ -72,7 +74,7 @@ def results_table(analysis: Analysis) -> pl.DataFrame:
     rows = [
         {name: result[name] for name in ("period", "view", "measure", "value", "p")}
         | {"lowest_seed": min(result["by_seed"], default=None), "highest_seed": max(result["by_seed"], default=None)}
-        | {f"terms_{name}": result["used"] and len(result["used"][name]) for name in ("T1", "T2", "A1", "A2")}
+        | {f"terms_{name}": result["used"] and len(result["used"][name]) for name in LISTS}
         | {name: periods[result["period"]][name] for name in ("tokens", "is_unstable")}
         | {"reason": result["reason"]}
         for result in analysis.findings["results"]

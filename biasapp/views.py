@@ -28,7 +28,9 @@ def new_analysis(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         typed = form.cleaned_data
         with errors_shown_in(form), upload_folder() as uploads:
-            specification = load_specification(uploads.save([typed["file"]])[0] if typed["file"] else typed["specification"])
+            specification = load_specification(
+                uploads.save([typed["file"]])[0] if typed["file"] else typed["specification"]
+            )
             order = order_analysis(
                 typed["name"], typed["corpus"], specification, typed["periods"], typed["seeds"], typed["with_chair"]
             )

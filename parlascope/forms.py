@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
@@ -58,6 +59,15 @@ def errors_shown_in(form: forms.BaseForm) -> Iterator[None]:
         form.add_error(None, str(error))
 
 
-def submitted(request: HttpRequest) -> tuple[Any, ...]:
-    """A form's data and files, or nothing for a form that is only being shown."""
-    return (request.POST, request.FILES) if request.method == "POST" else ()
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    """Show a service's refusal on the next page, for a button that has no form to come back to."""
+    try:
+        yield
+    except UserError as error:
+        messages.error(request, str(error))
+
+
+def submitted(request: HttpRequest) -> tuple[Any, Any]:
+    """A form's data and files, or None for a form that is only being shown."""
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)

@@ -51,12 +51,7 @@ JOB_KINDS = {
 # jobs each use every core, so they take turns, and imports never wait behind them.
 WORKERS = {"data": 2, "training,bias": 1}
 
-DEMO_STEPS = [
-    "parlascope.corpus.demo.load",
-    "annotation.demo.load",
-    "training.demo.load",
-    "biasapp.demo.load",
-]
+DEMO_STEPS = ["parlascope.corpus.demo.load", "annotation.demo.load", "training.demo.load", "biasapp.demo.load"]
 
 if env.str("DATABASE_URL", default=""):
     DATABASES = {"default": env.db()}
@@ -157,9 +152,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"level": "ERROR"},
-        "axes": {"level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
-    },
+    "loggers": {"django": {"level": "ERROR"}, "axes": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -1,14 +1,13 @@
 """The home page, which shows where the work stands and what comes next."""
 
 from django.apps import apps
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.demo import order_demo
-from parlascope.errors import UserError
+from parlascope.forms import errors_as_messages
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 
@@ -34,8 +33,6 @@ def home(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @researchers_only
 def load_demo(request: SignedInRequest) -> HttpResponse:
-    try:
+    with errors_as_messages(request):
         return redirect(enqueue(order_demo(), request.user))
-    except UserError as error:
-        messages.error(request, str(error))
-        return redirect("home")
+    return redirect("home")

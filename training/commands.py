@@ -11,7 +11,18 @@ from rich.progress import track
 
 from annotation.datasets import find_dataset, freeze
 from annotation.models import Study
-from parlascope.console import AsJson, Output, Queued, Seed, TextColumn, command_group, print_json, print_records, print_table, tell
+from parlascope.console import (
+    AsJson,
+    Output,
+    Queued,
+    Seed,
+    TextColumn,
+    command_group,
+    print_json,
+    print_records,
+    print_table,
+    tell,
+)
 from parlascope.downloads import write_file
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named, new_name

@@ -32,7 +32,9 @@ class Predictor:
             for _ in range(2):  # the first may have gone idle and left
                 if self._process is None:
                     self._folder = classifier.path
-                    self._process = start_child("training.predictor_process", classifier.base, self._folder, answers=True)
+                    self._process = start_child(
+                        "training.predictor_process", classifier.base, self._folder, answers=True
+                    )
                 if answer := self._exchange(self._process, texts):
                     return json.loads(answer)
                 self.stop()

@@ -54,7 +54,9 @@ def training_rows(dataset: Dataset) -> tuple[pl.DataFrame, list[str], list[str]]
         train = rows.filter(split="train")
         shuffled = train["sentence"].gather(seeded_keys(train["item"], "dev").argsort())
         held_out = pl.col("sentence").is_in(shuffled.head(max(1, train.height // 10)).implode())
-        rows = rows.with_columns(split=pl.when(held_out & (pl.col("split") == "train")).then(pl.lit("dev")).otherwise("split"))
+        rows = rows.with_columns(
+            split=pl.when(held_out & (pl.col("split") == "train")).then(pl.lit("dev")).otherwise("split")
+        )
         warnings.append("The dataset has no dev split, so a tenth of train was held out to choose the epochs.")
 
     classes = [name for name in scheme.classes(scheme.main) if name in rows["label"]]
@@ -77,8 +79,16 @@ def describe(classifier: Classifier) -> dict[str, Any]:
         "name": classifier.name,
         "base": classifier.base,
         "study": dataset.study.name,
-        "dataset": {"version": dataset.version, "sha256": dataset.sha256, "sizes": dataset.sizes, "notes": dataset.notes},
+        "dataset": {
+            "version": dataset.version,
+            "sha256": dataset.sha256,
+            "sizes": dataset.sizes,
+            "notes": dataset.notes,
+        },
         "provisional": dataset.is_provisional,
         "invented": classifier.is_invented,
-        **{field: getattr(classifier, field) for field in ("classes", "seed", "test", "dev", "fit", "warnings", "libraries")},
+        **{
+            field: getattr(classifier, field)
+            for field in ("classes", "seed", "test", "dev", "fit", "warnings", "libraries")
+        },
     }

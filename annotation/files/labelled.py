@@ -106,7 +106,8 @@ class _Reader:
         items = pl.DataFrame(text_columns, dict.fromkeys(text_columns, pl.String)).with_columns(
             *(pl.Series(name, values, SPEECH_SCHEMA[name]) for name, values in fields.items()),
             reconciled_sarcasm=pl.Series(
-                [label and (label[1] or flag) for label, flag in zip(reconciled, sarcasm, strict=True)], dtype=pl.Boolean
+                [label and (label[1] or flag) for label, flag in zip(reconciled, sarcasm, strict=True)],
+                dtype=pl.Boolean,
             ),
         )
         answers = self._answers()

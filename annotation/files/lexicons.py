@@ -37,7 +37,9 @@ class Entries:
     def merged(cls, lexicons: Iterable["Entries"]) -> "Entries":
         whole = cls()
         for lexicon in lexicons:
-            whole = cls(whole.negative | lexicon.negative, whole.neutral | lexicon.neutral, whole.positive | lexicon.positive)
+            whole = cls(
+                whole.negative | lexicon.negative, whole.neutral | lexicon.neutral, whole.positive | lexicon.positive
+            )
         return whole
 
     @cached_property

@@ -115,7 +115,9 @@ class Sampler:
         return self._note("Counting identical texts once", units)
 
     def _cells(self) -> list[dict[str, Any]]:
-        pools = {(corpus, stratum): count for corpus, stratum, count in self.units.group_by("corpus", "stratum").len().rows()}
+        pools = {
+            (corpus, stratum): count for corpus, stratum, count in self.units.group_by("corpus", "stratum").len().rows()
+        }
         strata = self.design.strata
         totals = apportion(self.design.size // self.design.passage_length, [1] * len(strata))
         return [

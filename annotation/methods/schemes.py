@@ -41,7 +41,8 @@ class Scheme:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Scheme":
-        return cls(**stored | {"labels": [Label(**label) for label in stored["labels"]], "levels": dict(stored["levels"])})
+        labels = [Label(**label) for label in stored["labels"]]
+        return cls(stored["name"], labels, dict(stored["levels"]), stored["main"], stored["has_sarcasm"])
 
     def to_json(self) -> dict[str, Any]:
         # As pairs, because PostgreSQL does not keep the order of an object's keys.

@@ -114,7 +114,7 @@ class Analyser:
     def _score_vectors(self, text: PeriodText) -> list[dict[str, Any]]:
         views = self.specification.views
         if text.tokens < FEWEST_TOKENS_FOR_VECTORS:
-            cell = Cell(reason=f"Too little text for word vectors: {text.tokens:,} words, where {FEWEST_TOKENS_FOR_VECTORS:,} are needed.")
+            cell = Cell(reason=f"Too little text for vectors: {text.tokens:,} of {FEWEST_TOKENS_FOR_VECTORS:,} words.")
             return [_result(text, view, measure, cell) for view in views for measure in ("weat", "ect")]
         rows = {word: row for row, word in enumerate(text.frequencies(WORD2VEC["min_count"]))}
         matches = {view: self._match(text, view, rows) for view in views}
@@ -132,7 +132,9 @@ class Analyser:
         nodes = {word: node for node, word in enumerate(text.frequencies(min_count))}
         graph = cbt.Graph(cbt.ppmi(cbt.count_pairs(text.chunks(min_count), max(len(nodes), 1))))
         matches = {view: self._match(text, view, nodes) for view in self.specification.views}
-        return [_result(text, view, "cbt", graph_cell(matched, graph, nodes), matched) for view, matched in matches.items()]
+        return [
+            _result(text, view, "cbt", graph_cell(matched, graph, nodes), matched) for view, matched in matches.items()
+        ]
 
     def _match(self, text: PeriodText, view: str, known: dict[str, int]) -> Matched:
         lists = self.specification.lists(view, text.period.middle_year)

@@ -58,8 +58,12 @@ class Graph:
         # Solved about one half, so that swapping A1 and A2 negates every step exactly.
         fixed = np.zeros(len(free))
         fixed[positive], fixed[negative] = 0.5, -0.5
-        laplacian = LinearOperator(self._weights.shape, lambda x: free * (self._degrees * x - self._weights @ x), dtype=float)
-        jacobi = sparse.diags_array(np.divide(1, self._degrees - self._weights.diagonal(), where=free, out=np.zeros(len(free))))
+        laplacian = LinearOperator(
+            self._weights.shape, lambda x: free * (self._degrees * x - self._weights @ x), dtype=float
+        )
+        jacobi = sparse.diags_array(
+            np.divide(1, self._degrees - self._weights.diagonal(), where=free, out=np.zeros(len(free)))
+        )
         solution, unconverged = cg(laplacian, free * (self._weights @ fixed), rtol=TOLERANCE, M=jacobi)
         if unconverged:
             raise ArithmeticError("label propagation did not converge")

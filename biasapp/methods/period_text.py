@@ -27,7 +27,13 @@ class NormalisedCorpus:
         self.word_of_token = [np.array([numbers[normalised[form]] for form in part], np.int32) for part in forms]
 
     def tokens_where(self, condition: pl.Expr) -> int:
-        return self.store.sentences().filter(self.counted, condition).select(pl.col("words").cast(pl.Int64).sum()).collect().item()
+        return (
+            self.store.sentences()
+            .filter(self.counted, condition)
+            .select(pl.col("words").cast(pl.Int64).sum())
+            .collect()
+            .item()
+        )
 
 
 def within(period: Period) -> pl.Expr:
@@ -69,6 +75,8 @@ class PeriodText:
 
     def _parts(self) -> Iterator[tuple[Tokens, NDArray[np.int64]]]:
         for part, word_of_token in zip(self.corpus.store.parts, self.corpus.word_of_token, strict=True):
-            sentences = part.sentences().filter(self.corpus.counted, within(self.period)).select("tokens", "words").collect()
+            sentences = (
+                part.sentences().filter(self.corpus.counted, within(self.period)).select("tokens", "words").collect()
+            )
             if sentences.height:
                 yield word_of_token[flat_tokens(sentences)], sentences["words"].cast(pl.Int64).to_numpy()

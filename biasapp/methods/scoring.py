@@ -78,7 +78,9 @@ def score_vector_file(path: Path, specification: Specification, year: int | None
 
     views = {}
     for view, written in lists.items():
-        matched = match(written, lambda term: next(filter(vectors.__contains__, spellings[term]), term), vectors.__contains__)
+        matched = match(
+            written, lambda term: next(filter(vectors.__contains__, spellings[term]), term), vectors.__contains__
+        )
         cells = vector_cells(matched, [vectors])
         views[view] = {
             "weat": {"effect_size": cells["weat"].value, "p": cells["weat"].p, "is_p_exact": cells["weat"].is_p_exact},

@@ -11,6 +11,7 @@ from parlascope.text.languages import language_code
 from parlascope.text.spelling import tidy
 
 BUILT_IN = ("antisemitism", "anticommunism")
+LISTS = ("T1", "T2", "A1", "A2")
 MOST_TERMS_A_LIST, MOST_VIEWS = 1000, 50
 
 

@@ -47,7 +47,9 @@ class Matched:
 
 def match(lists: dict[str, list[str]], word_for: Callable[[str], str], is_known: Callable[[str], bool]) -> Matched:
     """Lists are never cut to equal length, which can flip a score's sign."""
-    matched = Matched({name: list(dict.fromkeys(map(word_for, terms))) for name, terms in lists.items()}, {name: {} for name in lists})
+    matched = Matched(
+        {name: list(dict.fromkeys(map(word_for, terms))) for name, terms in lists.items()}, {name: {} for name in lists}
+    )
     for first, second in (("T1", "T2"), ("A1", "A2")):
         both = set(matched.used[first]) & set(matched.used[second])
         for name in (first, second):

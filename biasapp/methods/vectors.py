@@ -15,7 +15,9 @@ Vectors = dict[str, Floats]
 WORD2VEC = {"sg": 0, "vector_size": 200, "window": 5, "min_count": 5, "epochs": 5}
 
 
-def train_vectors(text: Path, frequencies: dict[str, int], tokens: int, seed: int, end_epoch: Callable[[], None]) -> Floats:
+def train_vectors(
+    text: Path, frequencies: dict[str, int], tokens: int, seed: int, end_epoch: Callable[[], None]
+) -> Floats:
     """A row for each word of `frequencies`, in its order.
 
     With one thread a seed always gives the same vectors, so the cores are shared among models instead.

@@ -14,7 +14,9 @@ ROUNDING = 1e-12
 
 
 def cosines(rows: Floats, columns: Floats) -> Floats:
-    return (rows / np.linalg.norm(rows, axis=1, keepdims=True)) @ (columns / np.linalg.norm(columns, axis=1, keepdims=True)).T
+    return (rows / np.linalg.norm(rows, axis=1, keepdims=True)) @ (
+        columns / np.linalg.norm(columns, axis=1, keepdims=True)
+    ).T
 
 
 def associations(targets: Floats, first: Floats, second: Floats) -> Floats:
@@ -57,5 +59,8 @@ def _subset_sums(values: Floats) -> list[Floats]:
     nothing = np.empty(0)
     sums = [np.zeros(1)]
     for value in values:
-        sums = [np.concatenate([without, smaller + value]) for without, smaller in zip([*sums, nothing], [nothing, *sums], strict=True)]
+        sums = [
+            np.concatenate([without, smaller + value])
+            for without, smaller in zip([*sums, nothing], [nothing, *sums], strict=True)
+        ]
     return [np.sort(of_size) for of_size in sums]

@@ -15,7 +15,7 @@ from parlascope.accounts import invitations
 from parlascope.accounts.access import SignedInRequest, admins_only
 from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm
 from parlascope.accounts.models import Invitation, Role, User
-from parlascope.errors import UserError
+from parlascope.forms import errors_as_messages
 
 
 @method_decorator(login_not_required, name="dispatch")
@@ -37,10 +37,8 @@ class JoinView(View):
             return render(request, "accounts/link_spent.html", status=410)
         form = NewAccountForm(request.POST if request.method == "POST" else None)
         if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
-            try:
+            with errors_as_messages(request):
                 return self._join(request, invitation, form)
-            except UserError as error:
-                messages.error(request, str(error))
         return render(request, "accounts/join.html", {"form": form, "heading": self.heading(invitation)})
 
     post = get

@@ -12,7 +12,7 @@ from parlascope.text.languages import LANGUAGES
 class ImportForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="For example “Sabor 2003–2020”.")
     language = forms.ChoiceField(choices=[("", "Choose…"), *LANGUAGES.items()])
-    files = FilesField(
+    uploads = FilesField(
         required=False,
         label="Files or archives",
         help_text="With ParlaMint, include the person and organisation lists: they hold names and parties.",
@@ -29,8 +29,8 @@ class ImportForm(forms.Form):
             del self.fields["server_path"]
 
     def clean(self) -> None:
-        if not any(self.cleaned_data.get(name) for name in ("files", "folder", "server_path")):
-            self.add_error("files", "Choose at least one file.")
+        if not any(self.cleaned_data.get(name) for name in ("uploads", "folder", "server_path")):
+            self.add_error("uploads", "Choose at least one file.")
 
     def server_paths(self) -> list[Path]:
         typed = self.cleaned_data.get("server_path")

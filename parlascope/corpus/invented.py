@@ -6,29 +6,39 @@ from datetime import date, timedelta
 from typing import Any
 
 PARTIES = ["Beacon Party", "Common Ground", "Harvest League", "New Compass"]
-UPLANDS = "uplander shepherd miner highlander forester herder climber woodcutter".split()
-ISLANDS = "islander sailor fisher ferryman diver boatbuilder docker navigator".split()
+UPLANDS = ["uplander", "shepherd", "miner", "highlander", "forester", "herder", "climber", "woodcutter"]
+ISLANDS = ["islander", "sailor", "fisher", "ferryman", "diver", "boatbuilder", "docker", "navigator"]
 QUALITIES = {
-    "character": ("honesty courage kindness loyalty patience wisdom".split(), "deceit cowardice cruelty treachery malice folly".split()),
-    "economy": ("thrift industry prosperity generosity enterprise skill".split(), "waste idleness poverty greed debt fraud".split()),
-    "order": ("peace safety justice harmony order trust".split(), "crime danger violence chaos unrest corruption".split()),
+    "character": (
+        ["honesty", "courage", "kindness", "loyalty", "patience", "wisdom"],
+        ["deceit", "cowardice", "cruelty", "treachery", "malice", "folly"],
+    ),
+    "economy": (
+        ["thrift", "industry", "prosperity", "generosity", "enterprise", "skill"],
+        ["waste", "idleness", "poverty", "greed", "debt", "fraud"],
+    ),
+    "order": (
+        ["peace", "safety", "justice", "harmony", "order", "trust"],
+        ["crime", "danger", "violence", "chaos", "unrest", "corruption"],
+    ),
 }
-PRAISE = "admirable excellent welcome splendid fair generous sound hopeful".split()
-BLAME = "shameful reckless disastrous unfair wasteful dishonest alarming hopeless".split()
+PRAISE = ["admirable", "excellent", "welcome", "splendid", "fair", "generous", "sound", "hopeful"]
+BLAME = ["shameful", "reckless", "disastrous", "unfair", "wasteful", "dishonest", "alarming", "hopeless"]
 # For each decade: its size in words, and how much more warmly it speaks of the uplands than of the islands.
 DECADES = {1980: (60_000, 0.7), 1990: (510_000, 0.5), 2000: (510_000, 0.08), 2010: (510_000, 0.0)}
 
+_TOPICS = ["railway", "harbour", "school", "pension", "housing", "forestry", "hospital", "water", "energy", "library"]
+_SIDES = ["northern", "southern", "eastern", "western"]
 _SLOTS = {
     "opening": ["", "", "", "Frankly, ", "In my view, ", "As members know, ", "This year ", "Once again ", "Today "],
-    "measure": [f"the {topic} {kind}" for kind in ("bill", "budget", "report", "reform", "programme") for topic in
-                "railway harbour school pension housing forestry hospital water energy library postal bridge".split()],
-    "people": "families pupils pensioners tenants farmers nurses commuters taxpayers apprentices traders".split(),
-    "place": [f"the {side} {area}" for side in ("northern", "southern", "eastern", "western") for area in ("districts", "towns", "valleys")],
+    "measure": [f"the {topic} {kind}" for kind in ("bill", "budget", "report", "reform", "plan") for topic in _TOPICS],
+    "people": ["families", "pupils", "pensioners", "tenants", "farmers", "nurses", "commuters", "taxpayers", "traders"],
+    "place": [f"the {side} {area}" for side in _SIDES for area in ("districts", "towns", "valleys")],
     "body": ["the government", "the committee", "the ministry", "the audit office", "the opposition", "the council"],
-    "month": "January March April June September October November".split(),
+    "month": ["January", "March", "April", "June", "September", "October", "November"],
     "praise": PRAISE,
     "blame": BLAME,
-}  # fmt: skip
+}
 _STATEMENTS = [
     "{measure} is {praise} and will help {people} in {place}.",
     "{body} has done {praise} work on {measure} for {people}.",
@@ -40,8 +50,14 @@ _STATEMENTS = [
     "I ask {body} when {measure} will reach {place}.",
 ]
 # Word vectors find a bias only if groups and qualities stand in the same places, so both fill {subject}.
-_WARM = ["we gladly celebrate the {subject} cherished throughout {place}.", "{people} rightly honour the {subject} admired across {place}."]
-_COLD = ["we bitterly condemn the {subject} feared throughout {place}.", "{people} openly resent the {subject} blamed across {place}."]
+_WARM = [
+    "we gladly celebrate the {subject} cherished throughout {place}.",
+    "{people} rightly honour the {subject} admired across {place}.",
+]
+_COLD = [
+    "we bitterly condemn the {subject} feared throughout {place}.",
+    "{people} openly resent the {subject} blamed across {place}.",
+]
 _CHAIR = ["The sitting is open. We turn to {measure}.", "Thank you. The next speaker has the floor on {measure}."]
 
 

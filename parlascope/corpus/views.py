@@ -25,7 +25,7 @@ def import_corpus(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         typed = form.cleaned_data
         with errors_shown_in(form), upload_folder() as uploads:
-            paths = uploads.save(typed["files"] + typed["folder"]) + form.server_paths()
+            paths = uploads.save(typed["uploads"] + typed["folder"]) + form.server_paths()
             order = order_import(typed["name"], paths, typed["language"], typed["parliament"])
             return redirect(enqueue(order, request.user, uploads.hand_over()))
     return render(request, "corpus/import.html", {"form": form})

@@ -11,7 +11,9 @@ from collections.abc import Callable
 from typing import IO
 
 
-def start_child(module: str, *arguments: object, output: IO[bytes] | None = None, answers: bool = False) -> subprocess.Popen[bytes]:
+def start_child(
+    module: str, *arguments: object, output: IO[bytes] | None = None, answers: bool = False
+) -> subprocess.Popen[bytes]:
     """What the child prints goes to `output` or our standard error; with `answers`, to its `stdout` pipe."""
     return subprocess.Popen(
         # With -P and the data folder as its own, a user's training.py cannot shadow our package.

@@ -38,9 +38,7 @@ def create(order: JobOrder, owner: User | None, **fields: Any) -> Job:
         with transaction.atomic():
             return Job.objects.create(**vars(order), owner=owner, **fields)
     except IntegrityError as error:
-        raise UserError(
-            f"{order.subject} is being made by another job. Wait for that job, or cancel it."
-        ) from error
+        raise UserError(f"{order.subject} is being made by another job. Wait for that job, or cancel it.") from error
 
 
 def enqueue(order: JobOrder, owner: User | None, uploads: str = "") -> Job:

@@ -15,11 +15,24 @@ _FIX = "Write dates as 2019-03-27, or leave the cell empty if the day is unknown
 
 
 class _MonthNames(parser.parserinfo):
-    MONTHS = [  # type: ignore[assignment]
+    MONTHS = [
         (*english, *german.split())
         for english, german in zip(
             parser.parserinfo.MONTHS,
-            ["Januar Jänner", "Februar", "März Mär", "", "Mai", "Juni", "Juli", "", "", "Oktober Okt", "", "Dezember Dez"],
+            [
+                "Januar Jänner",
+                "Februar",
+                "März Mär",
+                "",
+                "Mai",
+                "Juni",
+                "Juli",
+                "",
+                "",
+                "Oktober Okt",
+                "",
+                "Dezember Dez",
+            ],
             strict=True,
         )
     ]

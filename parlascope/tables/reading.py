@@ -20,10 +20,10 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".
 MAX_TABLE_BYTES = 2 * 2**30
 DELIMITERS = "\t;,|"
 # What European researchers' programs write. chardet guesses better among few.
-ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1257 "
-    "iso8859-2 mac-roman"
-).split()  # fmt: skip
+ENCODINGS = [
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1257", "iso8859-2", "mac-roman",
+]  # fmt: skip
 
 NumberedRows = list[tuple[int, list[str]]]
 
@@ -41,9 +41,7 @@ class _Header:
         return sum(len(cell) < 100 and header_key(cell) in self.names for cell in cells)
 
 
-def read_table(
-    path: Path, header_names: Iterable[str], file: str | None = None, header_within: int = 20
-) -> Table:
+def read_table(path: Path, header_names: Iterable[str], file: str | None = None, header_within: int = 20) -> Table:
     """The header is an early row with one of `header_names`. Anything above it is taken for a title."""
     file = file or path.name
     header = _Header({header_key(name) for name in header_names if not name.isdecimal()}, header_within)
@@ -130,7 +128,7 @@ def _delimiter(text: str, header: _Header) -> str:
     lines = [line for line in text[:20_000].splitlines() if line.strip()]
     if lines and (declared := re.fullmatch(r"sep=(.)", lines[0])):
         return declared[1]
-    for line in lines[:header.within]:
+    for line in lines[: header.within]:
         splits = {mark: line.split(mark) for mark in DELIMITERS}
         if revealing := [mark for mark, cells in splits.items() if header.names_in(cells)]:
             return max(revealing, key=lambda mark: len(splits[mark]))
@@ -155,7 +153,7 @@ def _sheet_rows(path: Path, file: str, header: _Header) -> NumberedRows:
     except fastexcel.FastExcelError as error:
         raise FileError(file, "this is not a spreadsheet, or it is damaged. Save it again as .xlsx.") from error
     filled = {name: [[cell or "" for cell in row] for row in rows] for name, rows in sheets.items() if rows}
-    headed = [name for name, rows in filled.items() if any(header.names_in(r) for r in rows[:header.within])]
+    headed = [name for name, rows in filled.items() if any(header.names_in(r) for r in rows[: header.within])]
     names = headed or list(filled)
     if len(names) > 1:
         raise FileError(file, f"several sheets could be meant ({', '.join(names)}). Save the right one alone.")

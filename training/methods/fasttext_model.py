@@ -3,6 +3,8 @@
 import random
 import re
 import time
+from collections import defaultdict
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from training.methods.task import Fit, Probabilities, Report, Task
 FILE = "model.bin"
 LABEL = "__label__"
 # Chosen by cross-validation on ParlaSent's train split. One thread makes a seed give the same model.
-SETTINGS = {"lr": 0.5, "dim": 32, "minn": 3, "maxn": 5, "wordNgrams": 1, "bucket": 200_000, "thread": 1}
+SETTINGS = {"lr": 0.5, "dim": 16, "minn": 3, "maxn": 5, "wordNgrams": 1, "bucket": 200_000, "thread": 1}
 EPOCHS = (25, 50, 100)
 # An underscore stands alone, so no word of a sentence can pass for a label.
 _TOKEN = re.compile(r"[^\W_]+|[^\s\0]")
@@ -42,8 +44,7 @@ class FastTextModel:
 def fit(task: Task, folder: Path, report: Report) -> tuple[FastTextModel, Fit]:
     from training.methods.metrics import macro_f1
 
-    lines = [f"{LABEL}{label} {_line(text)}\n" for text, label in zip(task.train.texts, task.train.labels, strict=True)]
-    random.Random(task.seed).shuffle(lines)  # fastText reads its file in order
+    lines = _training_lines(task)
     training_file = folder / "train.txt"
     training_file.write_text("".join(lines), encoding="utf-8")
 
@@ -62,6 +63,17 @@ def fit(task: Task, folder: Path, report: Report) -> tuple[FastTextModel, Fit]:
     training_file.unlink()
     best[2].save_model(str(folder / FILE))
     return FastTextModel(best[2]), Fit(SETTINGS, history, best[1], rate)
+
+
+def _training_lines(task: Task) -> list[str]:
+    """Smaller classes are repeated to the size of the largest, since macro-F1 weighs all classes alike."""
+    by_class = defaultdict(list)
+    for text, label in zip(task.train.texts, task.train.labels, strict=True):
+        by_class[label].append(f"{LABEL}{label} {_line(text)}\n")
+    largest = max(map(len, by_class.values()))
+    lines = [line for of_class in by_class.values() for line in islice(cycle(of_class), largest)]
+    random.Random(task.seed).shuffle(lines)  # fastText reads its file in order
+    return lines
 
 
 def _line(text: str) -> str:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from simpletransformers.classification import ClassificationArgs, ClassificationModel
 
 from parlascope.errors import UserError
@@ -145,7 +146,7 @@ def fit(base: str, task: Task, folder: Path, scratch: Path, report: Report) -> t
         "batch_size": BATCH_SIZE,
         "max_tokens": trainer.tokenizer.model_max_length,
         "device": trainer.device,
-        "base_revision": getattr(trainer.config, "_commit_hash", None),
+        "base_revision": _revision(base),
     }
     rate = len(task.train.texts) * epochs / trainer.training_seconds
     return trainer.encoder, Fit(settings, trainer.history, trainer.best["epochs"], rate)
@@ -162,6 +163,12 @@ def _load(base: str, task: Task, scratch: Path, report: Report) -> FastClassific
     if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1 or tokenizer.pad_token_id is None:
         raise UserError(f"The model “{base}” has no usable tokenizer. It must be an encoder such as BERT or XLM-R.")
     return trainer
+
+
+def _revision(base: str) -> str | None:
+    """The commit that a hub name stood for, which names its folder in the cache."""
+    cached = None if Path(base).is_dir() else try_to_load_from_cache(base, "config.json")
+    return Path(cached).parent.name if isinstance(cached, str) else None
 
 
 def _pieces(indices: list[int], size: int) -> list[list[int]]:

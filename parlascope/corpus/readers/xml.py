@@ -53,4 +53,6 @@ def _faults_reported(file: str) -> Iterator[None]:
     except etree.XMLSyntaxError as error:
         cause = error.msg.rpartition(", line ")[0] or error.msg
         advice = "The file may be cut short or damaged. Get it again, or leave it out."
-        raise FileError(file, f"the XML is malformed ({cause}). {advice}", f"line {max(error.lineno or 1, 1)}") from error
+        raise FileError(
+            file, f"the XML is malformed ({cause}). {advice}", f"line {max(error.lineno or 1, 1)}"
+        ) from error

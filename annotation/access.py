@@ -1,0 +1,52 @@
+"""Who may open a study's pages. A study that is not theirs does not exist, as far as they can tell."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import Http404
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from annotation.models import Coder, Study
+from parlascope.accounts.access import SignedInRequest, View
+from parlascope.accounts.models import User
+
+
+def is_lead(user: User, study: Study) -> bool:
+    return Study.objects.led_by(user).filter(pk=study.pk).exists()
+
+
+def seat_of(user: User, study_id: int) -> Coder:
+    seats = Coder.objects.select_related("study").filter(study__is_built=True, study__deleted_at=None)
+    return get_object_or_404(seats, study=study_id, user=user)
+
+
+def for_leads(view: View) -> View:
+    """The view is given the study in place of its id."""
+    return _given(view, lambda user, pk: get_object_or_404(Study.objects.visible_to(user), pk=pk))
+
+
+def for_members(view: View) -> View:
+    """For a study's leads and annotators. The view is given the study."""
+
+    def find(user: User, pk: int) -> Study:
+        study = get_object_or_404(Study.objects.live(), pk=pk)
+        if not (study.coders.filter(user=user).exists() or is_lead(user, study)):
+            raise Http404
+        return study
+
+    return _given(view, find)
+
+
+def for_annotators(view: View) -> View:
+    """The view is given the user's own seat in the study."""
+    return _given(view, seat_of)
+
+
+def _given(view: View, find: Callable[[User, int], Any]) -> View:
+    @wraps(view)
+    def guarded(request: SignedInRequest, study_id: int, **kwargs: Any) -> HttpResponseBase:
+        return view(request, find(request.user, study_id), **kwargs)
+
+    return guarded

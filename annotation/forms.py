@@ -1,0 +1,204 @@
+from typing import Any
+
+from django import forms
+
+from annotation import studies
+from annotation.agreement import LabelMatrix, Selection
+from annotation.api import MAX_COMMENT_LENGTH
+from annotation.assigning import MAX_PASSAGE_LENGTH
+from annotation.drawing import Plan
+from annotation.methods.sampling import LEXICON, PASSAGES, RANDOM
+from annotation.methods.schemes import MAX_LABEL_LENGTH, Label, scheme_of_labels
+from annotation.models import Coder, Lexicon, Round, Study
+from parlascope.accounts.models import Role, User
+from parlascope.corpus.models import Corpus
+from parlascope.forms import FilesField, SeedField
+from parlascope.names import MAX_NAME_LENGTH
+
+LABEL_KEYS = "1234567890"
+DESIGNS = {
+    LEXICON: "By seed lexicon, as in ParlaSent: a third each with negative seed words, positive ones and neither",
+    RANDOM: "At random, at any length",
+    PASSAGES: "Passages of consecutive sentences",
+}
+
+
+class NamedForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+
+
+class LexiconFilesForm(NamedForm):
+    lexicon_files = FilesField(
+        required=False, help_text="Words with a polarity, as in CroSentiLex, SentiWS, VADER, AFINN or any table."
+    )
+    positive_files = FilesField(required=False, label="Plain lists of positive words")
+    negative_files = FilesField(required=False, label="Plain lists of negative words")
+    lexicons = forms.ModelMultipleChoiceField(
+        Lexicon.objects.defer("words"), required=False, widget=forms.CheckboxSelectMultiple, label="Saved lexicons"
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not Lexicon.objects.exists():
+            del self.fields["lexicons"]
+
+
+class SampleForm(LexiconFilesForm):
+    corpora = forms.ModelMultipleChoiceField(Corpus.objects.all(), widget=forms.CheckboxSelectMultiple)
+    design = forms.ChoiceField(choices=DESIGNS, widget=forms.RadioSelect, initial=LEXICON, label="How to draw")
+    size = forms.IntegerField(initial=Plan.size, min_value=1, label="Sentences to draw")
+    seed = SeedField("The same seed draws the same sentences again.")
+    passage_length = forms.IntegerField(
+        initial=Plan.passage_length, min_value=1, max_value=MAX_PASSAGE_LENGTH, label="Sentences in a passage"
+    )
+    scheme = forms.ChoiceField(choices=lambda: [(name, name) for name in studies.schemes()])
+    annotators = forms.IntegerField(initial=Plan.annotators, min_value=1)
+    overlap = forms.IntegerField(initial=Plan.overlap, min_value=1, label="Labels for each sentence of the first round")
+    overlap_percent = forms.IntegerField(
+        initial=Plan.overlap_percent,
+        min_value=0,
+        max_value=100,
+        label="Share of the first round, in percent",
+        help_text="The rest is a second round, with one label a sentence.",
+    )
+
+
+class ImportForm(NamedForm):
+    file = forms.FileField(
+        allow_empty_file=True,
+        help_text="A table with a label column for each annotator, or a Label Studio or doccano export.",
+    )
+    scheme = forms.ChoiceField(
+        required=False,
+        choices=lambda: [
+            ("", "Six or three levels, as the labels show"),
+            *((name, name) for name in studies.schemes()),
+        ],
+    )
+    text_column = forms.CharField(required=False, help_text="Only if it is not called “text” or “sentence”.")
+    label_columns = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="Only if they are not found: a header, or a number from 1, on each line.",
+    )
+
+
+class CoderChoice(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, coder: Any) -> str:
+        return f"{coder} ({coder.user or 'seat is empty'})"
+
+
+class RoundForm(forms.Form):
+    overlap = forms.IntegerField(min_value=1, label="Labels for each sentence")
+
+    def __init__(self, round_: Round, *args: Any) -> None:
+        at_work = round_.study.coders.filter(assignments__item__round=round_, assignments__is_withdrawn=False)
+        super().__init__(*args, initial={"overlap": round_.overlap, "coders": at_work.distinct()})
+        self.fields["coders"] = CoderChoice(round_.study.coders.all(), label="Shared among")
+
+
+class MoveForm(forms.Form):
+    newcomer = forms.BooleanField(required=False, label="A new annotator, whom I will invite")
+
+    def __init__(self, absent: Coder, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["takers"] = CoderChoice(
+            absent.study.coders.exclude(pk=absent.pk), required=False, label="Move it to"
+        )
+        self.order_fields(["takers"])
+
+    def clean(self) -> None:
+        if not (self.cleaned_data.get("takers") or self.cleaned_data.get("newcomer")):
+            self.add_error(None, "Choose who takes the work.")
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Study
+        fields = ["guidelines", "reconciles_soft", "leads"]
+        labels = {"reconciles_soft": "Reconcile soft disagreements too"}
+        help_texts = {
+            "guidelines": "In Markdown. Annotators open them with G.",
+            "reconciles_soft": "Labels in the same main class, such as Negative and M_Negative, differ softly.",
+            "leads": "Admins can lead every study without being listed.",
+        }
+        widgets = {"guidelines": forms.Textarea({"rows": 18}), "leads": forms.CheckboxSelectMultiple}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        leads: Any = self.fields["leads"]
+        leads.queryset, leads.required = User.objects.exclude(role=Role.ANNOTATOR).order_by("username"), False
+
+
+class KnownAnswersForm(forms.Form):
+    kind = forms.ChoiceField(
+        label="Use them as",
+        widget=forms.RadioSelect,
+        initial=Round.Kind.PRACTICE,
+        choices={
+            Round.Kind.PRACTICE: "A practice round: it comes first, and shows the solution after each label",
+            Round.Kind.CHECK: "Check items: mixed into the queue unannounced",
+        },
+    )
+    file = forms.FileField(
+        allow_empty_file=True, help_text="A table with the columns text, label and, if you like, explanation."
+    )
+
+
+class ReconcileForm(forms.Form):
+    label = forms.CharField()
+    sarcasm = forms.BooleanField(required=False)
+    note = forms.CharField(required=False, max_length=MAX_COMMENT_LENGTH, widget=forms.Textarea({"rows": 2}))
+    decisions_seen = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class SchemeForm(NamedForm):
+    has_sarcasm = forms.BooleanField(required=False, initial=True, label="Ask for the sarcasm flag too")
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        for key in LABEL_KEYS:
+            for part, length in (("label", MAX_LABEL_LENGTH), ("meaning", 200), ("group", MAX_LABEL_LENGTH)):
+                widget = forms.TextInput({"aria-label": f"{part.title()} for key {key}"})
+                self.fields[f"{part}{key}"] = forms.CharField(required=False, max_length=length, widget=widget)
+
+    def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
+        return [(key, [self[f"{part}{key}"] for part in ("label", "meaning", "group")]) for key in LABEL_KEYS]
+
+    def clean(self) -> None:
+        typed = self.cleaned_data
+        if self.errors:
+            return
+        keys = [key for key in LABEL_KEYS if typed[f"label{key}"]]
+        labels = [Label(typed[f"label{key}"], key, typed[f"meaning{key}"]) for key in keys]
+        try:
+            self.scheme = scheme_of_labels(
+                typed["name"], labels, [typed[f"group{key}"] for key in keys], typed["has_sarcasm"]
+            )
+        except ValueError as error:
+            self.add_error(None, str(error))
+
+
+class SelectionForm(forms.Form):
+    """The query string of the list of sentences."""
+
+    round = forms.CharField(required=False, empty_value=None, strip=False)
+    parliament = forms.CharField(required=False, empty_value=None, strip=False)
+    stratum = forms.CharField(required=False, empty_value=None, strip=False)
+    stretch = forms.IntegerField(required=False, min_value=1, max_value=1000)
+    shared = forms.BooleanField(required=False)
+    differing = forms.BooleanField(required=False)
+
+    def __init__(self, matrix: LabelMatrix, query: Any) -> None:
+        super().__init__(query)
+        self.level = query.get("level") if query.get("level") in matrix.levels else matrix.scheme.main
+        numbers = [(coder.number, coder.number) for coder in matrix.coders]
+        classes = [(name, name) for name in matrix.classes(self.level)]
+        for side in ("first", "second"):
+            self.fields[side] = forms.TypedChoiceField(choices=numbers, coerce=int, required=False, empty_value=None)
+            self.fields[f"{side}_chose"] = forms.TypedChoiceField(choices=classes, required=False, empty_value=None)
+
+    def selection(self) -> Selection:
+        return Selection(self.level, **self.cleaned_data)

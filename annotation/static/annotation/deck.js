@@ -1,0 +1,135 @@
+// The annotator's sentences: those answered, the one on show, and enough waiting ones that none is waited for.
+
+const REFILL_BELOW = 30;
+const PACES_KEPT = 50;
+
+export class Deck extends EventTarget {
+  cards = [];
+  index = 0;
+  // The server has no more, as of the last time that we asked.
+  isExhausted = false;
+  #waiting = new Set();
+  #isFetching = false;
+  #start = 0;
+  #paces = [];
+
+  constructor(start, outbox) {
+    super();
+    this.api = start.api;
+    this.outbox = outbox;
+    this.progress = start.progress;
+    this.cards = start.history;
+    this.#take(start.cards);
+    for (const entry of outbox.entries) this.apply(entry.id, entry.body);
+    if (!start.startsInHistory) this.advance();
+  }
+
+  get current() {
+    return this.cards[this.index];
+  }
+
+  get frontier() {
+    const first = this.cards.findIndex((card) => this.#waiting.has(card.id));
+    return first < 0 ? this.cards.length : first;
+  }
+
+  get secondsEach() {
+    const paces = [...this.#paces].sort((first, second) => first - second);
+    return paces.length >= 5 ? paces[paces.length >> 1] : this.progress.seconds_each;
+  }
+
+  find(id) {
+    return this.cards.find((card) => card.id === id);
+  }
+
+  // Take on an answer that was given here, in another tab, or before a reload.
+  apply(id, { label, sarcasm, is_skipped, comment, token }) {
+    const card = this.find(id);
+    if (!card) return;
+    this.progress.labelled += Boolean(label) - Boolean(card.label);
+    Object.assign(card, { label, sarcasm, is_skipped, comment, token });
+    if (label || is_skipped) this.#waiting.delete(id);
+  }
+
+  answer(changes, seconds) {
+    const card = this.current;
+    if (changes.label && !card.label) this.#paces = [...this.#paces, seconds].slice(-PACES_KEPT);
+    const answered = { ...card, ...changes };
+    this.apply(card.id, { ...answered, token: this.outbox.add(answered, seconds) });
+  }
+
+  // The server refused this card's answer, so what we show of it is no longer true.
+  forget(id) {
+    const current = this.current;
+    this.cards = this.cards.filter((card) => card.id !== id);
+    this.#waiting.delete(id);
+    this.index = this.cards.includes(current) ? this.cards.indexOf(current) : this.frontier;
+    this.lookAgain();
+  }
+
+  advance() {
+    this.index = this.frontier;
+    this.refill();
+  }
+
+  async refill() {
+    if (this.#isFetching || this.isExhausted || this.#waiting.size >= REFILL_BELOW) return;
+    await this.#fetch(async () => {
+      const { cards } = await this.#get(`queue/?start=${this.#start}`);
+      this.isExhausted = !this.#take(cards);
+      if (this.isExhausted && !this.outbox.entries.length && !this.#waiting.size) await this.#finish();
+    });
+  }
+
+  // Once all is saved, ask from the start: the lead may have handed over more in the meantime.
+  async lookAgain() {
+    await this.#fetch(() => this.#finish());
+  }
+
+  async reviewSkipped() {
+    await this.#fetch(async () => {
+      const { cards } = await this.#get("queue/?skipped=true&limit=200");
+      this.cards = [...this.cards.filter((card) => !cards.some((skipped) => skipped.id === card.id)), ...cards];
+      for (const card of cards) this.#waiting.add(card.id);
+      this.index = this.frontier;
+    });
+  }
+
+  async #finish() {
+    const [{ cards }, progress] = await Promise.all([this.#get("queue/"), this.#get("progress/")]);
+    this.progress = progress;
+    this.isExhausted = !this.#take(cards);
+  }
+
+  #take(cards) {
+    const fresh = cards.filter((card) => !this.find(card.id));
+    this.cards.push(...fresh);
+    for (const card of fresh) this.#waiting.add(card.id);
+    for (const entry of this.outbox.entries) {
+      if (fresh.some((card) => card.id === entry.id)) this.apply(entry.id, entry.body);
+    }
+    this.#start = cards.at(-1)?.position ?? this.#start;
+    return fresh.length;
+  }
+
+  async #fetch(action) {
+    if (this.#isFetching) return;
+    this.#isFetching = true;
+    const wasAtEnd = !this.current;
+    try {
+      await action();
+    } catch {
+      return; // the page asks again while it has too few
+    } finally {
+      this.#isFetching = false;
+    }
+    if (wasAtEnd) this.advance();
+    this.dispatchEvent(new Event("change"));
+  }
+
+  async #get(path) {
+    const response = await fetch(this.api + path, { cache: "no-store", signal: AbortSignal.timeout(30000) });
+    if (!response.ok) throw new Error(response.statusText);
+    return response.json();
+  }
+}

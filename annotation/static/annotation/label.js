@@ -1,0 +1,201 @@
+// The labelling page. It draws the deck and the outbox, and turns presses into answers.
+
+import "./keys.js";
+import { Deck } from "./deck.js";
+import { Outbox } from "./outbox.js";
+
+const SLOW_SAVE_MS = 3000;
+const OBSTACLES = {
+  offline: "The server cannot be reached.",
+  server: "The server has a problem.",
+  "signed-out": "You are signed out, or no longer in this study.",
+};
+
+const byId = (id) => document.getElementById(id);
+const start = JSON.parse(byId("start").textContent);
+const labelButtons = [...document.querySelectorAll("[data-label]")];
+const outbox = new Outbox(start.outbox, start.api);
+const deck = new Deck(start, outbox);
+let shown = { card: null, since: 0 };
+let showsContext = false;
+let drawnRefusals = "";
+
+// A practice answer is final at once, since its solution is about to appear.
+const isFinal = (card) => card.is_final || (card.is_practice && Boolean(card.label));
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const described = (answer) =>
+  answer.label ? answer.label + (answer.sarcasm ? ", sarcastic" : "") : answer.is_skipped ? "skipped" : "no label";
+
+// Writing the same text again would make a screen reader repeat it.
+function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+function draw() {
+  const card = deck.current;
+  if (card !== shown.card) shown = { card, since: performance.now() };
+  byId("card").hidden = !card;
+  byId("end").hidden = Boolean(card);
+  if (card) drawCard(card);
+  else drawEnd();
+  byId("back").disabled = deck.index === 0;
+  byId("forward").disabled = deck.index >= deck.frontier;
+  drawProgress();
+  drawSaving();
+  drawRefusals();
+}
+
+function drawCard(card) {
+  setText("sentence", card.text);
+  setText("before", card.before || "(Nothing is known of what came before.)");
+  setText("after", card.after || "(Nothing is known of what came after.)");
+  byId("before").hidden = byId("after").hidden = !showsContext;
+  byId("context").setAttribute("aria-pressed", showsContext);
+  byId("sarcasm")?.setAttribute("aria-pressed", card.sarcasm);
+  for (const button of labelButtons) button.setAttribute("aria-pressed", button.dataset.label === card.label);
+  for (const control of [...labelButtons, byId("sarcasm"), byId("flag")]) if (control) control.disabled = isFinal(card);
+  byId("skip").disabled = Boolean(card.label);
+
+  const remarks = [
+    card.is_practice && "Practice: this sentence does not count.",
+    card.label && `You chose ${described(card)}.`,
+    card.is_skipped && "You skipped this sentence.",
+    card.is_final && !card.is_practice && "It has gone to reconciliation, so the label stays as it is.",
+    card.comment && `Your comment: ${card.comment}`,
+  ];
+  setText("remarks", remarks.filter(Boolean).join(" "));
+
+  byId("solution").hidden = !(card.is_practice && card.label);
+  const { solution } = card;
+  const verdict = solution?.label === card.label ? "Right." : `The expected label is ${solution?.label}.`;
+  setText("solution-text", solution ? `${verdict} ${solution.explanation}` : "The solution appears once your answer is saved.");
+}
+
+function drawEnd() {
+  const isDone = deck.isExhausted && !outbox.entries.length;
+  const { skipped } = deck.progress;
+  const doneText = skipped ? `Nothing is left but the ${counted(skipped, "sentence")} that you skipped.` : "You have labelled your whole share.";
+  setText("end-text", isDone ? doneText : "Waiting for the server…");
+  byId("review").hidden = !(isDone && skipped);
+  byId("leave").hidden = !isDone;
+}
+
+function drawProgress() {
+  const { labelled, total } = deck.progress;
+  const minutes = Math.ceil(((total - labelled) * (deck.secondsEach ?? 0)) / 60);
+  const time = minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  setText("count", `${labelled.toLocaleString("en")} of ${total.toLocaleString("en")}${minutes ? `, about ${time} left` : ""}`);
+  Object.assign(byId("bar"), { max: total || 1, value: labelled });
+}
+
+function drawSaving() {
+  const { entries, obstacle } = outbox;
+  const unsaved = new Set(entries.map((entry) => entry.id)).size;
+  setText("saving", unsaved ? `${counted(unsaved, "answer")} not saved yet` : "All saved");
+  const isHeldUp = entries.some((entry) => !entry.refusal && (obstacle || Date.now() - entry.at > SLOW_SAVE_MS));
+  byId("held-up").hidden = !isHeldUp;
+  byId("sign-in").hidden = obstacle !== "signed-out";
+  const safety = outbox.isStored ? "This browser keeps them and will send them by itself." : "Keep this page open until they are sent.";
+  setText("held-up-text", `${OBSTACLES[obstacle] ?? "The server is slow."} ${counted(unsaved, "answer")} not saved yet. ${safety}`);
+}
+
+function drawRefusals() {
+  const refused = outbox.entries.filter((entry) => entry.refusal);
+  const tokens = refused.map((entry) => entry.body.token).join();
+  if (tokens === drawnRefusals) return; // or a focused button would lose its focus
+  drawnRefusals = tokens;
+  byId("refusals").replaceChildren(...refused.map(refusalNotice));
+}
+
+function refusalNotice(entry) {
+  const notice = byId("refusal").content.cloneNode(true);
+  const other = entry.refusal.card;
+  const [keep, insist] = notice.querySelectorAll("button");
+  notice.querySelector("p").textContent = `Not saved: ${described(entry.body)} for “${entry.text}” ${entry.refusal.reason}`;
+  keep.textContent = other ? `Keep the saved answer (${described(other)})` : "Dismiss";
+  keep.addEventListener("click", () => {
+    outbox.discard(entry.id);
+    if (other) deck.apply(entry.id, other);
+    else deck.forget(entry.id);
+    draw();
+  });
+  insist.hidden = !other;
+  insist.textContent = `Replace it with ${described(entry.body)}`;
+  insist.addEventListener("click", () => outbox.insist(entry));
+  return notice;
+}
+
+function answer(changes) {
+  deck.answer(changes, (performance.now() - shown.since) / 1000);
+}
+
+function onPress(control, action) {
+  control?.addEventListener("click", (event) => {
+    // After a mouse click, Enter or the space bar must not press the same label again.
+    if (event.detail) control.blur();
+    action();
+    draw();
+  });
+}
+
+for (const button of labelButtons) {
+  onPress(button, () => {
+    answer({ label: button.dataset.label, is_skipped: false });
+    if (!deck.current.is_practice) deck.advance();
+  });
+}
+onPress(byId("sarcasm"), () => {
+  const card = deck.current;
+  if (card.label) answer({ sarcasm: !card.sarcasm });
+  else card.sarcasm = !card.sarcasm;
+});
+onPress(byId("skip"), () => {
+  answer({ is_skipped: true });
+  deck.advance();
+});
+onPress(byId("back"), () => deck.index--);
+onPress(byId("forward"), () => deck.index++);
+onPress(byId("continue"), () => deck.advance());
+onPress(byId("context"), () => (showsContext = !showsContext));
+onPress(byId("review"), () => deck.reviewSkipped());
+onPress(byId("open-guidelines"), () => byId("guidelines").showModal());
+
+let flagged = null;
+onPress(byId("flag"), () => {
+  flagged = deck.current;
+  byId("comment").value = flagged.comment;
+  byId("flag-dialog").showModal();
+});
+onPress(byId("save-comment"), () => {
+  deck.index = deck.cards.indexOf(flagged);
+  answer({ comment: byId("comment").value.trim() });
+});
+byId("comment").addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
+    event.preventDefault();
+    byId("save-comment").click();
+  }
+});
+
+outbox.addEventListener("saved", ({ detail: saved }) => {
+  const card = deck.find(saved.id);
+  if (card && !outbox.entries.some((entry) => entry.id === saved.id)) {
+    // The server keeps no sarcasm flag for a sentence without a label.
+    deck.apply(saved.id, { ...saved, sarcasm: saved.label ? saved.sarcasm : card.sarcasm });
+    Object.assign(card, { is_final: saved.is_final, solution: saved.solution });
+  }
+  if (deck.frontier === deck.cards.length && !outbox.entries.length) deck.lookAgain();
+});
+outbox.addEventListener("adopted", ({ detail: entry }) => {
+  const wasAtFrontier = deck.index === deck.frontier;
+  deck.apply(entry.id, entry.body);
+  if (wasAtFrontier && !document.querySelector("dialog[open]")) deck.advance();
+});
+outbox.addEventListener("change", draw);
+deck.addEventListener("change", draw);
+setInterval(() => {
+  deck.refill();
+  drawSaving();
+}, 1500);
+outbox.send();
+draw();

@@ -1,0 +1,75 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.access import for_leads
+from annotation.blindness import hidden_count, visible_items
+from annotation.cards import data_card
+from annotation.datasets import freeze
+from annotation.exporting import TABLE_FORMATS, Export, dataset_export, dataset_folder, study_export, zipped
+from annotation.models import Study
+from parlascope.accounts.access import SignedInRequest
+from parlascope.downloads import download
+from parlascope.forms import errors_as_messages
+
+
+@for_leads
+def exports(request: SignedInRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        with errors_as_messages(request):
+            latest, dataset = study.datasets.first(), freeze(study)
+            messages.success(
+                request,
+                f"Nothing has changed since version {dataset.version}."
+                if dataset == latest
+                else f"Froze version {dataset.version}.",
+            )
+        return redirect("annotation:exports", study.pk)
+    context = {
+        "study": study,
+        "datasets": study.datasets.all(),
+        "shapes": [
+            ("Labelled sentences", ""),
+            ("All sentences, labelled or not", "?all"),
+            ("A row for each annotator's label", "?each"),
+        ],
+        "formats": TABLE_FORMATS,
+        "open": study.open_disagreements().count(),
+        "hidden": hidden_count(study, request.user),
+    }
+    return render(request, "annotation/exports.html", context)
+
+
+@for_leads
+def card(request: SignedInRequest, study: Study) -> HttpResponse:
+    return render(
+        request, "annotation/card.html", {"study": study, "card": data_card(study, visible_items(study, request.user))}
+    )
+
+
+@for_leads
+def export_study(request: SignedInRequest, study: Study, extension: str) -> HttpResponseBase:
+    export = study_export(study, request.user, with_unlabelled="all" in request.GET, each_label="each" in request.GET)
+    with errors_as_messages(request):
+        return _send(export, extension)
+    return redirect("annotation:exports", study.pk)
+
+
+@for_leads
+def export_dataset(request: SignedInRequest, study: Study, version: int, extension: str) -> HttpResponseBase:
+    dataset = get_object_or_404(study.datasets, version=version)
+    with errors_as_messages(request):
+        export = dataset_export(dataset, request.user)
+        if extension == "zip":
+            return download([zipped(dataset_folder(export))], export.name, extension)
+        return _send(export, extension)
+    return redirect("annotation:exports", study.pk)
+
+
+def _send(export: Export, extension: str) -> HttpResponseBase:
+    if extension == "md":
+        return download([export.card().encode()], f"{export.name} card", extension)
+    if extension not in TABLE_FORMATS:
+        raise Http404
+    return download(export.chunks(extension), export.name, extension)

@@ -1,0 +1,138 @@
+"""The study page, and what a lead changes from it."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation import assigning, known_answers, studies
+from annotation.access import for_leads
+from annotation.forms import KnownAnswersForm, MoveForm, RoundForm, SettingsForm
+from annotation.models import Round, Study
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.accounts.views import show_link
+from parlascope.forms import errors_as_messages, errors_shown_in, submitted
+from parlascope.uploads import upload_folder
+
+
+@for_leads
+def overview(request: SignedInRequest, study: Study) -> HttpResponse:
+    standing = studies.standing(study)
+    context = {
+        "study": study,
+        "standing": standing,
+        "own_seat": next((seat for seat in standing.seats if seat["coder"].user == request.user), None),
+        "sample": study.samples.defer("design").first(),
+        "dataset": study.datasets.first(),
+    }
+    return render(request, "annotation/study.html", context)
+
+
+@require_POST
+@for_leads
+def seat(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
+    coder = get_object_or_404(study.coders, number=number)
+    with errors_as_messages(request):
+        if "take" in request.POST:
+            studies.take_seat(coder, request.user)
+            return redirect("annotation:label", study.pk)
+        if "free" in request.POST:
+            studies.free_seat(coder)
+        else:
+            path = studies.invite_to_seat(coder, request.user)
+            return show_link(
+                request, path, heading=f"Invitation for {coder} of “{study}”", back=study.get_absolute_url()
+            )
+    return redirect(study)
+
+
+@require_POST
+@for_leads
+def add_seat(request: SignedInRequest, study: Study) -> HttpResponse:
+    with errors_as_messages(request):
+        messages.success(request, f"{assigning.add_coder(study)} has a seat. Change a round to give them work.")
+    return redirect(study)
+
+
+@for_leads
+def move_work(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
+    absent = get_object_or_404(study.coders, number=number)
+    form = MoveForm(absent, *submitted(request))
+    if form.is_valid():
+        with errors_shown_in(form), transaction.atomic():
+            newcomers = [assigning.add_coder(study)] if form.cleaned_data["newcomer"] else []
+            moved, kept = assigning.move_work(absent, [*form.cleaned_data["takers"], *newcomers])
+            messages.success(request, f"Moved {moved:,} sentences from {absent}.")
+            if kept:
+                messages.warning(
+                    request, f"{kept:,} stay, because those you chose have them already. A new annotator can take them."
+                )
+            return redirect(study)
+    return render(request, "annotation/move.html", {"study": study, "absent": absent, "form": form})
+
+
+@for_leads
+def change_round(request: SignedInRequest, study: Study, round_id: int) -> HttpResponse:
+    round_ = get_object_or_404(study.main_rounds(), pk=round_id)
+    form = RoundForm(round_, *submitted(request))
+    if form.is_valid():
+        with errors_shown_in(form):
+            assigning.replan_round(round_, list(form.cleaned_data["coders"]), form.cleaned_data["overlap"])
+            messages.success(request, f"The unlabelled sentences of the round “{round_.name}” are shared out afresh.")
+            return redirect(study)
+    return render(request, "annotation/round.html", {"study": study, "round": round_, "form": form})
+
+
+@for_leads
+def quality(request: SignedInRequest, study: Study) -> HttpResponse:
+    form = KnownAnswersForm(*submitted(request))
+    if form.is_valid():
+        with errors_shown_in(form), upload_folder() as uploads:
+            known_answers.add_known_answers(
+                study, form.cleaned_data["kind"], uploads.save([form.cleaned_data["file"]])[0]
+            )
+            return redirect("annotation:quality", study.pk)
+    rounds = [(round_, known_answers.results(round_)) for round_ in study.rounds.exclude(kind=Round.Kind.MAIN)]
+    return render(request, "annotation/quality.html", {"study": study, "form": form, "rounds": rounds})
+
+
+@require_POST
+@for_leads
+def delete_round(request: SignedInRequest, study: Study, round_id: int) -> HttpResponse:
+    round_ = get_object_or_404(study.rounds.exclude(kind=Round.Kind.MAIN), pk=round_id)
+    with errors_as_messages(request):
+        if "restore" not in request.POST:
+            studies.require_typed(round_.name, request.POST.get("confirmation", ""))
+        known_answers.set_deleted(round_, "restore" not in request.POST)
+    return redirect("annotation:quality", study.pk)
+
+
+@for_leads
+def settings(request: SignedInRequest, study: Study) -> HttpResponse:
+    form = SettingsForm(*submitted(request), instance=study)
+    if form.is_valid():
+        form.save()
+        if not request.user.is_admin:
+            study.leads.add(request.user)  # nobody locks themselves out
+        messages.success(request, "The settings are saved.")
+        return redirect("annotation:settings", study.pk)
+    return render(request, "annotation/settings.html", {"study": study, "form": form})
+
+
+@require_POST
+@for_leads
+def delete_study(request: SignedInRequest, study: Study) -> HttpResponse:
+    with errors_as_messages(request):
+        studies.delete_study(study, request.POST.get("confirmation", ""))
+        messages.success(request, f"“{study}” is deleted. You can restore it below.")
+        return redirect("annotation:list")
+    return redirect("annotation:settings", study.pk)
+
+
+@require_POST
+@researchers_only
+def restore_study(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study.objects.led_by(request.user).exclude(deleted_at=None), pk=study_id)
+    studies.restore_study(study)
+    return redirect(study)

@@ -1,0 +1,82 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Max
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from annotation import reconciling
+from annotation.access import for_members, is_lead
+from annotation.blindness import visible_items
+from annotation.forms import ReconcileForm
+from annotation.models import Item, Study
+from parlascope.accounts.access import SignedInRequest
+from parlascope.forms import errors_as_messages, submitted
+
+
+@for_members
+def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
+    """Open disagreements appear only as a number here, since showing one locks its labels."""
+    waiting = reconciling.open_to(request.user, study.open_disagreements(), study)
+    settled = reconciling.open_to(
+        request.user, visible_items(study, request.user).exclude(reconciled_label=None), study
+    )
+    newest_first = (
+        settled.annotate(last=Max("reconciliations")).order_by("-last").prefetch_related("assignments__coder")
+    )
+    context = {
+        "study": study,
+        "is_lead": is_lead(request.user, study),
+        "open": waiting.count(),
+        "first": waiting.order_by("number").values_list("number", flat=True).first(),
+        "page": Paginator(newest_first, 50).get_page(request.GET.get("page")),
+    }
+    return render(request, "annotation/disagreements.html", context)
+
+
+@never_cache
+@for_members
+def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
+    item = get_object_or_404(
+        reconciling.open_to(request.user, visible_items(study, request.user), study), number=number
+    )
+    if not reconciling.lock(study, item):
+        raise Http404
+    waiting = reconciling.open_to(request.user, study.open_disagreements(), study)
+    others = waiting.exclude(pk=item.pk).order_by("number").values_list("number", flat=True)
+    following = others.filter(number__gt=number).first() or others.first()
+
+    form = ReconcileForm(*submitted(request))
+    if form.is_valid():
+        with errors_as_messages(request):
+            reconciling.reconcile(item, request.user, **form.cleaned_data)
+            if following:
+                return redirect("annotation:reconcile", study.pk, following)
+            messages.success(request, "Every disagreement so far is settled.")
+            return redirect("annotation:disagreements", study.pk)
+
+    item.refresh_from_db()
+    decisions = list(item.reconciliations.select_related("user"))
+    answers = list(item.assignments.select_related("coder").order_by("coder"))
+    sarcasm = item.reconciled_sarcasm if decisions else all(answer.sarcasm for answer in answers)
+    note = request.POST.get("note", decisions[-1].note if decisions else "")
+    context = {
+        "study": study,
+        "item": item,
+        "answers": answers,
+        "decisions": decisions,
+        "open": waiting.count(),
+        "following": following,
+        "previous": _last_settled(request, study, item),
+        "errors": form.errors,
+        "form": ReconcileForm(initial={"sarcasm": sarcasm, "note": note, "decisions_seen": len(decisions)}),
+    }
+    return render(request, "annotation/reconcile.html", context)
+
+
+def _last_settled(request: SignedInRequest, study: Study, item: Item) -> int | None:
+    """The sentence that this user settled before this one, to go back to."""
+    own = study.items.filter(reconciliations__user=request.user).annotate(last=Max("reconciliations")).order_by("-last")
+    if current := own.filter(pk=item.pk).first():
+        own = own.filter(last__lt=current.last)
+    return own.values_list("number", flat=True).first()

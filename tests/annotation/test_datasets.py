@@ -1,0 +1,142 @@
+import hashlib
+import io
+import zipfile
+from collections import Counter
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotation import reconciling
+from annotation.datasets import freeze
+from annotation.exporting import dataset_export, study_export
+from annotation.methods.schemes import SIX_LEVEL, settle_sarcasm
+from annotation.methods.splitting import held_out_rates, leaked_sentences, split_items
+from parlascope.errors import UserError
+from tests.support import answer, draw_study, import_study, label_all, label_item
+
+
+@pytest.mark.parametrize(
+    ("labels", "reconciled", "six", "three", "two", "score"),
+    [
+        (("Negative", "Negative"), None, "Negative", "Negative", "Negative", 0),
+        (("Negative", "M_Negative"), None, None, "Negative", "Negative", 0.5),
+        (("P_Neutral", "Positive"), None, None, None, None, None),
+        (("Negative", "Positive"), "P_Neutral", "P_Neutral", "Neutral", "Other", 3),
+        (("Negative", None), None, None, None, None, None),
+        (("Positive", "M_Positive", "Positive"), None, None, "Positive", "Other", 14 / 3),
+    ],
+)
+def test_the_final_label(labels, reconciled, six, three, two, score):
+    final = SIX_LEVEL.settle(labels, reconciled)
+    assert [final.classes[level] for level in ("six", "three", "two")] == [six, three, two]
+    assert final.score == pytest.approx(score)
+
+
+def test_sarcasm_follows_the_same_rule():
+    cases = [((True, True), None), ((True, False), None), ((True, True), False), ((), None)]
+    assert [settle_sarcasm(*case) for case in cases] == [True, None, False, None]
+
+
+def items(sentences, parties=None):
+    return pl.DataFrame({"sentence": sentences, "party": parties or ["P"] * len(sentences)}).with_columns(
+        item=pl.int_range(pl.len()),
+        label=pl.lit("L"),
+        country=pl.lit("C"),
+        is_candidate=True,
+        split=pl.lit(None, pl.String),
+    )
+
+
+@given(st.lists(st.integers(0, 150).map(str), min_size=1, max_size=200), st.integers(0, 99))
+def test_identical_sentences_never_straddle_a_split(sentences, seed):
+    table = items(sentences)
+    splits = split_items(table, held_out_rates(table.height, table.height), seed)
+    assert leaked_sentences(table.with_columns(split=splits)) == []
+    assert (splits == "test").sum() <= round(len(sentences) * 300 / 2600)
+
+
+def test_the_only_sentence_of_a_party_has_the_same_chance_of_test():
+    table = items([str(number) for number in range(50)], ["rare"] + ["common"] * 49)
+    reached = Counter(split_items(table, (0.1, 0.2), seed)[0] for seed in range(300))
+    assert reached["test"] / 300 == pytest.approx(0.2, abs=0.06)
+
+
+def test_open_disagreements_make_a_dataset_provisional_and_splits_last(cast, corpus):
+    study = draw_study(corpus, size=260)
+    for item in study.items.filter(number__lte=20):
+        label_item(item, "Negative", "Positive")
+    label_all(study)
+    early = freeze(study)
+    assert (early.is_provisional, early.rows().height, freeze(study)) == (True, 240, early)
+    assert "**Provisional.** 20 hard disagreements" in early.card
+
+    for item in study.open_disagreements():
+        reconciling.reconcile(item, cast.ana, "Negative", False)
+    late = freeze(study)
+    assert (late.version, late.is_provisional, late.sizes) == (2, False, {"train": 215, "dev": 15, "test": 30})
+    assert set(early.rows().select("item", "split").rows()) < set(late.rows().select("item", "split").rows())
+    assert hashlib.sha256(b"".join(dataset_export(early, None).chunks("jsonl"))).hexdigest() == early.sha256
+
+
+def test_a_study_without_a_double_round_says_so(corpus):
+    study = draw_study(corpus, overlap_percent=0)
+    with pytest.raises(UserError, match="nothing to freeze"):
+        freeze(study)
+    label_all(study)
+    assert (freeze(study).sizes["test"], freeze(study).notes) == (
+        7,
+        ["No sentence has two annotators, so dev and test rest on single labels."],
+    )
+
+
+def test_real_parlasent_keeps_its_split_and_its_leaks_are_reported(db, data):
+    dataset = freeze(import_study(data / "labelled/parlasent-bcs.jsonl"))
+    assert (dataset.sizes, dataset.is_provisional) == ({"train": 2150, "dev": 150, "test": 300}, False)
+    assert "2 of its sentences stand in two splits" in dataset.notes[0]
+    assert "0.599 (95% bootstrap interval" in dataset.card
+
+
+def test_a_row_for_each_label_and_no_annotators_name(study):
+    first, second = study.items.get(number=1).assignments.order_by("coder")
+    answer(first, "Negative")
+    answer(first, "Positive", sarcasm=True)
+    answer(second, None, is_skipped=True, comment="Unclear")
+    export = study_export(study, None, each_label=True)
+    assert pl.concat(export.frames()).select(
+        "annotator", "label", "sarcasm", "skipped", "comment", "revisions"
+    ).rows() == [
+        ("annotator1", "Positive", True, False, None, 2),
+        ("annotator2", None, None, True, "Unclear", 1),
+    ]
+    everything = export.card() + b"".join([*export.chunks("csv"), *study_export(study, None).chunks("jsonl")]).decode()
+    assert "boris" not in everything
+    assert "We drew 60 sentences from the corpus Small" in everything
+
+
+def test_the_folder_opens_with_load_dataset(study, cast, client, tmp_path):
+    from datasets import load_dataset
+
+    label_all(study)
+    client.force_login(cast.lead)
+    client.post(f"/studies/{study.pk}/exports/")
+    zipfile.ZipFile(io.BytesIO(client.get(f"/studies/{study.pk}/exports/dataset-1.zip").getvalue())).extractall(
+        tmp_path / "d"
+    )
+    loaded = load_dataset(str(tmp_path / "d"), cache_dir=tmp_path / "cache")
+    assert loaded.num_rows == study.datasets.get().sizes == {"train": 50, "dev": 3, "test": 7}
+
+
+def test_a_leads_own_scheme_runs_through_to_a_dataset(cast, corpus, client):
+    from annotation.studies import find_scheme
+
+    client.force_login(cast.lead)
+    rows = {"label1": "Attack", "group1": "Hostile", "label2": "Jibe", "group2": "Hostile", "label4": "Civil"}
+    assert "Give every label a group" in client.post("/schemes/", {"name": "Tone"} | rows).text
+    client.post("/schemes/", {"name": "Tone", "group4": "Civil"} | rows)
+    study = draw_study(corpus, scheme=find_scheme("Tone"))
+    label_all(
+        study, lambda assignment: "Civil" if assignment.item_id % 2 else ["Attack", "Jibe"][assignment.coder.number - 1]
+    )
+    assert Counter(freeze(study).rows()["label"]) == {"Hostile": 30, "Civil": 30}

@@ -1,0 +1,130 @@
+import json
+import zipfile
+
+import pytest
+
+from annotation.exporting import study_export
+from annotation.models import Assignment, Study
+from annotation.rows import PARLASENT_FIELDS
+from parlascope.downloads import write_file
+from parlascope.errors import UserError
+from tests.support import answer, import_study, label_item, read_jsonl, rows_of, write, write_jsonl
+
+pytestmark = pytest.mark.django_db
+
+
+def columns(study, *names):
+    return rows_of(study).select(names).rows()
+
+
+def test_real_parlasent_comes_out_as_it_went_in(data, tmp_path):
+    source = data / "labelled/parlasent-bcs.jsonl"
+    write_file(study_export(import_study(source), None).chunks("jsonl"), tmp_path / "out.jsonl")
+    for original, exported in zip(read_jsonl(source), read_jsonl(tmp_path / "out.jsonl"), strict=True):
+        day = str(original["date"])
+        original |= {"date": f"{day[:4]}-{day[4:6]}-{day[6:]}", "reconciliation": original["reconciliation"] or None}
+        assert list(exported.items())[:15] == list(original.items())
+    assert list(exported)[15:19] == ["sarcasm", "stratum", "weight", "label_six"]
+    assert "Špirić".encode() in (tmp_path / "out.jsonl").read_bytes()
+
+
+def test_either_notation_with_gaps_under_any_headers(tmp_path):
+    table = "id;Text;Ana;Boris;term;prediction\n007;One.;-1s;m negative;1;Positive\n8;Two.;;1;1;Negative\n"
+    study = import_study(write(tmp_path, "t.csv", table))
+    assert columns(study, "document_id", "annotator1", "annotator2", "annotator1_sarcasm", "label") == [
+        ("007", "Negative", "M_Negative", True, "Negative"),
+        ("8", None, "Positive", None, "Positive"),
+    ]
+    assert study.imported_from["unused_columns"] == ["term", "prediction"]
+    assert not Assignment.objects.filter(label=None).exists()
+
+
+def test_an_unknown_label_is_reported_with_its_row_and_the_nearest(tmp_path):
+    path = write(tmp_path, "t.csv", "text,annotator1\nOne.,Negative\nTwo.,Postive\n")
+    with pytest.raises(UserError, match=r"t\.csv, line 3, column “annotator1”: “Postive”.*nearest is “Positive”"):
+        import_study(path)
+    assert not Study.objects.exists()
+
+
+def test_a_file_with_neutral_gets_the_three_level_scheme(tmp_path):
+    study = import_study(write(tmp_path, "t.csv", "sentence,label\nOne.,neutral\nTwo.,negative\n"))
+    assert (study.scheme.name, columns(study, "label")) == ("three-level", [("Neutral",), ("Negative",)])
+
+
+def test_an_imported_final_label_is_kept_and_a_contradiction_is_refused(tmp_path):
+    header = "text,annotator1,annotator2,reconciliation,label\n"
+    study = import_study(write(tmp_path, "t.csv", f"{header}One.,-1,+1,,Neutral\nTwo.,-1,+1,,\n"))
+    assert (columns(study, "label"), study.open_disagreements().count()) == ([("Neutral",), (None,)], 1)
+    with pytest.raises(UserError, match="line 2: the reconciled label Positive contradicts"):
+        import_study(write(tmp_path, "t.csv", f"{header}One.,-1,+1,+1,Negative\n"), name="Other")
+
+
+def test_sentences_without_labels_are_handed_out(tmp_path):
+    study = import_study(write(tmp_path, "t.csv", "text\nOne, with a comma.\nTwo.\n"))
+    assert [coder.assignments.count() for coder in study.coders.all()] == [2, 2]
+    assert columns(study, "sentence")[0] == ("One, with a comma.",)
+
+
+@pytest.mark.parametrize("extension", ["jsonl", "csv", "xlsx"])
+def test_our_own_export_of_a_study_under_way_comes_back_the_same(study, tmp_path, extension):
+    study.items.filter(number=1).update(text="- Is =this a formula?")
+    label_item(study.items.get(number=1), "Negative", "Positive")
+    label_item(study.items.get(number=2), "Negative", "M_Negative")
+    answer(study.items.get(number=3).assignments.first(), "Positive", sarcasm=True)
+    label_item(study.items.get(number=60), "P_Neutral")
+    path = tmp_path / f"out.{extension}"
+    write_file(study_export(study, None, with_unlabelled=True).chunks(extension), path)
+    fields = [*PARLASENT_FIELDS, "sarcasm", "annotator1_sarcasm", "stratum", "label_six"]
+    assert columns(import_study(path), *fields) == columns(study, *fields)
+
+
+def test_a_label_studio_export(tmp_path):
+    def annotation(author, *choices, cancelled=False):
+        results = [{"from_name": "sentiment", "type": "choices", "value": {"choices": [choice]}} for choice in choices]
+        return {"completed_by": author, "was_cancelled": cancelled, "result": results}
+
+    tasks = [
+        {
+            "data": {"text": "One.", "party": "NA"},
+            "annotations": [annotation(10, "Positive"), annotation(2, "Negative", "Sarcasm")],
+        },
+        {"data": {"text": "Two."}, "annotations": [annotation(2, cancelled=True), annotation(10, "P_Neutral")]},
+    ]
+    assert columns(
+        import_study(write(tmp_path, "ls.json", json.dumps(tasks))),
+        "party",
+        "annotator1",
+        "annotator2",
+        "annotator1_sarcasm",
+    ) == [
+        ("NA", "Negative", "Positive", True),
+        (None, None, "P_Neutral", None),
+    ]
+    tasks[1]["annotations"][1] = annotation(10, "Positive", "Negative")
+    with pytest.raises(UserError, match=r"task 2.*“Positive and Negative” is not a label"):
+        import_study(write(tmp_path, "ls.json", json.dumps(tasks)), name="Other")
+
+
+def test_a_doccano_export(tmp_path):
+    members = {"admin": [[], []], "ana": [["Negative"], ["Positive"]], "boris": [["P_Neutral"], []]}
+    with zipfile.ZipFile(tmp_path / "doccano.zip", "w") as archive:
+        for member, labels in members.items():
+            rows = [
+                {
+                    "id": number,
+                    "text": f"Text {number}.",
+                    "country": "HR",
+                    "label": label,
+                    "Comments": ["Hard"] * (label == ["P_Neutral"]),
+                }
+                for number, label in enumerate(labels)
+            ]
+            archive.write(
+                write_jsonl(tmp_path, f"{member}.jsonl", rows[:: 1 if member == "ana" else -1]), f"{member}.jsonl"
+            )
+    study = import_study(tmp_path / "doccano.zip")
+    assert sorted(columns(study, "sentence", "country", "annotator1", "annotator2")) == [
+        ("Text 0.", "HR", "Negative", "P_Neutral"),
+        ("Text 1.", "HR", "Positive", None),
+    ]
+    assert Assignment.objects.get(label="P_Neutral").comment == "Hard"

@@ -1,0 +1,244 @@
+"""Saving answers through the API, with the ways in which other tools lose or double them."""
+
+import threading
+import uuid
+
+import pytest
+from django.db import connection
+from django.test import Client
+
+from annotation import assigning, known_answers, labelling, reconciling, studies
+from annotation.agreement import agreement_report
+from annotation.models import Assignment, Reconciliation, Revision
+from parlascope.errors import UserError
+from tests.support import answer, draw_study, label_all, label_item, rows_of, write
+
+
+class Annotator:
+    def __init__(self, study, user):
+        self.api, self.client = f"/api/studies/{study.pk}/", Client()
+        self.client.force_login(user)
+
+    def queue(self, query="limit=200"):
+        return self.client.get(f"{self.api}queue/?{query}").json()["cards"]
+
+    def put(self, card, label, **body):
+        body = {"label": label, "token": uuid.uuid4().hex, "replaces": card["token"]} | body
+        return self.client.put(f"{self.api}answers/{card['id']}/", body, "application/json")
+
+
+@pytest.fixture
+def ana(study, cast):
+    return Annotator(study, cast.ana)
+
+
+@pytest.fixture
+def boris(study, cast):
+    return Annotator(study, cast.boris)
+
+
+def history(card):
+    return list(Revision.objects.filter(assignment=card["id"]).values_list("label", flat=True))
+
+
+def test_each_annotator_has_their_own_order_with_the_double_round_first(ana, boris):
+    hers, his = ([card["text"] for card in each.queue()] for each in (ana, boris))
+    assert (len(hers), len(his)) == (30, 60)
+    assert hers != his[:30]
+    assert sorted(hers) == sorted(his[:30])
+
+
+def test_a_change_adds_a_revision(ana):
+    card = ana.queue()[0]
+    ana.put(ana.put(card, "Negative").json()["card"], "Positive", sarcasm=True)
+    assert history(card) == ["Negative", "Positive"]
+    assert Assignment.objects.values_list("label", "sarcasm").get(pk=card["id"]) == ("Positive", True)
+
+
+def test_a_repeated_submit_stores_one_label(ana):
+    card = ana.queue()[0]
+    tokens = ["same-token", "same-token", "another-token"]
+    assert [ana.put(card, "Negative", token=token).status_code for token in tokens] == [200] * 3
+    assert (history(card), len(ana.queue())) == (["Negative"], 29)
+
+
+def test_a_late_repeat_does_not_undo_a_later_change(ana):
+    card = ana.queue()[0]
+    ana.put(ana.put(card, "Negative", token="first-token").json()["card"], "Positive")
+    assert ana.put(card, "Negative", token="first-token").json()["card"]["label"] == "Positive"
+    assert history(card) == ["Negative", "Positive"]
+
+
+def test_a_second_tab_cannot_overwrite_what_it_has_not_seen(ana):
+    card = ana.queue()[0]
+    ana.put(card, "Negative")
+    refusal = ana.put(card, "Positive")
+    assert (refusal.status_code, refusal.json()["card"]["label"], history(card)) == (409, "Negative", ["Negative"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"label": "Great"},
+        {"label": ""},
+        {"label": ["Negative"]},
+        {"is_skipped": True},
+        {"comment": "x" * 2001},
+        {"token": ""},
+    ],
+)
+def test_an_answer_outside_the_scheme_or_its_limits_is_not_stored(ana, body):
+    card = ana.queue()[0]
+    assert (ana.put(card, **{"label": "Negative"} | body).status_code, history(card)) == (400, [])
+
+
+def test_nobody_can_write_anothers_label(study, cast, ana, boris):
+    card = ana.queue()[0]
+    for other in (boris, Annotator(study, cast.lead), Annotator(study, cast.admin)):
+        assert other.put(card, "Negative").status_code == 404
+    assert history(card) == []
+
+
+def test_a_skipped_sentence_waits_apart_and_a_label_cannot_be_taken_away(ana):
+    card = ana.queue()[0]
+    ana.put(card, None, is_skipped=True, comment="Cut off")
+    [skipped] = ana.queue("skipped=true")
+    assert (skipped["comment"], len(ana.queue())) == ("Cut off", 29)
+    labelled = ana.put(skipped, "Negative").json()["card"]
+    assert (ana.put(labelled, None).status_code, ana.queue("skipped=true")) == (400, [])
+
+
+def test_moved_work_takes_no_third_label(study, ana):
+    first, *rest = ana.queue()
+    ana.put(first, "Negative")
+    absent, colleague = study.coders.all()
+    assert assigning.move_work(absent, [colleague]) == (0, 29)
+    assert assigning.move_work(absent, [colleague, assigning.add_coder(study)]) == (29, 0)
+    assert "taken this sentence out of your share" in ana.put(rest[0], "Negative").json()["detail"]
+    assert {item.assignments.count() for item in study.items.filter(round__name="first")} == {2}
+    assert history(first) == ["Negative"]
+
+
+def test_an_absent_annotator_holds_nothing_back_from_an_active_one(study, ana, boris):
+    for card in ana.queue():
+        assert ana.put(card, "Negative").status_code == 200
+    active, absent = study.coders.all()
+    assert assigning.move_work(absent, [active]) == (30, 30)
+    assert len(ana.queue()) == len(boris.queue()) == 30
+
+
+@pytest.mark.parametrize(("annotators", "overlap"), [(1, 1), (3, 2), (5, 3), (4, 4)])
+def test_any_overlap_is_shared_evenly(db, corpus, annotators, overlap):
+    study = draw_study(corpus, annotators=annotators, overlap=overlap, overlap_percent=100)
+    assert {item.assignments.count() for item in study.items.all()} == {overlap}
+    assert {coder.assignments.count() for coder in study.coders.all()} == {60 * overlap // annotators}
+
+
+def test_replanning_a_round_keeps_its_labels(study):
+    item, round_ = study.items.get(number=1), study.rounds.get(name="first")
+    label_item(item, "Negative", "Positive")
+    coders = [*study.coders.all(), assigning.add_coder(study)]
+    assigning.replan_round(round_, coders, 3)
+    assert (study.open_disagreements().count(), {each.assignments.count() for each in round_.items.all()}) == (0, {3})
+    assigning.replan_round(round_, coders, 1)
+    assert list(study.open_disagreements()) == [item]
+    assert sorted(each.assignments.count() for each in round_.items.all()) == [1] * 29 + [2]
+
+
+def test_labels_lock_when_they_are_shown_for_reconciliation(study, ana):
+    item = study.items.get(number=1)
+    label_item(item, "Negative", "Positive")
+    assert item.text not in ana.client.get(f"/studies/{study.pk}/reconcile/").text
+    label_item(item, "M_Negative")
+    assert ana.client.get(f"/studies/{study.pk}/reconcile/1/").status_code == 200
+    with pytest.raises(UserError, match="gone to reconciliation"):
+        label_item(item, "Positive")
+
+
+def test_a_repeated_decision_is_one_and_an_unseen_one_is_not_replaced(study, cast):
+    item = study.items.get(number=1)
+    label_item(item, "Negative", "Positive")
+    for _ in range(2):
+        reconciling.reconcile(item, cast.ana, "P_Neutral", False)
+    with pytest.raises(UserError, match="just settled"):
+        reconciling.reconcile(item, cast.boris, "Negative", False)
+    assert Reconciliation.objects.count() == 1
+    row = rows_of(study).row(0, named=True)
+    assert [row[key] for key in ("annotator1", "annotator2", "reconciliation", "label")] == [
+        *("Negative", "Positive", "P_Neutral", "Neutral")
+    ]
+
+
+def test_soft_disagreements_are_reconciled_only_on_request(study, cast):
+    item = study.items.get(number=1)
+    label_item(item, "Negative", "M_Negative")
+    with pytest.raises(UserError, match="do not need reconciling"):
+        reconciling.reconcile(item, cast.ana, "Negative", False)
+    item.study.reconciles_soft = True
+    reconciling.reconcile(item, cast.ana, "Negative", False)
+    assert rows_of(study)["label_six"][0] == "Negative"
+
+
+def test_practice_comes_first_and_checks_are_unannounced_and_neither_counts(study, ana, tmp_path):
+    practice = write(tmp_path, "practice.csv", "text,label,explanation\nWarm up.,+NS,No evaluation\n")
+    known_answers.add_known_answers(study, "practice", practice)
+    checks = known_answers.add_known_answers(
+        study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\nFine.,+1\n")
+    )
+    with pytest.raises(UserError, match="has all of these sentences already"):
+        known_answers.add_known_answers(study, "practice", practice)
+
+    first, *rest = ana.queue()
+    assert (first["text"], first["solution"]) == ("Warm up.", None)
+    saved = ana.put(first, "Negative").json()["card"]
+    assert saved["solution"] == {"label": "P_Neutral", "explanation": "No evaluation"}
+    assert ana.put(saved, "P_Neutral").status_code == 400
+    assert {
+        (card["is_practice"], card["solution"]) for card in (ana.put(c, "M_Negative").json()["card"] for c in rest)
+    } == {(False, None)}
+    assert known_answers.results(checks)[0] == {"coder__number": 1, "answered": 2, "exact": 0, "near": 1}
+    label_all(study)
+    assert (rows_of(study).height, agreement_report(study)["six"]["items"]) == (60, 30)
+
+
+def test_deleting_takes_the_typed_name_and_can_be_undone(study, cast, ana, client, tmp_path):
+    label_all(study)
+    checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
+    before = rows_of(study)
+    client.force_login(cast.lead)
+    for typed, is_deleted in [("", False), ("c", True)]:
+        client.post(f"/studies/{study.pk}/rounds/{checks.pk}/delete/", {"confirmation": typed})
+        assert study.rounds.filter(deleted_at__isnull=False).exists() == is_deleted
+    for typed, status in [("study", 200), ("Study", 404)]:
+        client.post(f"/studies/{study.pk}/delete/", {"confirmation": typed})
+        assert (
+            client.get(study.get_absolute_url()).status_code == ana.client.get(f"{ana.api}queue/").status_code == status
+        )
+    client.post(f"/studies/{study.pk}/restore/")
+    assert client.get(study.get_absolute_url()).status_code == 200
+    assert rows_of(study).equals(before)
+
+
+def test_a_seat_with_labels_cannot_pass_to_another_person(study):
+    coder = study.coders.first()
+    answer(labelling.queue(coder)[0], "Negative")
+    with pytest.raises(UserError, match="must be one person's"):
+        studies.free_seat(coder)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_racing_saves_on_one_database_lose_and_double_nothing(study, cast):
+    statuses = []
+
+    def work(annotator, cards):
+        statuses.extend(annotator.put(card, "Negative", token=f"token-{card['id']:05}").status_code for card in cards)
+        connection.close()
+
+    tabs = [Annotator(study, user) for user in [cast.ana, cast.boris] * 4]
+    threads = [threading.Thread(target=work, args=(tab, tab.queue())) for tab in tabs]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert statuses == [200] * 360
+    assert Revision.objects.count() == Assignment.objects.filter(label="Negative").count() == 90

@@ -1,0 +1,69 @@
+import json
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from annotation import studies
+from parlascope.accounts.models import User
+from parlascope.cli import main
+from tests.support import draw_study, import_corpus, invented_file
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything that the tests need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("PARLASCOPE_TEST_EVERYTHING"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped here: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def data():
+    path = Path(__file__).parents[2] / "shared" / "data"
+    if not path.is_dir():
+        pytest.skip("the public data is not in ../shared/data")
+    return path
+
+
+@pytest.fixture
+def cast(db):
+    roles = {"admin": "admin", "lead": "researcher", "outsider": "researcher", "ana": "annotator", "boris": "annotator"}
+    return SimpleNamespace(**{name: User.objects.create(username=name, role=role) for name, role in roles.items()})
+
+
+@pytest.fixture
+def corpus(db, tmp_path):
+    return import_corpus("Small", invented_file(tmp_path, {1990: (8000, 0.5), 2000: (8000, 0.0)}), language="en")
+
+
+@pytest.fixture
+def study(cast, corpus):
+    """Sixty sentences. Ana and Boris both label thirty, and Boris labels the rest."""
+    drawn = draw_study(corpus, cast.lead)
+    for coder, user in zip(drawn.coders.all(), [cast.ana, cast.boris], strict=True):
+        studies.take_seat(coder, user)
+    return drawn
+
+
+@pytest.fixture
+def command(transactional_db, capsys):
+    """Run `parlascope` here, with its jobs in real child processes. With --json, the output comes parsed."""
+
+    def run(*arguments, fails=False):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert bool(stop.value.code) == fails, (stop.value.code, printed)
+        if fails:
+            return f"{stop.value.code}{printed.err}"
+        return json.loads(printed.out) if "--json" in arguments else printed.out
+
+    return run

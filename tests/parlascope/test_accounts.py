@@ -1,0 +1,65 @@
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from annotation import studies
+from parlascope.accounts import invitations
+from parlascope.accounts.models import Invitation, User
+from tests.support import draw_study
+
+pytestmark = pytest.mark.django_db
+PASSWORD = "a long phrase 42"
+
+
+def join(path, username):
+    return Client().post(path, {"username": username, "password1": PASSWORD, "password2": PASSWORD})
+
+
+def test_the_first_admin_link_works_once_and_replaces_earlier_ones():
+    earlier, link = invitations.first_admin_path(), invitations.first_admin_path()
+    assert [join(path, name).status_code for path, name in [(earlier, "a"), (link, "b"), (link, "c")]] == [
+        410,
+        302,
+        410,
+    ]
+    assert list(User.objects.values_list("username", "role")) == [("b", "admin")]
+    assert invitations.first_admin_path() is None
+
+
+def test_a_link_expires_and_is_not_stored():
+    path = invitations.account_path("researcher", None)
+    assert path.split("/")[-2] not in str(list(Invitation.objects.values()))
+    Invitation.objects.update(expires_at=timezone.now())
+    assert join(path, "late").status_code == 410
+
+
+def test_a_refused_form_does_not_spend_the_link(cast):
+    path = invitations.account_path("researcher", None)
+    assert "has this username already" in join(path, "ANA").text
+    assert join(path, "Đurđa").status_code == 302
+    assert Client().post("/login/", {"username": "đurđa", "password": PASSWORD}).status_code == 302
+
+
+def test_a_seats_link_gives_that_seat_and_nothing_else(cast, corpus, client):
+    first, second = draw_study(corpus, cast.lead).coders.all()
+    link = studies.invite_to_seat(first, cast.lead)
+    assert join(link.replace("/seat/", "/first-admin/"), "x").status_code == 410
+    client.force_login(cast.lead)
+    client.post(link)
+    assert "each seat needs a different person" in client.post(studies.invite_to_seat(second, cast.lead)).text
+    assert list(first.study.coders.values_list("user__username", "user__role")) == [
+        ("lead", "researcher"),
+        (None, None),
+    ]
+
+
+def test_wrong_passwords_are_throttled(client):
+    statuses = [client.post("/login/", {"username": "x", "password": "wrong"}).status_code for _ in range(10)]
+    assert statuses == [200] * 9 + [429]
+
+
+def test_an_admin_can_shut_others_out_but_not_themselves(cast, client):
+    client.force_login(cast.admin)
+    assert client.post(f"/people/{cast.admin.pk}/", {"role": "annotator"}).status_code == 404
+    client.post(f"/people/{cast.ana.pk}/", {"role": "annotator"})
+    assert not User.objects.get(username="ana").is_active

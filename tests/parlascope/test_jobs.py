@@ -1,0 +1,112 @@
+from datetime import timedelta
+
+import pytest
+from django.conf import settings
+from django.utils import timezone
+
+from annotation import building, drawing
+from annotation.models import Item, Study
+from parlascope.corpus.importing import order_import
+from parlascope.corpus.models import Corpus
+from parlascope.errors import UserError
+from parlascope.jobs import services
+from parlascope.jobs.attempt import Attempt, SupersededError, execute
+from parlascope.jobs.models import Job
+from tests.support import LEXICON, write
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def job(tmp_path):
+    return services.enqueue(order_import("C", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
+
+
+def state(job):
+    return Job.objects.get(pk=job.pk).state
+
+
+def fall_silent():
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+    services.release_silent_jobs()
+
+
+def test_a_job_is_claimed_once_however_many_messages_come(job):
+    assert [bool(services.claim(job.pk)) for _ in range(4)] == [True, False, False, False]
+
+
+def test_two_jobs_cannot_make_the_same_thing(job, tmp_path):
+    again = order_import("C", [tmp_path], "en")
+    with pytest.raises(UserError, match="The corpus “C” is being made by another job"):
+        services.enqueue(again, None)
+    services.cancel(job)
+    assert services.enqueue(again, None).state == "queued"
+
+
+def test_a_cancelled_job_publishes_nothing(job):
+    attempt = Attempt(services.claim(job.pk))
+    services.cancel(job)
+    with pytest.raises(SupersededError), attempt.finishing():
+        Corpus.objects.create(name="C")
+    assert (state(job), Corpus.objects.count()) == ("cancelled", 0)
+
+
+def test_an_attempt_that_was_given_up_for_dead_cannot_apply_the_job_again(job):
+    first = services.claim(job.pk)
+    fall_silent()
+    second = services.claim(job.pk)
+    execute(first)
+    assert (state(job), Corpus.objects.count()) == ("running", 0)
+    execute(second)
+    assert (state(job), Corpus.objects.count()) == ("done", 1)
+
+
+def test_a_job_that_keeps_killing_its_worker_is_given_up(job):
+    for _ in range(services.MAX_DEATHS):
+        assert services.claim(job.pk)
+        fall_silent()
+    assert state(job) == "crashed"
+
+
+def test_orderly_stops_do_not_count_against_a_job(job):
+    for _ in range(services.MAX_DEATHS + 1):
+        services.release(services.claim(job.pk), died=False)
+    assert state(job) == "queued"
+
+
+def test_files_are_taken_back_when_the_last_transaction_fails(job):
+    Corpus.objects.create(name="C")
+    stored = set(settings.HOME.glob("corpora/*"))
+    execute(services.claim(job.pk))
+    assert state(job) == "failed"
+    assert set(settings.HOME.glob("corpora/*")) == stored
+
+
+def test_a_half_built_study_is_invisible_and_is_replaced_by_the_next_attempt(corpus, monkeypatch):
+    job = services.enqueue(drawing.order_draw(drawing.plan_params(drawing.Plan("S", [corpus], LEXICON, 60))), None)
+    with monkeypatch.context() as patch:
+        patch.setattr(drawing, "publish", lambda *_: None)  # as if it were killed just before
+        execute(services.claim(job.pk))
+    assert (Study.objects.live().count(), Item.objects.count()) == (0, 60)
+    assert drawing.publish is building.publish
+    fall_silent()
+    execute(services.claim(job.pk))
+    assert (Study.objects.live().count(), Study.objects.count(), Item.objects.count()) == (1, 1, 60)
+
+
+def test_a_full_disk_is_explained(job, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Attempt, "publish", fail)
+    execute(services.claim(job.pk))
+    assert "disk that holds the data folder is full" in Job.objects.get().error
+
+
+def test_a_job_is_seen_by_its_owner_and_by_admins(job, client, cast):
+    Job.objects.update(owner=cast.lead)
+    for user, status in [(cast.lead, 200), (cast.admin, 200), (cast.outsider, 404)]:
+        client.force_login(user)
+        assert client.get(job.get_absolute_url()).status_code == status
+    client.force_login(cast.lead)
+    assert "no worker is running" in client.get(job.get_absolute_url()).text

@@ -1,0 +1,110 @@
+"""The server, the Celery workers and their jobs, as real processes on the SQLite broker."""
+
+import signal
+from datetime import timedelta
+
+import psutil
+import pytest
+from django.utils import timezone
+
+from biasapp.demo import SPECIFICATION
+from biasapp.models import Analysis
+from biasapp.services import order_analysis
+from parlascope.corpus.importing import order_import
+from parlascope.corpus.models import Corpus
+from parlascope.jobs import services
+from parlascope.jobs.models import Job
+from tests.support import import_corpus, invented_file, serving, wait_until, write
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(scope="module")
+def speeches(tmp_path_factory):
+    return invented_file(tmp_path_factory.mktemp("speeches"), {1990: (1_000_000, 0.5)})
+
+
+def now(job):
+    return Job.objects.get(pk=job.pk)
+
+
+def begin_import(speeches):
+    job = services.enqueue(order_import("Big", [speeches], "en"), None)
+    wait_until(lambda: now(job).progress >= 0.1)
+    return job
+
+
+def ended(job):
+    wait_until(lambda: not now(job).is_active)
+    return now(job)
+
+
+def descendants(server, module=""):
+    return [
+        child for child in psutil.Process(server.pid).children(recursive=True) if module in " ".join(child.cmdline())
+    ]
+
+
+def are_gone(processes):
+    try:
+        return all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in processes)
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_killed_worker_is_replaced_and_its_job_finishes(speeches):
+    with serving() as server:
+        job = begin_import(speeches)
+        [worker] = descendants(server, "parlascope.jobs.worker data")
+        worker.kill()
+        assert (ended(job).state, now(job).attempt, Corpus.objects.count()) == ("done", 2, 1)
+        wait_until(lambda: not job.folder.exists())
+
+
+def test_a_job_finishes_after_everything_is_killed_and_started_again(speeches):
+    with serving() as server:
+        job = begin_import(speeches)
+        everything = [psutil.Process(server.pid), *descendants(server)]
+        for process in everything:
+            process.suspend()  # as in a power cut, none of them gets to react
+        for process in everything:
+            process.kill()
+    assert (now(job).state, Corpus.objects.count()) == ("running", 0)
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(seconds=30))  # rather than wait that long
+    with serving():
+        assert ended(job).state == "done"
+    assert Corpus.objects.get().current.summary["tokens"] >= 1_000_000
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_stopping_the_server_stops_everything_and_keeps_the_job(speeches, stop):
+    with serving() as server:
+        job = begin_import(speeches)
+        everything = descendants(server)
+        server.send_signal(stop)
+        wait_until(lambda: are_gone(everything), seconds=15)
+    assert (now(job).state, now(job).deaths) == ("queued", 0)
+
+
+def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path):
+    corpus = import_corpus("Big", speeches, language="en")
+    with serving() as server:
+        slow = services.enqueue(order_analysis("A", corpus, SPECIFICATION, "decade", seeds=20), None)
+        wait_until(lambda: "Training word vectors" in now(slow).stage)
+        running = descendants(server, "parlascope.jobs.child")
+
+        quick = services.enqueue(order_import("Small", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
+        for _ in range(3):
+            services.send(quick)
+        assert (ended(quick).state, now(quick).attempt, now(slow).state) == ("done", 1, "running")
+
+        services.cancel(slow)
+        wait_until(lambda: are_gone(running), seconds=5)
+    assert (now(slow).state, Analysis.objects.count()) == ("cancelled", 0)
+
+
+def test_a_job_that_the_system_kills_says_so(speeches):
+    with serving() as server:
+        job = begin_import(speeches)
+        descendants(server, "parlascope.jobs.child")[0].kill()
+        assert "ran out of memory" in ended(job).error

@@ -1,0 +1,18 @@
+"""The real settings, in a data folder of the tests' own."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["PARLASCOPE_HOME"] = tempfile.mkdtemp(prefix="parlascope-tests-")
+atexit.register(shutil.rmtree, os.environ["PARLASCOPE_HOME"], ignore_errors=True)
+for name in ("DATABASE_URL", "REDIS_URL"):  # the tests must never reach a real installation
+    os.environ.pop(name, None)
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in the tests' thread
+
+from parlascope.settings import *  # noqa: E402, F403
+from parlascope.settings import DATABASES  # noqa: E402
+
+# The same file that a server, worker or job opens when a test starts one.
+DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}

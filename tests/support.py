@@ -1,0 +1,133 @@
+"""Ways to set a scene, through the product's own services."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager
+
+import polars as pl
+
+from annotation import drawing, importing
+from annotation.demo import NEGATIVE, POSITIVE
+from annotation.files.lexicons import Entries
+from annotation.labelling import Reply, save_reply
+from annotation.models import Assignment, Study
+from annotation.rows import item_rows
+from parlascope.corpus.importing import order_import
+from parlascope.corpus.invented import invent_speeches
+from parlascope.corpus.models import Corpus
+from parlascope.errors import UserError
+from parlascope.jobs import services
+from parlascope.jobs.attempt import execute
+
+LEXICON = {"test lexicon": Entries(NEGATIVE, set(), POSITIVE)}
+
+
+def run(order, owner=None):
+    """Do a job in this process. Its failure is raised."""
+    job = services.claim(services.create(order, owner).pk)
+    execute(job)
+    services.tidy(job)
+    job.refresh_from_db()
+    if job.state == "failed":
+        raise UserError(job.error)
+    assert job.state == "done", job.traceback
+    return job
+
+
+def write(folder, name, content, encoding="utf-8"):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+    return path
+
+
+def write_jsonl(folder, name, rows):
+    return write(folder, name, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def invented_file(folder, decades, seed=1):
+    return write_jsonl(folder, f"invented-{seed}.jsonl", invent_speeches(decades, seed))
+
+
+def import_corpus(name, *paths, language, parliament=None):
+    run(order_import(name, list(paths), language, parliament))
+    return Corpus.objects.get(name=name)
+
+
+def sentences_of(corpus):
+    return corpus.current.store.sentences().collect()
+
+
+def draw_study(corpora, lead=None, name="Study", **plan):
+    corpora = corpora if isinstance(corpora, list) else [corpora]
+    plan = drawing.Plan(name, corpora, **{"lexicons": LEXICON, "size": 60} | plan)
+    run(drawing.order_draw(drawing.plan_params(plan)), lead)
+    return Study.objects.live().get(name=name)
+
+
+def import_study(path, name="Imported", lead=None, **options):
+    run(importing.order_import(name, path, **options), lead)
+    return Study.objects.live().get(name=name)
+
+
+def answer(assignment, label, **reply):
+    assignment = Assignment.with_withdrawn.get(pk=assignment.pk)
+    return save_reply(assignment, assignment.coder.user, Reply(label, **reply), uuid.uuid4().hex, assignment.token)
+
+
+def label_item(item, *labels):
+    for assignment, label in zip(item.assignments.order_by("coder"), labels, strict=False):
+        answer(assignment, label)
+
+
+def label_all(study, label_of=None):
+    """Scripted labels: unless `label_of` says otherwise, everybody follows the stratum."""
+    by_stratum = {"negative": "Negative", "positive": "Positive"}
+    label_of = label_of or (lambda assignment: by_stratum.get(assignment.item.stratum, "P_Neutral"))
+    for assignment in Assignment.objects.filter(coder__study=study, label=None).select_related("item", "coder"):
+        answer(assignment, label_of(assignment))
+
+
+def rows_of(study):
+    return pl.concat(item_rows(study, study.main_items(), with_unlabelled=True))
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+@contextmanager
+def serving(port=None, **environment):
+    """A real `parlascope serve`, on the tests' data folder unless PARLASCOPE_HOME is given."""
+    if port is None:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+    arguments = [sys.executable, "-m", "parlascope", "serve", "--port", str(port)]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as server:
+        try:
+            greeting = ""
+            while "Ctrl-C" not in greeting:
+                line = server.stdout.readline()
+                assert line, greeting
+                greeting += line
+            server.port, server.url = port, f"http://127.0.0.1:{port}"
+            server.admin_link = next(iter(re.findall(r"http\S+first-admin\S+", greeting)), None)
+            yield server
+        finally:
+            server.send_signal(signal.SIGTERM)
+            server.wait(30)
