@@ -10,7 +10,6 @@ app.conf.update(
     broker_url=settings.BROKER_URL,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.1},
     task_ignore_result=True,
     # Acknowledging late keeps a busy worker from reserving a job that an idle one could start.
     task_acks_late=True,

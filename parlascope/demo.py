@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from parlascope.accounts.models import User
@@ -46,8 +45,8 @@ def order_demo() -> JobOrder:
 def run_demo(attempt: Attempt) -> None:
     for number, load in enumerate(settings.DEMO_STEPS):
         import_string(load)(DemoStep(attempt, number))
-    with attempt.finishing() as outcome:
-        outcome.url = reverse("home")
+    with attempt.finishing():
+        pass  # each step has published its own part
 
 
 @app.command()

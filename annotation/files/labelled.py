@@ -13,7 +13,7 @@ from parlascope.corpus.store import SPEECH_SCHEMA
 from parlascope.errors import FileError
 from parlascope.tables.reading import read_table
 from parlascope.tables.table import TEXT_COLUMNS, Table, header_key
-from parlascope.tables.values import is_missing, parse_flag
+from parlascope.tables.values import is_missing, parse_flag, without_formula_guard
 
 MAX_ITEMS = 1_000_000
 MAX_ANNOTATORS = 100
@@ -86,7 +86,7 @@ class _Reader:
 
     def read(self) -> LabelledFile:
         table = self.table
-        texts = table.cells(self.text)
+        texts = [without_formula_guard(text) for text in table.cells(self.text)]
         if "" in texts:
             raise table.error(texts.index(""), "the sentence is empty.", self.text)
         fields = speech_fields(table)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import tempfile
 import time
 import traceback
 import uuid
@@ -14,6 +15,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from parlascope.errors import UserError
@@ -29,7 +31,7 @@ class SupersededError(Exception):
 
 @dataclass
 class Outcome:
-    url: str = ""
+    url: str
     result: dict[str, Any] = field(default_factory=dict)
 
 
@@ -48,9 +50,8 @@ class Attempt:
 
     @cached_property
     def scratch(self) -> Path:
-        path = self.job.folder / f"attempt-{self.job.attempt}"
-        path.mkdir(parents=True, exist_ok=True)
-        return path
+        self.job.folder.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix="attempt-", dir=self.job.folder))
 
     def report(self, progress: float, stage: str, *, now: bool = False) -> None:
         """Say how far the work is, from 0 to 1. Unless it is needed `now`, a quick repeat is dropped."""
@@ -78,7 +79,7 @@ class Attempt:
     @contextmanager
     def finishing(self) -> Iterator[Outcome]:
         """A short transaction for the job's rows. They appear, once, exactly when the job becomes done."""
-        outcome = Outcome()
+        outcome = Outcome(reverse("home"))  # the first reverse imports every view, which must not hold the lock
         with transaction.atomic():
             if not services.end(self.job, State.DONE, progress=1, stage=""):
                 raise SupersededError

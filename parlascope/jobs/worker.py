@@ -8,6 +8,7 @@ import threading
 from datetime import timedelta
 
 from celery import signals
+from kombu.transport.sqlalchemy import Transport as SqliteTransport
 
 from parlascope import start_django
 from parlascope.jobs.lifeline import when_parent_is_gone
@@ -54,6 +55,8 @@ def main(queues: list[str], concurrency: int) -> None:
     from parlascope.celery import RUN_JOB, app
     from parlascope.jobs.supervisor import stopping
 
+    # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
+    SqliteTransport.polling_interval = 0.1
     app.task(name=RUN_JOB)(run_job)
     sweeper = threading.Thread(target=keep_sweeping, args=[queues], daemon=True)
     signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)
@@ -61,7 +64,6 @@ def main(queues: list[str], concurrency: int) -> None:
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     when_parent_is_gone(lambda: os.kill(os.getpid(), signal.SIGTERM))
 
-    os.environ["C_FORCE_ROOT"] = "1"  # Celery's warning about root concerns pickled messages; ours are JSON
     # Prefork children may not start processes, and the work runs in a process of its own anyway.
     app.Worker(
         queues=queues,

@@ -19,6 +19,11 @@ def plain_minus(cell: str) -> str:
     return cell.translate(_MINUS_SIGNS)
 
 
+def without_formula_guard(cell: str) -> str:
+    """Undo the apostrophe that keeps a spreadsheet from running a text, as in our own CSV."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+
+
 def parse_flag(cell: str) -> bool | None:
     if is_missing(cell):
         return None

@@ -4,7 +4,7 @@ import pytest
 from django.conf import settings
 from django.utils import timezone
 
-from annotation import building, drawing
+from annotation import drawing
 from annotation.models import Item, Study
 from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
@@ -88,7 +88,6 @@ def test_a_half_built_study_is_invisible_and_is_replaced_by_the_next_attempt(cor
         patch.setattr(drawing, "publish", lambda *_: None)  # as if it were killed just before
         execute(services.claim(job.pk))
     assert (Study.objects.live().count(), Item.objects.count()) == (0, 60)
-    assert drawing.publish is building.publish
     fall_silent()
     execute(services.claim(job.pk))
     assert (Study.objects.live().count(), Study.objects.count(), Item.objects.count()) == (1, 1, 60)

@@ -58,15 +58,6 @@ export class Deck extends EventTarget {
     this.apply(card.id, { ...answered, token: this.outbox.add(answered, seconds) });
   }
 
-  // The server refused this card's answer, so what we show of it is no longer true.
-  forget(id) {
-    const current = this.current;
-    this.cards = this.cards.filter((card) => card.id !== id);
-    this.#waiting.delete(id);
-    this.index = this.cards.includes(current) ? this.cards.indexOf(current) : this.frontier;
-    this.lookAgain();
-  }
-
   advance() {
     this.index = this.frontier;
     this.refill();

@@ -37,3 +37,6 @@ document.addEventListener(
   },
   { capture: true },
 );
+
+// A mouse leaves no focus on such a button, where Enter or the space bar would press it again.
+document.addEventListener("mousedown", (event) => event.target.closest("[data-once]") && event.preventDefault());

@@ -116,7 +116,7 @@ function refusalNotice(entry) {
   keep.addEventListener("click", () => {
     outbox.discard(entry.id);
     if (other) deck.apply(entry.id, other);
-    else deck.forget(entry.id);
+    else if (!outbox.entries.length) location.reload(); // the queue may have changed in other ways too
     draw();
   });
   insist.hidden = !other;
@@ -131,8 +131,7 @@ function answer(changes) {
 
 function onPress(control, action) {
   control?.addEventListener("click", (event) => {
-    // After a mouse click, Enter or the space bar must not press the same label again.
-    if (event.detail) control.blur();
+    if (event.detail) control.blur(); // after a mouse click, Enter must not press it again
     action();
     draw();
   });

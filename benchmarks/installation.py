@@ -1,0 +1,64 @@
+"""A throwaway installation that is driven as a user would drive it: by its commands and over HTTP."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+SHARED = Path(__file__).parents[2] / "shared"
+DATA = SHARED / "data"
+
+
+class Installation:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self._environment = os.environ | {"PARLASCOPE_HOME": str(self.folder / "home")}
+        for name in ("DATABASE_URL", "REDIS_URL"):
+            self._environment.pop(name, None)
+
+    def start(self, *arguments):
+        program = [sys.executable, "-m", "parlascope", *map(str, arguments)]
+        return subprocess.Popen(program, env=self._environment, stdout=subprocess.PIPE, text=True)
+
+    def run(self, *arguments):
+        """The command's output, parsed if it is JSON. Its time is left in `seconds`."""
+        started = time.perf_counter()
+        process = self.start(*arguments)
+        output = process.communicate()[0]
+        self.seconds = time.perf_counter() - started
+        if process.returncode:
+            raise SystemExit(f"parlascope {arguments} failed")
+        return json.loads(output) if "--json" in arguments else output
+
+    def run_queued(self, *arguments):
+        """Have the workers do it."""
+        return self.run("job", "wait", self.run(*arguments, "--queue", "--json")["job"], "--json")
+
+    @contextmanager
+    def serving(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        with self.start("serve", "--port", self.port) as server:
+            try:
+                greeting = "".join(iter(server.stdout.readline, "Press Ctrl-C to stop.\n"))
+                self.admin_path = re.search(r"/first-admin/\S+", greeting)[0]
+                yield server
+            finally:
+                server.terminate()
+                server.wait()
+
+
+@contextmanager
+def installation():
+    with tempfile.TemporaryDirectory(prefix="parlascope-benchmark-") as folder:
+        yield Installation(folder)
+
+
+def report(figures):
+    print(json.dumps(figures, indent=1, ensure_ascii=False), flush=True)

@@ -1,0 +1,216 @@
+"""Import, label, export and agreement over HTTP, on the rows and with the client of the Label Studio script.
+
+    python -m benchmarks.labelling [VENV]
+
+With VENV, an environment that has label-studio installed, that is measured first in the same run.
+"""
+
+import json
+import random
+import re
+import runpy
+import statistics
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections import Counter
+
+import psutil
+
+from benchmarks.installation import SHARED, installation, report
+
+PEER_SCRIPT = SHARED / "peers/measure_label_studio.py"
+PEER = runpy.run_path(PEER_SCRIPT)
+LABELS, PASSWORD = PEER["LABELS"], PEER["PASSWORD"]
+SIZES = (2600, 100_000)
+TIMED_LABELS = 200
+POLL_SECONDS = 0.3  # as the job page does
+CROWD, LABELS_EACH = 50, 60
+
+
+class Browser(PEER["Client"]):
+    def get(self, path):
+        return self.call("GET", path, expect=200)
+
+    def join(self, path, username):
+        self.get(path)
+        self.call("POST", path, form={"username": username, "password1": PASSWORD, "password2": PASSWORD}, expect=302)
+        return self
+
+    def label_next(self, study, label):
+        """Fetch a sentence and save its label. The page itself fetches fifty ahead, and waits for neither."""
+        [card] = self.get(f"/api/studies/{study}/queue/?limit=1")["cards"]
+        fetching = self.seconds
+        body = {"label": label, "token": uuid.uuid4().hex, "replaces": card["token"], "seconds": 3.0}
+        self.call("PUT", f"/api/studies/{study}/answers/{card['id']}/", data=body, expect=200)
+        return card["text"], fetching + self.seconds
+
+    def import_study(self, name, content):
+        """The new study's id, and the seconds from the click until its page has arrived."""
+        started = time.perf_counter()
+        # The peer's client sends one part, so the name goes in front of the file as a part of its own.
+        fields = f'name"\r\n\r\n{name}\r\n--b0undary\r\nContent-Disposition: form-data; name="file'
+        self.call("POST", "/studies/import/", file=("rows.csv", content), field=fields, expect=302)
+        self.get("/jobs/")
+        job = re.search(r"/jobs/\d+/", self.raw.decode())[0]
+        while not (study := re.search(r"/studies/(\d+)/", self.raw.decode())):
+            assert b"alert-danger" not in self.raw, self.raw
+            time.sleep(POLL_SECONDS)
+            self.get(job)
+        self.get(study[0])
+        return study[1], time.perf_counter() - started
+
+
+def seat_annotators(ours, study):
+    links = ours.run("study", "invite", study, "--address", "", "--json")
+    return [Browser(ours.port).join(path, f"{study}-{seat}") for seat, path in links.items()]
+
+
+def labelled_csv(size):
+    """The same rows with two labels each, which agree about as often as ParlaSent's."""
+    chance = random.Random(1)
+    header, *lines = PEER["as_csv"](PEER["rows"](size)).decode().splitlines()
+    firsts = chance.choices(LABELS, k=size)
+    lines = [
+        f"{line},{a},{a if chance.random() < 0.65 else chance.choice(LABELS)}"
+        for line, a in zip(lines, firsts, strict=True)
+    ]
+    return "\n".join([f"{header},annotator1,annotator2", *lines]).encode()
+
+
+def median_seconds(lead, path):
+    return statistics.median((lead.get(path), lead.seconds)[1] for _ in range(3))
+
+
+def download(lead, server, path):
+    """Its seconds, and how far the web process grew meanwhile."""
+    process, sizes, finished = psutil.Process(server.pid), [], threading.Event()
+
+    def watch():
+        while not sizes or not finished.wait(0.02):
+            sizes.append(process.memory_info().rss)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    started = time.perf_counter()
+    connection = PEER["http"].client.HTTPConnection("127.0.0.1", lead.port)
+    connection.request("GET", path, headers={"Cookie": f"sessionid={lead.cookies['sessionid']}"})
+    lines = connection.getresponse().read().count(b"\n")
+    seconds = time.perf_counter() - started
+    finished.set()
+    watcher.join()
+    return {
+        "seconds": seconds,
+        "lines": lines,
+        "growth_mib": (max(sizes) - sizes[0]) >> 20,
+        "peak_mib": max(sizes) >> 20,
+    }
+
+
+def measure_size(ours, server, lead, size):
+    study, import_seconds = lead.import_study(f"plain{size}", PEER["as_csv"](PEER["rows"](size)))
+    annotators = seat_annotators(ours, f"plain{size}")
+    cycles = [annotators[turn % 2].label_next(study, LABELS[turn % 6])[1] for turn in range(TIMED_LABELS)]
+    figures = {
+        "import_seconds": import_seconds,
+        "import_rows_a_second": size / import_seconds,
+        "save_and_next_ms": statistics.median(cycles) * 1000,
+        "labelling_page_seconds": median_seconds(annotators[0], f"/studies/{study}/label/"),
+        **{
+            f"export_{kind}": download(lead, server, f"/studies/{study}/exports/study.{kind}?all")
+            for kind in ("jsonl", "csv")
+        },
+    }
+    study, import_seconds = lead.import_study(f"labelled{size}", labelled_csv(size))
+    figures["double_labelled"] = {
+        "import_seconds": import_seconds,
+        "export_jsonl": download(lead, server, f"/studies/{study}/exports/study.jsonl"),
+        **{
+            f"{page}_page_seconds": median_seconds(lead, f"/studies/{study}/{page}/".replace("overview/", ""))
+            for page in ("overview", "agreement", "sentences", "reconcile")
+        },
+    }
+    return figures
+
+
+def measure_crowd(ours, lead):
+    """Fifty annotators label as fast as the server lets them, while 100,000 rows are imported."""
+    study, _ = lead.import_study("crowd", PEER["as_csv"](PEER["rows"](2600)))
+    for _ in range(CROWD - 2):
+        lead.call("POST", f"/studies/{study}/seats/", form={}, expect=302)
+    lead.get(f"/studies/{study}/")
+    round_path = re.search(r"/studies/\d+/rounds/\d+/", lead.raw.decode())[0]
+    lead.get(round_path)
+    coders = re.findall(r'name="coders" value="(\d+)"', lead.raw.decode())
+    lead.call("POST", round_path, form=[("overlap", 2), *(("coders", coder) for coder in coders)], expect=302)
+    annotators, content = seat_annotators(ours, "crowd"), PEER["as_csv"](PEER["rows"](100_000))
+
+    entered, cycles, errors, imported = [], [], [], threading.Event()
+
+    def work(number, annotator):
+        for turn in range(LABELS_EACH):
+            try:
+                text, seconds = annotator.label_next(study, LABELS[(number + turn) % 6])
+            except Exception as error:
+                errors.append(repr(error))
+                return
+            entered.append((text, f"annotator{number}", LABELS[(number + turn) % 6], 1))
+            if not imported.is_set():
+                cycles.append(seconds)
+
+    threads = [threading.Thread(target=work, args=seat) for seat in enumerate(annotators, 1)]
+    for thread in threads:
+        thread.start()
+    _, import_seconds = lead.import_study("beside", content)
+    imported.set()
+    for thread in threads:
+        thread.join()
+    ours.run("study", "export", "crowd", "--each-label", "-o", ours.folder / "crowd.jsonl")
+    rows = map(json.loads, (ours.folder / "crowd.jsonl").read_bytes().splitlines())
+    stored = Counter((row["sentence"], row["annotator"], row["label"], row["revisions"]) for row in rows)
+    return {
+        "annotators": len(annotators),
+        "labels": len(entered),
+        "labels_during_import": len(cycles),
+        "errors": errors,
+        "lost": (Counter(entered) - stored).total(),
+        "doubled_or_stray": (stored - Counter(entered)).total(),
+        "median_ms": statistics.median(cycles) * 1000,
+        "slowest_ms": max(cycles) * 1000,
+        "import_seconds": import_seconds,
+    }
+
+
+def measure_label_studio(venv):
+    found = json.loads(subprocess.check_output([sys.executable, PEER_SCRIPT, "--venv", venv]))
+    figures = {
+        "version": found["version"],
+        "first_start_seconds": found["first_start_s"],
+        "errors": found.get("errors"),
+    }
+    for size in map(str, SIZES):
+        figures[size] = {
+            "import": found[size]["import"],
+            "save_and_next_ms": found[size]["next_task_ms"]["p50"] + found[size]["submit_ms"]["p50"],
+            "export": found[size]["export"],
+        }
+    return figures | {"labelling_during_import": found.get("labelling_during_import")}
+
+
+def main(venv=None):
+    if venv:
+        report({"label_studio": measure_label_studio(venv)})
+    started = time.perf_counter()
+    with installation() as ours, ours.serving() as server:
+        lead = Browser(ours.port)
+        lead.get("/login/")
+        figures = {"first_start_seconds": time.perf_counter() - started}
+        lead.join(ours.admin_path, "lead")
+        figures |= {size: measure_size(ours, server, lead, size) for size in SIZES}
+        report({"parlascope": figures | {"crowd": measure_crowd(ours, lead)}})
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

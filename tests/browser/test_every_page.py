@@ -1,0 +1,66 @@
+"""The demo, loaded in one click, and every page of it: wide and light, and at phone width and dark.
+
+Set PARLASCOPE_SCREENSHOTS to a folder to keep a picture of each.
+"""
+
+import os
+import re
+from urllib.parse import urlsplit
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from annotation import drawing, known_answers, studies
+from annotation.models import Lexicon, Study
+from parlascope.accounts.invitations import account_path
+from parlascope.corpus.models import Corpus
+from tests.support import LEXICON, run, write
+
+LOOKS = {
+    "wide": {"viewport": {"width": 1200, "height": 800}, "color_scheme": "light"},
+    "phone": {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"},
+}
+DOWNLOAD = re.compile(r"\.\w+$|/export/$")
+
+
+def faults_of(page, name):
+    if folder := os.environ.get("PARLASCOPE_SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
+    findings = Axe().run(page).response["violations"]
+    faults = [(f["id"], f["nodes"][0]["html"]) for f in findings if f["impact"] in ("serious", "critical")]
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append("it scrolls sideways")
+    if page.evaluate("[...document.images].some(image => !image.naturalWidth)"):
+        faults.append("a picture is missing")
+    return [(name, fault) for fault in faults]
+
+
+def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, tmp_path):
+    page = new_page(server, cast.admin, **LOOKS["wide"])
+    page.goto("/")
+    faults = faults_of(page, "wide-empty-home")
+    page.get_by_role("button", name="Load the demo").click()
+    expect(page.get_by_text("% after")).to_be_visible()
+    faults += faults_of(page, "wide-running-job")
+    expect(page.get_by_text("Invented, model-labelled")).to_have_count(2, timeout=180_000)
+
+    study, corpus = Study.objects.get(), Corpus.objects.get()
+    studies.take_seat(study.coders.last(), cast.admin)
+    known_answers.add_known_answers(study, "check", write(tmp_path, "checks.csv", "text,label\nAwful.,-1\n"))
+    funnel = run(drawing.order_preview(drawing.plan_params(drawing.Plan("Next", [corpus], LEXICON)))).result_url
+    unlinked = ["/login/", "/missing/", funnel, account_path("annotator", None)]
+    unlinked += [f"/lexicons/{Lexicon.objects.get().pk}/?corpus={corpus.pk}"]
+
+    for look, options in LOOKS.items():
+        page = new_page(server, cast.admin, **options)
+        waiting, seen = ["/", *unlinked], set()
+        while waiting:
+            url = waiting.pop(0)
+            name = re.sub(r"[\w-]{32}|\d+", "N", urlsplit(url).path).strip("/").replace("/", "-") or "home"
+            if name not in seen and not DOWNLOAD.search(urlsplit(url).path):
+                seen.add(name)
+                assert page.goto(url).status == (404 if url == "/missing/" else 200), url
+                faults += faults_of(page, f"{look}-{name}")
+                waiting += page.evaluate("[...document.links].map(link => link.href)")
+        assert len(seen) > 35
+    assert faults == []

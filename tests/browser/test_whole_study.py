@@ -1,0 +1,114 @@
+"""A group's whole way through the pages, on the real server and worker."""
+
+from collections import Counter
+
+from playwright.sync_api import expect
+
+from annotation.methods.schemes import SIX_LEVEL
+from annotation.rows import PARLASENT_FIELDS
+from parlascope.accounts.invitations import first_admin_path
+from tests.support import read_jsonl
+
+JOB = 60_000
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
+
+
+def create_account(page, link, username):
+    page.goto(link)
+    page.get_by_label("Username").fill(username)
+    for field in ("#id_password1", "#id_password2"):
+        page.fill(field, "a long phrase 42")
+    click(page, "Create my account")
+
+
+def label_everything(page, count, choose):
+    click(page, "Start labelling")
+    entered = {}
+    sentence = page.locator("#sentence")
+    for _ in range(count):
+        text = sentence.inner_text()
+        entered[text] = level, is_sarcastic = choose(text)
+        for key in "s" * is_sarcastic + str(level + 1):
+            page.keyboard.press(key)
+        if len(entered) % 25 == 0:
+            expect(page.locator("#saving")).to_have_text("All saved")
+    expect(page.locator("#end-text")).to_have_text("You have labelled your whole share.")
+    return {text: (SIX_LEVEL.names[level], is_sarcastic) for text, (level, is_sarcastic) in entered.items()}
+
+
+def test_two_annotators_label_and_reconcile_real_proceedings(server, new_page, data):
+    lead = new_page(server)
+    create_account(lead, first_admin_path(), "lead")
+    for name, file in [
+        ("Broken", "formats/parlamint/truncated.xml"),
+        *((n, f"corpora/ParlaMint-{n}.xml") for n in ("HR", "BA")),
+    ]:
+        lead.goto("/corpora/import/")
+        lead.get_by_label("Name").fill(name)
+        lead.get_by_label("Language").select_option("hr")
+        lead.get_by_label("Files or archives").set_input_files(data / file)
+        click(lead, "Import")
+        outcome = "truncated.xml, line 3185" if name == "Broken" else "What the import found"
+        expect(lead.get_by_text(outcome)).to_be_visible(timeout=JOB)
+
+    click(lead, "Draw a sample")
+    lead.get_by_label("Name").fill("Sabor")
+    lead.get_by_label("HR", exact=True).check()
+    lead.get_by_label("Lexicon files").set_input_files(data / "lexicons/crosentilex-gold.txt")
+    click(lead, "Count the sentences")
+    expect(lead.get_by_role("alert")).to_contain_text("too few sentences for a sample of 2,600", timeout=JOB)
+    lead.get_by_label("Another size").fill("300")
+    click(lead, "Count again")
+    click(lead, "Draw 300 sentences")
+
+    annotators = []
+    for username in ("ana", "boris"):
+        lead.get_by_role("button", name="Invite").first.click()
+        annotators.append(new_page(server))
+        create_account(annotators[-1], lead.input_value("#link"), username)
+        click(lead, "Back")
+    hers = label_everything(annotators[0], 150, lambda text: (len(text) % 6, len(text) % 7 == 0))
+    his = label_everything(
+        annotators[1], 300, lambda text: ((len(text) + (len(text) % 5 == 0)) % 6, len(text) % 14 == 0)
+    )
+
+    three = SIX_LEVEL.reduction("three")
+    hard = {text for text in hers if three[hers[text][0]] != three[his[text][0]]}
+    together, decided = annotators[0], {}
+    together.goto("/")
+    click(together, f"Reconcile ({len(hard)})")
+    click(together, "Start reconciling")
+    for number in range(len(hard)):
+        together.wait_for_load_state()
+        decided[together.inner_text(".sentence")] = SIX_LEVEL.names[number % 6]
+        together.keyboard.press("n")
+        together.keyboard.type("Item 1 was hard")
+        together.keyboard.press("Escape")
+        with together.expect_navigation():
+            together.keyboard.press(str(number % 6 + 1))
+    expect(together.get_by_text("Every disagreement so far is settled.")).to_be_visible()
+
+    click(lead, "Agreement")
+    expect(lead.get_by_text(f"{len(hard)} hard and")).to_be_visible()
+    click(lead, "Export")
+    click(lead, "Freeze a dataset")
+    with lead.expect_download() as download:
+        click(lead, "Version 1 as JSONL")
+    rows = read_jsonl(download.value.path())
+    assert list(rows[0])[:15] == PARLASENT_FIELDS
+    assert Counter(row["stratum"] for row in rows) == {"negative": 100, "positive": 100, "neither": 100}
+    for seat, entered in [("annotator1", hers), ("annotator2", his)]:
+        assert {row["sentence"]: (row[seat], row[f"{seat}_sarcasm"]) for row in rows if row[seat]} == entered
+    assert {row["sentence"]: row["reconciliation"] for row in rows if row["reconciliation"]} == decided
+    assert set(decided) == hard != set()
+
+    click(lead, "Train a model")
+    lead.get_by_label("Name", exact=True).fill("Baseline")
+    click(lead, "Start training")
+    expect(lead.get_by_text("Confusion matrix on the test split")).to_be_visible(timeout=JOB)
+    lead.get_by_label("Sentences").fill("Ovo je sramota.\nHvala lijepa.")
+    click(lead, "Predict")
+    expect(lead.locator("#predictions tbody tr")).to_have_count(2)
