@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from django.db.models import CharField, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from annotation.bulk import frame_of
@@ -56,15 +55,14 @@ class LabelMatrix:
             .sort("id")
             .with_columns(pl.col("round").replace_strict(rounds, return_dtype=pl.String))
         )
-        labelled = Assignment.objects.filter(coder__in=self.coders, label__isnull=False)
         answers = frame_of(
-            labelled.annotate(time=Cast("labelled_at", CharField())),
+            Assignment.objects.filter(coder__in=self.coders, label__isnull=False),
             item=pl.Int64,
             coder=pl.Int64,
             label=pl.String,
             sarcasm=pl.Boolean,
             seconds=pl.Float64,
-            time=pl.String,
+            labelled_at=pl.String,
         )
         self._answers = answers.join(self.items.select(item="id").with_row_index("row"), on="item").with_columns(
             column=pl.col("coder").replace_strict({c.pk: i for i, c in enumerate(self.coders)}, return_dtype=pl.Int64)
@@ -89,12 +87,12 @@ class LabelMatrix:
     def overall(self) -> dict[str, Agreement]:
         return {level: measure(self._counts(self.codes(level), level)) for level in self.levels}
 
-    def by_group(self, grouping: str, level: str) -> dict[Any, Agreement]:
+    def by_group(self, grouping: str, level: str, *, with_ordinal: bool = True) -> dict[Any, Agreement]:
         counts = self._counts(self.codes(level), level)
         keys = self.stretches if grouping == "stretch" else self.items[grouping]
         groups = keys.to_frame("key").with_row_index().drop_nulls().group_by("key").agg("index").sort("key")
         return {
-            key: measure(counts[rows.to_numpy()])
+            key: measure(counts[rows.to_numpy()], with_ordinal=with_ordinal)
             for key, rows in zip(groups["key"][:MOST_GROUPS], groups["index"], strict=False)
         }
 
@@ -127,12 +125,16 @@ class LabelMatrix:
     @cached_property
     def stretches(self) -> pl.Series:
         """Items in equal stretches, from 1, by when their last label came. Imported labels have no time."""
-        timed = self._answers.group_by("row").agg(pl.max("time"), pl.len()).filter(pl.col("len") > 1).drop_nulls()
+        timed = (
+            self._answers.group_by("row").agg(pl.max("labelled_at"), pl.len()).filter(pl.col("len") > 1).drop_nulls()
+        )
         count = min(MOST_STRETCHES, timed.height // FEWEST_ITEMS_A_STRETCH)
         stretches = pl.repeat(None, self.items.height, dtype=pl.Int64, eager=True)
         if count < 2:
             return stretches
-        return stretches.scatter(timed.sort("time", "row")["row"], np.arange(timed.height) * count // timed.height + 1)
+        return stretches.scatter(
+            timed.sort("labelled_at", "row")["row"], np.arange(timed.height) * count // timed.height + 1
+        )
 
     def select(self, wanted: Selection) -> list[int]:
         """The ids of the items behind a cell."""

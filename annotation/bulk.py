@@ -1,5 +1,6 @@
 """Frames to and from the database without a model instance for each row, which is ten times slower."""
 
+import json
 import time
 from collections.abc import Callable
 from typing import Any
@@ -8,27 +9,41 @@ import polars as pl
 from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 
-ROWS_A_TRANSACTION = 2000
+JSON_ARRAY = {"sqlite": "json_group_array({})", "postgresql": "json_agg({})::text"}
+ROWS_A_TRANSACTION = 5000  # about 50 ms
 PAUSE_SECONDS = 0.002  # for a waiting writer to take SQLite's lock
 
 
 def frame_of(rows: QuerySet[Any], **columns: Any) -> pl.DataFrame:
     """The named fields or annotations of a query, each as the given Polars type."""
     sql, params = rows.order_by().values_list(*columns).query.sql_with_params()
+    # A JSON array for each column comes three times faster than rows do. Dates arrive in it as ISO text.
+    names = [f"c{number}" for number in range(len(columns))]
+    arrays = ", ".join(JSON_ARRAY[connection.vendor].format(name) for name in names)
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return pl.DataFrame(cursor.fetchall(), columns, orient="row")
+        cursor.execute(f"WITH selected ({', '.join(names)}) AS ({sql}) SELECT {arrays} FROM selected", params)
+        return pl.DataFrame(
+            [
+                pl.Series(name, json.loads(array or "[]"), strict=False).cast(kind)
+                for (name, kind), array in zip(columns.items(), cursor.fetchone(), strict=True)
+            ]
+        )
 
 
 def insert_frame(model: type[Model], frame: pl.DataFrame, report: Callable[[float], None] = lambda _: None) -> None:
-    """Columns are named as in the database. Fields that the frame lacks get their defaults."""
-    missing = [f for f in model._meta.concrete_fields if f.column not in frame.columns and not f.primary_key]
-    defaults = tuple(field.get_db_prep_save(field.get_default(), connection) for field in missing)
-    names = [connection.ops.quote_name(str(name)) for name in (*frame.columns, *(f.column for f in missing))]
-    sql = f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
+    """Columns are named as in the database. Fields that the frame lacks, or has only nulls for, get their defaults."""
+    # The driver binds None and False slowly, so what is the same in every row is written into the statement.
+    frame = frame.select(column for column in frame if column.null_count() < frame.height or frame.is_empty())
+    literal = connection.schema_editor().quote_value
+    values = dict.fromkeys(frame.columns, "%s")
+    for field in model._meta.concrete_fields:
+        if not field.primary_key:
+            values.setdefault(str(field.column), literal(field.get_db_prep_save(field.get_default(), connection)))
+    names = ", ".join(map(connection.ops.quote_name, values))
+    sql = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(values.values())})"
     frame = frame.with_columns(pl.col(pl.Date).cast(pl.String))
     for start in range(0, frame.height, ROWS_A_TRANSACTION):
-        rows = [row + defaults for row in frame.slice(start, ROWS_A_TRANSACTION).rows()]
+        rows = frame.slice(start, ROWS_A_TRANSACTION).rows()
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.executemany(sql, rows)
         report((start + len(rows)) / frame.height)

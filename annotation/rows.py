@@ -5,8 +5,7 @@ from functools import cache
 from typing import Any
 
 import polars as pl
-from django.db.models import CharField, Count, Max, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Count, Max, QuerySet
 
 from annotation.bulk import frame_of
 from annotation.methods.schemes import settle_sarcasm
@@ -20,7 +19,7 @@ PARLASENT_FIELDS = [
 INVENTED = "invented text, model-labelled"
 
 _TEXT_FIELDS = [
-    "text", "parliament", "round__name", "document_id", "sentence_id", "iso_date", "name", "party", "party_status",
+    "text", "parliament", "round__name", "document_id", "sentence_id", "date", "name", "party", "party_status",
     "gender", "split", "stratum", "corpus", "source", "reconciled_label", "imported_label",
 ]  # fmt: skip
 _RENAMED = {
@@ -116,7 +115,7 @@ def _chunks(study: Study, items: QuerySet[Item]) -> Iterator[QuerySet[Item]]:
 
 def _item_frame(study: Study, items: QuerySet[Item]) -> pl.DataFrame:
     frame = frame_of(
-        items.annotate(iso_date=Cast("date", CharField())),
+        items,
         **dict.fromkeys(["id", "number", "birth_year"], pl.Int64),
         **dict.fromkeys(_TEXT_FIELDS, pl.String),
         weight=pl.Float64,
@@ -124,7 +123,7 @@ def _item_frame(study: Study, items: QuerySet[Item]) -> pl.DataFrame:
     )
     return (
         frame.sort("number")
-        .with_columns(pl.col(study.numeric_ids).cast(pl.Int64), date=pl.col("iso_date").str.to_date("%Y-%m-%d"))
+        .with_columns(pl.col(study.numeric_ids).cast(pl.Int64), pl.col("date").str.to_date("%Y-%m-%d"))
         .rename(_RENAMED)
     )
 

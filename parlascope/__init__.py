@@ -1,5 +1,6 @@
 """The ground that the annotation, training and bias apps stand on."""
 
+import gc
 import os
 
 
@@ -10,4 +11,6 @@ def start_django() -> None:
 
     if not settings.configured:
         os.environ["DJANGO_SETTINGS_MODULE"] = "parlascope.settings"
+    # Imports and exports make millions of small rows, and by default Python looks for cycles after every 700.
+    gc.set_threshold(200_000)
     django.setup()

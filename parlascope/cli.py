@@ -1,5 +1,6 @@
 """The `parlascope` command."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -24,6 +25,8 @@ COMMANDS = {
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in any locale
     try:
         _dispatch(arguments)
     except UserError as error:

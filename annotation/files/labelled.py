@@ -101,7 +101,7 @@ class _Reader:
             "final": final,
             "reconciled_label": [label and label[0] for label in reconciled],
             "split": table.parse(table.find(["split"]), _parse_split),
-            **{name: table.parse(table.find(headers), str) for name, headers in PLAIN_COLUMNS.items()},
+            **{name: table.ids(table.find(headers)) for name, headers in PLAIN_COLUMNS.items()},
         }
         items = pl.DataFrame(text_columns, dict.fromkeys(text_columns, pl.String)).with_columns(
             *(pl.Series(name, values, SPEECH_SCHEMA[name]) for name, values in fields.items()),
@@ -138,6 +138,8 @@ class _Reader:
                 # Any flag or counter has 0 and 1.
                 if labels - {"0", "1"} and sum(cell in labels for cell in cells) * 2 > len(cells):
                     found.append(column)
+        if table.header and all(re.fullmatch(r"annotator\d+", header_key(table.header[column])) for column in found):
+            found.sort(key=lambda column: int(header_key(table.header[column]).removeprefix("annotator")))
         return found
 
     def _fitting_scheme(self) -> Scheme:

@@ -85,7 +85,7 @@ def parse_polarity(cell: str) -> int:
         number = float(spelling.replace(",", "."))
     except ValueError:
         number = math.nan
-    if math.isnan(number):
+    if not math.isfinite(number):
         raise ValueError(f"“{cell[:40]}” is not a polarity. Use a signed number, + or -, or positive or negative.")
     return (number > 0) - (number < 0)
 

@@ -23,7 +23,7 @@ class Agreement:
     reason: str | None = None  # why alpha is undefined
 
 
-def measure(counts: NDArray[np.int64]) -> Agreement:
+def measure(counts: NDArray[np.int64], *, with_ordinal: bool = True) -> Agreement:
     """`counts` has a row for each item and a column for each class, in order: how many annotators chose it."""
     counts = counts[counts.sum(axis=1) >= 2]
     items = len(counts)
@@ -34,8 +34,8 @@ def measure(counts: NDArray[np.int64]) -> Agreement:
     if items == 1:
         return Agreement(1, reason="Only one sentence has labels from two annotators.")
     nominal = float(krippendorff.alpha(value_counts=counts, level_of_measurement="nominal"))
-    ordinal = nominal  # two classes have only one distance
-    if counts.shape[1] > 2:
+    ordinal = nominal if counts.shape[1] == 2 else None  # two classes have only one distance
+    if with_ordinal and ordinal is None:
         ordinal = float(krippendorff.alpha(value_counts=counts, level_of_measurement="ordinal"))
 
     # Items with the same counts are interchangeable, so a resample is a multinomial draw over few patterns.

@@ -42,7 +42,9 @@ def agreement(request: SignedInRequest, study: Study) -> HttpResponse:
     breakdowns["pair"] = [
         row(f"{a} and {b}", alpha, first=a, second=b) | {"pair": f"{a}-{b}"} for (a, b), alpha in pairs.items()
     ]
-    parliaments = {each: matrix.by_group("parliament", each) for each in study.scheme.headline_levels}
+    parliaments = {
+        each: matrix.by_group("parliament", each, with_ordinal=False) for each in study.scheme.headline_levels
+    }
     classes = matrix.classes(level)
     context = {
         "study": study,

@@ -1,5 +1,6 @@
 """Word vectors: trained on a period, or read from a user's file."""
 
+import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from biasapp.methods.weat import Floats
 from parlascope.errors import FileError
 
 Vectors = dict[str, Floats]
+
+_FIELD = re.compile(r"[^ \t\n]+")  # fastText has words with other kinds of space in them
 
 # The paper's settings; the rest are gensim's defaults.
 WORD2VEC = {"sg": 0, "vector_size": 200, "window": 5, "min_count": 5, "epochs": 5}
@@ -40,10 +43,10 @@ def read_vectors(path: Path, wanted: Collection[str]) -> Vectors:
     vectors: Vectors = {}
     size = promised = None
     rows = 0
-    with path.open("rb") as file:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
-            fields = line.removeprefix(b"\xef\xbb\xbf").split()
-            if size is None and len(fields) == 2 and b"".join(fields).isdigit():
+            fields = _FIELD.findall(line)
+            if size is None and len(fields) == 2 and "".join(fields).isdecimal():
                 promised, size = map(int, fields)
             elif fields:
                 size = size or len(fields) - 1
@@ -51,14 +54,16 @@ def read_vectors(path: Path, wanted: Collection[str]) -> Vectors:
                 if len(fields) != size + 1 or not size:
                     cause = f"expected a word and {size or 'its'} numbers, as in word2vec's text format in UTF-8."
                     raise FileError(path.name, cause, f"line {number}")
-                if (word := fields[0].decode(errors="replace")) in wanted:
+                if (word := fields[0]) in wanted:
                     vectors.setdefault(word, _numbers(fields[1:], path.name, number))
-    if not rows or (promised is not None and rows < promised):
-        raise FileError(path.name, f"the file is cut short: it has {rows:,} of its {promised or 0:,} vectors.")
+    if not rows:
+        raise FileError(path.name, "the file holds no vectors.")
+    if promised and rows < promised:
+        raise FileError(path.name, f"the file is cut short: it has {rows:,} of its {promised:,} vectors.")
     return {word: vector for word, vector in vectors.items() if vector.any()}  # a zero has no direction
 
 
-def _numbers(fields: list[bytes], file: str, line: int) -> Floats:
+def _numbers(fields: list[str], file: str, line: int) -> Floats:
     try:
         return np.asarray_chkfinite([float(field) for field in fields])
     except ValueError as error:

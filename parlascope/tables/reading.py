@@ -66,7 +66,8 @@ def read_text(path: Path, file: str) -> tuple[str, str]:
     if encoding is None:
         raise FileError(file, "this is not a text file.")
     try:
-        return data.decode(encoding), encoding
+        # Files that were pasted together have byte-order marks in the middle.
+        return data.decode(encoding).replace("\ufeff", "").replace("\0", ""), encoding
     except UnicodeDecodeError as error:
         cause = f"a character is not valid {encoding}. Save the file again as UTF-8."
         raise FileError(file, cause, f"line {data.count(10, 0, error.start) + 1}") from error
@@ -102,11 +103,12 @@ def _require_readable(path: Path, file: str) -> None:
 def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
     delimiter = _delimiter(text, header)
     lines = list(io.StringIO(text, newline=""))
-    plain = [(number, line.split(delimiter)) for number, line in enumerate(lines, 1)]
+
+    def plain() -> NumberedRows:
+        return [(number, line.split(delimiter)) for number, line in enumerate(lines, 1)]
+
     # Most tab-separated files know no quoting, and a quotation mark in them is just text.
     may_be_plain = delimiter not in ",;"
-    if '"' not in text:
-        return plain
     rows: NumberedRows = []
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
     start = 1
@@ -116,11 +118,12 @@ def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
             start = reader.line_num + 1
     except csv.Error as error:
         if may_be_plain:
-            return plain
+            return plain()
         cause = "a quotation mark is not closed, or not doubled inside a quoted cell."
         raise FileError(file, cause, f"line {start}") from error
-    every_line_is_a_row = len({len(cells) for _, cells in plain if "".join(cells).strip()}) == 1
-    return plain if may_be_plain and every_line_is_a_row and len(rows) < len(plain) else rows
+    if may_be_plain and len(rows) < len(lines) and len({line.count(delimiter) for line in lines if line.strip()}) == 1:
+        return plain()  # every line is a whole row, so the quoting has joined rows by accident
+    return rows
 
 
 def _delimiter(text: str, header: _Header) -> str:
@@ -161,16 +164,19 @@ def _sheet_rows(path: Path, file: str, header: _Header) -> NumberedRows:
 
 
 def _table(file: str, numbered: NumberedRows, header: _Header, place_noun: str) -> Table:
-    cleaned = ((place, [cell.replace("\ufeff", "").strip() for cell in cells]) for place, cells in numbered)
+    cleaned = ((place, list(map(str.strip, cells))) for place, cells in numbered)
     numbered = [(place, cells) for place, cells in cleaned if any(cells)]
     titles: list[str] = []
     if candidates := [row for row in numbered[: header.within] if header.names_in(row[1])]:
         # A title may be a column's name too, but it stands alone in its row.
         header_place, titles = max(candidates, key=lambda row: sum(map(bool, row[1])) > 1)
         numbered = [(place, cells) for place, cells in numbered if place > header_place and cells != titles]
+        width = len(titles)
+    elif numbered:
+        numbered = _without_title(numbered)
+        width = max(column for _, cells in numbered for column, cell in enumerate(cells, 1) if cell)
     if not numbered:
         raise FileError(file, "the table has no rows.")
-    width = len(titles) or max(len(cells) for _, cells in numbered)
     for place, cells in numbered:
         if any(cells[width:]):
             cause = f"the row has {len(cells)} cells but the header has {width}. Is a separator inside the text?"
@@ -180,9 +186,15 @@ def _table(file: str, numbered: NumberedRows, header: _Header, place_noun: str) 
     return Table(file, titles, [cells for _, cells in numbered], [place for place, _ in numbered], place_noun)
 
 
+def _without_title(numbered: NumberedRows) -> NumberedRows:
+    """With no header to go by, a title is lines of one cell that an empty line sets off from fuller rows."""
+    first = next((row for row, (_, cells) in enumerate(numbered) if any(cells[1:])), 0)
+    return numbered[first:] if 0 < first <= 5 and numbered[first][0] > numbered[first - 1][0] + 1 else numbered
+
+
 def _json_lines(text: str, file: str) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if line := line.lstrip("\ufeff").strip():
+        if line := line.strip():
             yield number, parse_json(line, file, number)
 
 
@@ -209,7 +221,8 @@ def records_table(file: str, numbered: Iterable[tuple[int, Any]], place_noun: st
 
 def _as_cell(value: object) -> str:
     if isinstance(value, str):
-        # JSON can escape half of a surrogate pair, which no database stores.
+        # JSON can escape a NUL or half of a surrogate pair, which no database stores.
+        value = value.replace("\0", "")
         return value.strip() if value.isascii() else value.encode(errors="replace").decode().strip()
     if value is None or value != value:  # pandas writes a gap as NaN
         return ""

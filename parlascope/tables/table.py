@@ -70,6 +70,13 @@ class Table:
         self._read_columns.add(column)
         return [""] * len(self.rows) if column is None else [row[column] for row in self.rows]
 
+    def ids(self, column: int | None) -> list[str | None]:
+        """Identifiers as they are written, unless all end in .0, as pandas writes whole numbers beside a gap."""
+        cells = self.cells(column)
+        if all(re.fullmatch(r"\d+\.0", cell) for cell in cells if cell):
+            cells = [cell.removesuffix(".0") for cell in cells]
+        return [cell or None for cell in cells]
+
     def unused_columns(self) -> list[str]:
         return [self.title(column) for column in range(self.width) if column not in self._read_columns]
 

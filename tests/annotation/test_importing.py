@@ -128,3 +128,15 @@ def test_a_doccano_export(tmp_path):
         ("Text 1.", "HR", "Positive", None),
     ]
     assert Assignment.objects.get(label="P_Neutral").comment == "Hard"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "annotator2,annotator1,text\n+1,-1,One.\n",
+        "Our labels\n\n-1\t+1\tOne.\t\n",
+    ],
+)
+def test_column_order_titles_and_trailing_separators_change_nothing(tmp_path, content):
+    study = import_study(write(tmp_path, "t.csv", content))
+    assert columns(study, "sentence", "annotator1", "annotator2") == [("One.", "Negative", "Positive")]

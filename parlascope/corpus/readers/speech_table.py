@@ -39,7 +39,7 @@ def read_speech_table(path: Path, file: str) -> Iterator[Speech]:
     table = read_table(path, TEXT_COLUMNS, file)
     texts = table.cells(table.text_column())
     fields: dict[str, list[Any]] = speech_fields(table) | {"is_chair": _chair_flags(table)}
-    for row, speech_id in enumerate(table.cells(table.find(COLUMNS["id"]))):
+    for row, speech_id in enumerate(table.ids(table.find(COLUMNS["id"]))):
         yield Speech(
             id=speech_id or str(row + 1),
             # A single line break may be no more than wrapping.
