@@ -119,6 +119,11 @@ class LabelMatrix:
             habits.append({"coder": coder, "labels": int(counts.sum()), "seconds": paces.get(column), "shares": shares})
         return habits
 
+    def label_counts(self) -> dict[int, int]:
+        """How many items have each number of labels, from the most down to one."""
+        counts = np.bincount(np.count_nonzero(self._labels != MISSING, axis=1))
+        return {labels: int(counts[labels]) for labels in range(len(counts) - 1, 0, -1) if counts[labels]}
+
     def disagreements(self) -> dict[str, int]:
         return {kind: int((self.items["disagreement"] == kind).sum()) for kind in (HARD, SOFT)}
 

@@ -3,7 +3,7 @@
 import heapq
 import random
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Set
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,10 @@ from parlascope.errors import UserError
 SHUFFLE_BITS, PLACE_BITS = 38, 6
 MAX_ROUNDS = 2 ** (53 - SHUFFLE_BITS - PLACE_BITS) - 1
 MAX_PASSAGE_LENGTH = 50
+
+NOBODY: frozenset[int] = frozenset()
+# How many more annotators an item needs, given those that it has.
+Shortfall = Callable[[int, Set[int]], int]
 
 
 def add_coder(study: Study) -> Coder:
@@ -103,43 +107,50 @@ def refresh_disagreements(study: Study, items: QuerySet[Item]) -> None:
 def _deal(
     items: QuerySet[Item],
     coders: list[Coder],
-    shortfall: Callable[[int, set[int]], int],
+    shortfall: Shortfall,
     report: Callable[[float], None] = lambda _: None,
 ) -> set[int]:
     """Give each item to as many more of `coders` as `shortfall` says, and return those that were given."""
     holders: defaultdict[int, set[int]] = defaultdict(set)
-    withdrawn = {}
+    withdrawn = []
     earlier = Assignment.with_withdrawn.filter(item__in=items)
     for pk, item, coder, is_withdrawn in earlier.values_list("pk", "item", "coder", "is_withdrawn"):
         if is_withdrawn:
-            withdrawn[item, coder] = pk
+            withdrawn.append((pk, item, coder))
         else:
             holders[item].add(coder)
     frame = frame_of(items, id=pl.Int64, number=pl.Int64, passage=pl.Int64, round__number=pl.Int64).sort("number")
-    wants = ((item, passage, holders[item], shortfall(item, holders[item])) for item, _, passage, _ in frame.rows())
-    pairs = _share_evenly(wants, [coder.pk for coder in coders], coders[0].study.seed)
+    wants = ((item, passage, holders.get(item, NOBODY)) for item, passage in frame.select("id", "passage").iter_rows())
+    given, takers = _share_evenly(wants, shortfall, [coder.pk for coder in coders], coders[0].study.seed)
+    pairs = pl.DataFrame({"id": given, "coder_id": takers}, dict.fromkeys(["id", "coder_id"], pl.Int64))
 
-    update_ids(Assignment.with_withdrawn.all(), [withdrawn[p] for p in pairs if p in withdrawn], is_withdrawn=False)
-    new = pl.DataFrame([p for p in pairs if p not in withdrawn], {"id": pl.Int64, "coder_id": pl.Int64}, orient="row")
+    revived = pl.DataFrame(withdrawn, dict.fromkeys(["pk", "id", "coder_id"], pl.Int64), orient="row")
+    revived = revived.join(pairs, on=pairs.columns, how="semi")
+    update_ids(Assignment.with_withdrawn.all(), revived["pk"].to_list(), is_withdrawn=False)
+    new = pairs.join(revived, on=pairs.columns, how="anti", maintain_order="left")
     frame = frame.with_columns(place=pl.col("number") - pl.col("number").min().over("passage"))
     new = new.join(frame, on="id", maintain_order="left")
     new = new.select("coder_id", item_id="id", position=_positions(new, coders))
     insert_frame(Assignment, new, report)
-    return {item for item, _ in pairs}
+    return set(given)
 
 
 def _share_evenly(
-    wants: Iterable[tuple[int, int, set[int], int]], coders: list[int], seed: int
-) -> list[tuple[int, int]]:
-    """Each passage goes to those with least so far. Ties fall at random, so that all pairs come to overlap."""
-    chance = random.Random(seed)
+    wants: Iterable[tuple[int, int, Set[int]]], shortfall: Shortfall, coders: list[int], seed: int
+) -> tuple[list[int], list[int]]:
+    """Items and their new annotators, in two lists. Each passage goes to those who have least so far."""
+    chance = random.Random(seed)  # ties fall at random, so that all pairs of annotators come to overlap
     loads = [(0, chance.random(), coder) for coder in coders]
     heapq.heapify(loads)
-    pairs = []
+    items: list[int] = []
+    takers: list[int] = []
     previous = None
     chosen: list[int] = []
-    for item, passage, holders, wanted in wants:
-        if (passage, holders, wanted) != previous:
+    for item, passage, holders in wants:
+        wanted = shortfall(item, holders)
+        if wanted >= len(coders) and not holders:
+            previous, chosen = None, coders
+        elif (passage, holders, wanted) != previous:
             previous, chosen, looked_at = (passage, holders, wanted), [], []
             while loads and len(chosen) < wanted:
                 load, _, coder = heapq.heappop(loads)
@@ -148,8 +159,9 @@ def _share_evenly(
                 looked_at.append((load + (coder not in holders), chance.random(), coder))
             for entry in looked_at:
                 heapq.heappush(loads, entry)
-        pairs += [(item, coder) for coder in chosen]
-    return pairs
+        items += [item] * len(chosen)
+        takers += chosen
+    return items, takers
 
 
 def _positions(assignments: pl.DataFrame, coders: list[Coder]) -> pl.Series:

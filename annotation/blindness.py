@@ -1,6 +1,6 @@
 """What a lead who also annotates may not see yet."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Assignment, Item, Study
 from parlascope.accounts.models import User
@@ -21,3 +21,11 @@ def hidden_count(study: Study, viewer: User | None) -> int:
 def visible_items(study: Study, viewer: User | None) -> QuerySet[Item]:
     """Every page and export that shows labels, strata or speakers starts from these."""
     return study.main_items().exclude(pk__in=hidden_items(study, viewer).values("pk"))
+
+
+def seal_own_labels(viewer: User | None, shown: QuerySet[Item]) -> None:
+    """Call this before showing items' labels. The viewer's own can then not be brought into line with others'."""
+    own = Assignment.objects.filter(coder__user=viewer, item__in=shown, label__isnull=False, is_sealed=False)
+    others = Assignment.objects.filter(item=OuterRef("item"), label__isnull=False).exclude(pk=OuterRef("pk"))
+    if viewer and viewer.seats.exists() and (unsealed := own.filter(Exists(others))).exists():
+        unsealed.update(is_sealed=True)

@@ -22,7 +22,7 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
         "labels": list(zip(scheme.labels, scheme.levels[scheme.main], strict=True)),
         "unfinished": Assignment.objects.filter(coder__study=study, label=None, item__answer=None).count(),
         "dataset": dataset,
-        "rounds": study.main_rounds().annotate(size=Count("items")).order_by("number"),
+        "label_counts": [{"labels": labels, "size": size} for labels, size in matrix.label_counts().items()],
         "annotators": sum(habit["labels"] > 0 for habit in matrix.habits(study.scheme.main)),
         "agreement": matrix.overall(),
         "disagreements": matrix.disagreements(),
@@ -40,5 +40,11 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
     if sample := study.samples.first():
         seeds = list(sample.design["seeds"].values())
         context |= {"sample": sample, "negative_seeds": seeds.count(-1), "positive_seeds": seeds.count(1)}
+        context["chair_sentences"] = sample.funnel["steps"][0]["total"] - sample.funnel["steps"][1]["total"]
+    if dataset:
+        single = (
+            items.filter(split__in=["dev", "test"]).annotate(labels=Count("assignments__label")).filter(labels__lt=2)
+        )
+        context["is_held_out_from_shared"] = not single.exists()
     context["methods"] = " ".join(render_to_string("annotation/methods.txt", context).split())
     return re.sub(r"\n{3,}", "\n\n", render_to_string("annotation/card.md", context)).strip() + "\n"

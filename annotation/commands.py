@@ -116,6 +116,10 @@ def import_study(
         return
     print(f"Imported {report['items']:,} sentences and {report['labels']:,} labels into “{report['study']}”.")
     print(f"Label columns: {listing(report['label_columns'])}. Columns not used: {listing(report['unused_columns'])}.")
+    if report["final_column"]:
+        print(
+            f"Final labels are from “{report['final_column']}”; {report['overruled']:,} do not follow from the others."
+        )
     if report["encoding"]:
         print(f"The file was read as {report['encoding']}.")
 
@@ -214,8 +218,10 @@ def export(
         tell(f"Wrote the folder {output}.")
         return
     extension = output.suffix.lower().lstrip(".")
+    if extension not in (*TABLE_FORMATS, "json", "ndjson", ""):
+        raise FileError(str(output), "end the name in .jsonl, .csv or .xlsx, which chooses the format.")
     write_file(contents.chunks(extension if extension in TABLE_FORMATS else "jsonl"), output)
-    if extension in TABLE_FORMATS:
+    if extension:  # so not for /dev/stdout
         write_file([contents.card().encode()], card := output.with_suffix(".card.md"))
         tell(f"Wrote {output}, and its data card {card}.")
 

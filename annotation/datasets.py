@@ -5,13 +5,13 @@ from collections import Counter
 
 import polars as pl
 from django.conf import settings
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Count
 
 from annotation.bulk import frame_of, update_ids
 from annotation.cards import data_card
 from annotation.methods.schemes import HARD
-from annotation.methods.splitting import SPLITS, held_out_rates, leaked_sentences, split_items
+from annotation.methods.splitting import DEV_SHARE, SPLITS, TEST_SHARE, held_out_rates, leaked_sentences, split_items
 from annotation.models import Assignment, Dataset, Item, Study
 from annotation.rows import item_rows
 from parlascope.downloads import write_file
@@ -20,12 +20,13 @@ from parlascope.provenance import library_versions
 from parlascope.tables.writing import parquet_bytes
 
 FORMAT = 1
+# With less than a quarter of the double-labelled items that dev and test need, all items are candidates.
+FEWEST_CANDIDATES_ONE_IN = 4
 
 
-@transaction.atomic
 def freeze(study: Study) -> Dataset:
     """The study's settled items with their split. If nothing has changed, this is the last dataset again."""
-    list(Study.objects.select_for_update().filter(pk=study.pk))
+    still_open = study.open_disagreements().filter(disagreement=HARD).count()
     everything = pl.concat(item_rows(study, study.main_items(), with_unlabelled=True))
     rows = everything.filter(pl.col("label").is_not_null())
     if rows.is_empty():
@@ -33,12 +34,11 @@ def freeze(study: Study) -> Dataset:
     rows, notes = _with_split(study, rows, everything.height)
 
     digest = hashlib.sha256(rows.write_ndjson().encode()).hexdigest()
-    still_open = study.open_disagreements().filter(disagreement=HARD).count()
     latest = study.datasets.first()
     if latest and (latest.sha256, latest.open_disagreements) == (digest, still_open):
         return latest
 
-    if waiting := everything.height - rows.height - still_open:
+    if (waiting := everything.height - rows.height - still_open) > 0:
         notes.append(f"{waiting:,} sentences are left out because their labelling is unfinished or was skipped.")
     if leaks := leaked_sentences(rows):
         quoted = "; ".join(f"“{sentence[:80]}”" for sentence in leaks[:3])
@@ -60,7 +60,11 @@ def freeze(study: Study) -> Dataset:
     dataset.card = data_card(study, study.main_items(), dataset)
     (settings.HOME / "datasets").mkdir(exist_ok=True)
     write_file([parquet_bytes(rows)], dataset.path)
-    dataset.save()
+    try:
+        with transaction.atomic():
+            dataset.save()
+    except IntegrityError:  # somebody froze the study in the same moment
+        return freeze(study)
     return dataset
 
 
@@ -77,14 +81,24 @@ def _with_split(study: Study, rows: pl.DataFrame, planned: int) -> tuple[pl.Data
     candidates = frame_of(several, number=pl.Int64)["number"]
     notes = []
     is_candidate = pl.col("item").is_in(candidates.implode())
-    if candidates.is_empty():
-        is_candidate = pl.lit(True)
-        notes.append("No sentence has two annotators, so dev and test rest on single labels.")
+    needed = round(planned * (DEV_SHARE + TEST_SHARE))
+    if candidates.len() * FEWEST_CANDIDATES_ONE_IN < needed or candidates.is_empty():
+        few = f"Only {candidates.len():,} sentences have" if candidates.len() else "No sentence has"
+        notes.append(f"{few} two annotators, so dev and test rest on single labels.")
+        is_candidate, candidates = pl.lit(True), candidates.clear()
+    elif candidates.len() < needed:
+        notes.append(
+            f"Only {candidates.len():,} sentences have two annotators, so dev and test are smaller than usual."
+        )
     rates = held_out_rates(planned, candidates.len() or planned)
-    splits = split_items(rows.with_columns(is_candidate=is_candidate), rates, study.seed)
 
-    ids = frame_of(study.items.filter(split=None), id=pl.Int64, number=pl.Int64)
-    rows = rows.with_columns(split=splits)
-    for (split,), new in rows.join(ids, left_on="item", right_on="number").group_by("split"):
-        update_ids(Item.objects.all(), new["id"].to_list(), split=split)
-    return rows, notes
+    # Only this holds the lock, so that annotators do not wait for a large study to be read.
+    with transaction.atomic():
+        list(Study.objects.select_for_update().filter(pk=study.pk))
+        stored = frame_of(study.main_items(), id=pl.Int64, number=pl.Int64, split=pl.String).rename({"number": "item"})
+        known = rows.drop("split").join(stored, on="item", maintain_order="left")
+        splits = split_items(known.with_columns(is_candidate=is_candidate), rates, study.seed)
+        for (split,), new in known.with_columns(new=splits).filter(pl.col("split").is_null()).group_by("new"):
+            update_ids(Item.objects.all(), new["id"].to_list(), split=split)
+    is_imported = study.imported_from and study.imported_from["with_split"] == planned
+    return rows.with_columns(split=splits), [] if is_imported else notes

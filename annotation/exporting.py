@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from annotation.blindness import hidden_count, hidden_items, visible_items
+from annotation.blindness import hidden_count, hidden_items, seal_own_labels, visible_items
 from annotation.cards import data_card
 from annotation.methods.splitting import SPLITS
 from annotation.models import Dataset, Study
@@ -35,6 +35,7 @@ def study_export(
     study: Study, viewer: User | None, *, with_unlabelled: bool = False, each_label: bool = False
 ) -> Export:
     items = visible_items(study, viewer)
+    seal_own_labels(viewer, items)
     name = study.name + " labels" * each_label + " partial" * (hidden_count(study, viewer) > 0)
     return Export(
         name,
@@ -48,6 +49,7 @@ def dataset_export(dataset: Dataset, viewer: User | None) -> Export:
     # Raising a round's overlap can hand somebody an item that is frozen already.
     if set(hidden_items(dataset.study, viewer).values_list("number", flat=True)) & set(rows["item"]):
         raise UserError("This dataset has labels of sentences that you have still to label. Finish those first.")
+    seal_own_labels(viewer, dataset.study.main_items().exclude(split=None))
     return Export(f"{dataset.study} v{dataset.version}", lambda: [rows], lambda: dataset.card)
 
 

@@ -93,9 +93,9 @@ class CoderChoice(forms.ModelMultipleChoiceField):
 class RoundForm(forms.Form):
     overlap = forms.IntegerField(min_value=1, label="Labels for each sentence")
 
-    def __init__(self, round_: Round, *args: Any) -> None:
+    def __init__(self, round_: Round, data: Any, files: Any) -> None:
         at_work = round_.study.coders.filter(assignments__item__round=round_, assignments__is_withdrawn=False)
-        super().__init__(*args, initial={"overlap": round_.overlap, "coders": at_work.distinct()})
+        super().__init__(data, files, initial={"overlap": round_.overlap, "coders": at_work.distinct()})
         self.fields["coders"] = CoderChoice(round_.study.coders.all(), label="Shared among")
 
 

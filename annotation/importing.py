@@ -3,6 +3,7 @@
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -57,7 +58,9 @@ def run_import(attempt: Attempt) -> None:
         "labels": file.answers.height,
         "label_columns": file.annotators,
         "unused_columns": file.unused_columns,
-        "has_split": items["split"].is_not_null().any(),
+        "final_column": file.final_column,
+        "overruled": items["imported_label"].count(),
+        "with_split": items["split"].count(),
         "repeated_sentences": items.height - items["text"].n_unique(),
     }
     columns = file.annotators or [""] * DEFAULT_ANNOTATORS
@@ -93,22 +96,25 @@ def _with_outcomes(file: LabelledFile) -> pl.DataFrame:
     items = items.with_columns(pl.col("labels").fill_null([]), pl.col("round").fill_null("first"))
 
     @cache
-    def outcome(labels: tuple[str, ...], reconciled: str | None, final: str | None) -> tuple[str, str | None]:
+    def outcome(labels: tuple[str, ...], reconciled: Any, final: Any, final_label: Any) -> tuple[str | None, ...]:
+        if final_label and final_label != scheme.settle(labels, reconciled).classes[scheme.finest]:
+            reconciled = reconciled or final_label  # somebody must have settled it so
         follows = scheme.settle(labels, reconciled).classes[scheme.main]
-        return scheme.disagreement(labels), None if final == follows else final
+        return scheme.disagreement(labels), reconciled, None if final == follows else final
 
-    outcomes = [
-        outcome(tuple(given), *rest) for given, *rest in items.select("labels", "reconciled_label", "final").rows()
-    ]
+    deciding = items.select("labels", "reconciled_label", "final", "final_label")
+    outcomes = [outcome(tuple(given), *rest) for given, *rest in deciding.rows()]
+    schema = dict.fromkeys(["disagreement", "reconciled_label", "imported_label"], pl.String)
     decided = pl.col("reconciled_label").is_not_null() | pl.col("imported_label").is_not_null()
     given = pl.col("labels").list.len()
-    return items.hstack(
-        pl.DataFrame(outcomes, {"disagreement": pl.String, "imported_label": pl.String}, orient="row")
-    ).with_columns(
+    return items.with_columns(*pl.DataFrame(outcomes, schema, orient="row")).with_columns(
         given=given,
         is_locked=decided,
         is_unfinished=~decided
-        & ((given == 0) | (pl.col("final").is_null() & (pl.col("disagreement") == "") & file.has_final_column)),
+        & (
+            (given == 0)
+            | (pl.col("final").is_null() & (pl.col("disagreement") == "") & (file.final_column is not None))
+        ),
     )
 
 

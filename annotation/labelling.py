@@ -71,9 +71,11 @@ def save_reply(
         is_same = all(getattr(current, name) == value for name, value in answer.items())
         if is_same or (current.token != replaces and current.revisions.filter(token=token).exists()):
             return current
-        _require_open(current, reply)
+        _require_open(current)
         if current.token != replaces:
             raise StaleReplyError(current)
+        if current.label is not None and reply.label is None:
+            raise UserError("This sentence has a label, which can be changed but not taken away.")
 
         seconds = seconds if seconds is not None and seconds <= LONGEST_LOOK_SECONDS else None
         Revision.objects.create(assignment=current, user=user, token=token, seconds=seconds, **answer)
@@ -93,19 +95,19 @@ def save_reply(
 
 def is_final(assignment: Assignment) -> bool:
     """Once an annotator can have seen another answer, theirs would no longer be independent."""
-    return assignment.item.is_locked or shows_solution(assignment)
+    return assignment.item.is_locked or assignment.is_sealed or shows_solution(assignment)
 
 
 def shows_solution(assignment: Assignment) -> bool:
     return assignment.item.round.kind == Round.Kind.PRACTICE and assignment.label is not None
 
 
-def _require_open(assignment: Assignment, reply: Reply) -> None:
+def _require_open(assignment: Assignment) -> None:
     if assignment.is_withdrawn:
         raise UserError("The study's lead has taken this sentence out of your share.")
     if assignment.item.is_locked:
         raise UserError("This sentence has gone to reconciliation, so its first labels stay as they are.")
     if shows_solution(assignment):
         raise UserError("A practice answer stays as it is once its solution has been shown.")
-    if assignment.label is not None and reply.label is None:
-        raise UserError("This sentence has a label, which can be changed but not taken away.")
+    if assignment.is_sealed:
+        raise UserError("You have seen another annotator's label for this sentence, so yours stays as it is.")

@@ -237,6 +237,8 @@ class Assignment(Answer):
     coder = models.ForeignKey(Coder, models.CASCADE, related_name="assignments")
     position = models.BigIntegerField()  # in this annotator's own order
     labelled_at = models.DateTimeField(null=True)  # first, and never for an imported label
+    # Set when an annotator who also leads has been shown another label for the item.
+    is_sealed = models.BooleanField(default=False)
     # Work that was moved to somebody else is kept for its history.
     is_withdrawn = models.BooleanField(default=False)
 

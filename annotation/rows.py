@@ -83,7 +83,7 @@ def label_rows(study: Study, items: QuerySet[Item]) -> Iterator[pl.DataFrame]:
     coders = {coder.pk: coder.pseudonym for coder in study.coders.all()}
     for chunk in _chunks(study, items):
         answers = frame_of(
-            Assignment.objects.filter(item__in=chunk).annotate(saves=Count("revisions")).filter(saves__gt=0),
+            Assignment.with_withdrawn.filter(item__in=chunk).annotate(saves=Count("revisions")).filter(saves__gt=0),
             id=pl.Int64,  # keeps the count to one assignment
             item=pl.Int64,
             coder=pl.Int64,

@@ -109,13 +109,12 @@ class Standing:
 
 def standing(study: Study) -> Standing:
     work = list(
-        Assignment.objects.filter(item__in=study.main_items())
+        Assignment.objects.filter(coder__study=study, item__answer=None)
         .values("coder", "item__round")
         .annotate(
             total=Count("pk"),
             labelled=Count("label"),
             skipped=Count("pk", Q(is_skipped=True)),
-            flagged=Count("pk", ~Q(comment="")),
             last=Max("labelled_at"),
         )
     )
@@ -139,7 +138,7 @@ def standing(study: Study) -> Standing:
         ],
         [{"coder": coder} | summed("coder", coder.pk) for coder in study.coders.select_related("user")],
         study.open_disagreements().count(),
-        sum(row["flagged"] for row in work),
+        Assignment.with_withdrawn.filter(coder__study=study, item__answer=None).exclude(comment="").count(),
     )
 
 

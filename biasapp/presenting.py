@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from django.urls import reverse
+
 from biasapp.methods.specification import LISTS
 from biasapp.models import Analysis
 from parlascope import charts
@@ -45,7 +47,11 @@ def measure_table(analysis: Analysis, measure: str) -> dict[str, Any]:
     periods = [period["name"] for period in findings["periods"]]
     cells = {(cell["view"], cell["period"]): cell for cell in findings["results"] if cell["measure"] == measure}
     means = {mean["period"]: mean for mean in findings["aggregates"] if mean["measure"] == measure}
+    search = reverse("corpus:search", args=[analysis.corpus_version.corpus_id])
+    chair = "" if analysis.settings["with_chair"] else "without_chair=on&"
+    spans = {period["name"]: f"start={period['start']}&end={period['end']}" for period in findings["periods"]}
     for cell in cells.values():
+        cell["search_url"] = f"{search}?by=lemma&{spans[cell['period']]}&{chair}q="
         cell["range"] = (min(cell["by_seed"]), max(cell["by_seed"])) if len(cell["by_seed"]) > 1 else None
         cell["lists"] = [
             (name, cell["used"][name], _by_reason(cell["left_out"][name])) for name in LISTS if cell["used"]

@@ -48,6 +48,11 @@ def drawing(width: float, height: float) -> Iterator["Figure"]:
         yield Figure(figsize=(width, height), layout="constrained")
 
 
+def mark_years(axes: Any) -> None:
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+    axes.xaxis.set_major_formatter("{x:.0f}")
+
+
 def svg_response(figure: "Figure") -> HttpResponse:
     picture = io.BytesIO()
     figure.savefig(picture, format="svg", metadata={"Date": None})

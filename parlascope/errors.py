@@ -11,11 +11,11 @@ class FileError(UserError):
     """A problem at a known place in a user's file."""
 
     def __init__(self, file: str, cause: str, place: str = "") -> None:
-        super().__init__(file, cause, place)
+        super().__init__(file, cause, place)  # so that it can be sent from one process to another
+        self.file, self.cause, self.place = file, cause, place
 
     def __str__(self) -> str:
-        file, cause, place = self.args
-        return f"{file}, {place}: {cause}" if place else f"{file}: {cause}"
+        return f"{self.file}, {self.place}: {self.cause}" if self.place else f"{self.file}: {self.cause}"
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

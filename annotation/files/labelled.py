@@ -1,13 +1,15 @@
 """Read a file of sentences with a label column for each annotator, such as ParlaSent or our own export."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
-from annotation.files.peer_exports import doccano_table, is_label_studio, label_studio_table
-from annotation.methods.schemes import SIX_LEVEL, THREE_LEVEL, Scheme
+from annotation.files.peer_exports import WHO_COLUMNS, doccano_table, is_label_studio, label_studio_table, pivoted
+from annotation.methods.schemes import MAX_LABEL_LENGTH, SIX_LEVEL, THREE_LEVEL, Scheme
 from parlascope.corpus.readers.speech_table import COLUMNS, speech_fields
 from parlascope.corpus.store import SPEECH_SCHEMA
 from parlascope.errors import FileError
@@ -32,6 +34,8 @@ PLAIN_COLUMNS = {
 ANNOTATOR_HEADER = re.compile(r"(?:an+otator|coder|rater)(?!.*(?:sarcasm|comment|id$|name$)).+")
 # Such a column may be full of labels and still be nobody's own judgement.
 DERIVED_HEADER = re.compile(r"predict|model|majority|score|weight|sarcasm|^label(?:six|three|two|labels|groups)$")
+LABEL_LIKE = re.compile(r"(?:pos|neg|neu)\w*", re.IGNORECASE)
+CELLS_TO_JUDGE_BY = 2000
 SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
     ["dev", "development", "val", "valid", "validation"], "dev"
 )
@@ -44,10 +48,11 @@ ANSWER_SCHEMA = pl.Schema(
 class LabelledFile:
     scheme: Scheme
     annotators: list[str]  # the columns' titles
-    # A row for each sentence, numbered by "row". "final" is a class of the main level.
+    # A row for each sentence, numbered by "row". "final" is a class of the main level, and "final_label" a
+    # label, if the file's final column is as fine as that.
     items: pl.DataFrame
     answers: pl.DataFrame
-    has_final_column: bool
+    final_column: str | None
     unused_columns: list[str]
     encoding: str | None
 
@@ -62,7 +67,9 @@ def read_labelled(
     else:
         table = read_table(path, [*TEXT_COLUMNS, *filter(None, [text_column]), *named])
         if is_label_studio(table):
-            table = label_studio_table(path, path.name)
+            table = label_studio_table(path, path.name, FINAL_COLUMNS)
+        elif not named and table.find(WHO_COLUMNS) is not None and (label := table.find(FINAL_COLUMNS)) is not None:
+            table = pivoted(table, table.text_column(text_column), label)
     if len(table.rows) > MAX_ITEMS:
         raise FileError(table.file, f"a study may have at most {MAX_ITEMS:,} sentences.")
     return _Reader(table, text_column, named, scheme).read()
@@ -74,8 +81,11 @@ class _Reader:
         self.final = table.find(FINAL_COLUMNS)
         self.reconciliation = table.find(["reconciliation", "reconciled", "adjudicated"])
         self.annotators = list(dict.fromkeys(map(table.column, named))) or self._find_annotators(scheme)
-        if not self.annotators and self.final is not None and any(table.cells(self.final)):
-            self.annotators = [self.final]
+        if self.final is not None and not named and any(table.cells(self.final)):
+            # Alone, or beside label2, the column "label" is an annotator's.
+            name = header_key(table.title(self.final))
+            if all(header_key(table.title(column)).startswith(name) for column in self.annotators):
+                self.annotators.insert(0, self.final)
         if self.final in self.annotators:
             self.final = None
         if len(self.annotators) > MAX_ANNOTATORS:
@@ -95,10 +105,14 @@ class _Reader:
         for row, (label, main) in enumerate(zip(reconciled, final, strict=True)):
             if label and main and self.scheme.reduction(self.scheme.main)[label[0]] != main:
                 raise table.error(row, f"the reconciled label {label[0]} contradicts the final label {main}.")
-        sarcasm = table.parse(table.find(["sarcasm"]), parse_flag) if len(self.annotators) > 1 else [None] * len(texts)
+        answers = self._answers()
+        # A single sarcasm column beside several annotators is their joint flag.
+        sarcasm = table.parse(table.find(["sarcasm"]) if len(self.annotators) > 1 else None, parse_flag)
+        is_only_flag = answers["sarcasm"].is_null().all()
         text_columns = {
             "text": texts,
             "final": final,
+            "final_label": self._fine_finals(),
             "reconciled_label": [label and label[0] for label in reconciled],
             "split": table.parse(table.find(["split"]), _parse_split),
             **{name: table.ids(table.find(headers)) for name, headers in PLAIN_COLUMNS.items()},
@@ -106,17 +120,19 @@ class _Reader:
         items = pl.DataFrame(text_columns, dict.fromkeys(text_columns, pl.String)).with_columns(
             *(pl.Series(name, values, SPEECH_SCHEMA[name]) for name, values in fields.items()),
             reconciled_sarcasm=pl.Series(
-                [label and (label[1] or flag) for label, flag in zip(reconciled, sarcasm, strict=True)],
+                [
+                    (label[1] or flag) if label else flag if is_only_flag else None
+                    for label, flag in zip(reconciled, sarcasm, strict=True)
+                ],
                 dtype=pl.Boolean,
             ),
         )
-        answers = self._answers()
         return LabelledFile(
             self.scheme,
             [table.title(column) for column in self.annotators],
             items.with_row_index("row"),
             answers,
-            self.final is not None,
+            None if self.final is None else table.title(self.final),
             table.unused_columns(),
             table.encoding,
         )
@@ -126,18 +142,13 @@ class _Reader:
         table = self.table
         known = [*TEXT_COLUMNS, *FINAL_COLUMNS, "reconciliation", "reconciled", "adjudicated"]
         reserved = {header_key(name) for name in known + [name for names in PLAIN_COLUMNS.values() for name in names]}
+        schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
         found = []
         for column in range(table.width):
             key = header_key(table.header[column]) if table.header else ""
-            if ANNOTATOR_HEADER.fullmatch(key):
+            may_be_labels = key not in reserved and not DERIVED_HEADER.search(key)
+            if ANNOTATOR_HEADER.fullmatch(key) or (may_be_labels and _holds_labels(table, column, schemes)):
                 found.append(column)
-            elif key not in reserved and not DERIVED_HEADER.search(key):
-                cells = [row[column] for row in table.rows[:2000] if not is_missing(row[column])]
-                schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
-                labels = {cell for cell in set(cells) if any(each.recognise(cell) for each in schemes)}
-                # Any flag or counter has 0 and 1.
-                if labels - {"0", "1"} and sum(cell in labels for cell in cells) * 2 > len(cells):
-                    found.append(column)
         if table.header and all(re.fullmatch(r"annotator\d+", header_key(table.header[column])) for column in found):
             found.sort(key=lambda column: int(header_key(table.header[column]).removeprefix("annotator")))
         return found
@@ -171,7 +182,15 @@ class _Reader:
 
     def _parse_reconciled(self, cell: str) -> tuple[str, bool] | None:
         # ParlaSent writes 0 where there was nothing to reconcile.
-        return None if cell in ("0", "0.0") and not self.scheme.recognise(cell) else self._parse_label(cell)
+        is_nothing = cell in ("0", "0.0") and not any(cell in self.table.cells(column) for column in self.annotators)
+        return None if is_nothing else self._parse_label(cell)
+
+    def _fine_finals(self) -> list[str | None]:
+        """Negative is both a label and a class, so the column counts as labels only if some cell is no class."""
+        classes = {name.casefold() for name in self.scheme.classes(self.scheme.main)}
+        cells = {cell.casefold() for cell in set(self.table.cells(self.final)) if not is_missing(cell)}
+        is_fine = not cells <= classes and all(map(self.scheme.recognise, cells))
+        return [label and label[0] for label in self.table.parse(self.final if is_fine else None, self._parse_label)]
 
     def _parse_final(self, cell: str) -> str | None:
         for name in self.scheme.classes(self.scheme.main):
@@ -179,6 +198,16 @@ class _Reader:
                 return name
         label = self._parse_label(cell)
         return label and self.scheme.reduction(self.scheme.main)[label[0]]
+
+
+def _holds_labels(table: Table, column: int, schemes: list[Scheme]) -> bool:
+    """Whether most of a column's cells are labels, or near enough that the user should hear why they are not."""
+    cells = Counter(islice((row[column] for row in table.rows if row[column]), CELLS_TO_JUDGE_BY))
+    short = [cell for cell in cells if len(cell) <= MAX_LABEL_LENGTH + 2]
+    labels = {cell for cell in short if LABEL_LIKE.fullmatch(cell) or any(each.recognise(cell) for each in schemes)}
+    others = cells.total() - sum(cells[cell] for cell in short if cell in labels or is_missing(cell))
+    # Any flag or counter has 0 and 1.
+    return bool(labels - {"0", "1"}) and sum(cells[label] for label in labels) > others
 
 
 def _parse_split(cell: str) -> str | None:

@@ -1,6 +1,7 @@
-"""Turn Label Studio's and doccano's exports into a table with a label column for each annotator."""
+"""Turn other tools' exports into a table with a label column for each annotator."""
 
 import tempfile
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,10 @@ from parlascope.corpus.archives import Unpacker
 from parlascope.errors import FileError
 from parlascope.tables.reading import json_records, records_table
 from parlascope.tables.table import TEXT_COLUMNS, Table
+from parlascope.tables.values import parse_flag
 
 SARCASM_CHOICES = {"sarcasm", "sarcastic"}
+WHO_COLUMNS = ("annotator", "coder", "rater", "annotator_id", "coder_id")
 COLUMN_PREFIX = "annotator "
 
 
@@ -17,11 +20,12 @@ def is_label_studio(table: Table) -> bool:
     return {"data", "annotations"} <= set(table.header)
 
 
-def label_studio_table(path: Path, file: str) -> Table:
+def label_studio_table(path: Path, file: str, ignored: Container[str]) -> Table:
+    """`ignored` names fields of a task's data, such as a label that it came with, that no annotator gave."""
     records = {}
     for place, task in json_records(path, file)[1]:
         try:
-            record = dict(task["data"])
+            record = {name: value for name, value in task["data"].items() if name.lower() not in ignored}
             if not set(record) & set(TEXT_COLUMNS) and len(record) == 1:
                 record = {"text": next(iter(record.values()))}
             # Label Studio lets one person submit twice. The later one is their answer.
@@ -30,9 +34,12 @@ def label_studio_table(path: Path, file: str) -> Table:
                     author = annotation["completed_by"]
                     results = annotation["result"]
                     choices = [choice for result in results for choice in _choices(result)]
+                    if not choices and any(result.get("type") != "textarea" for result in results):
+                        raise ValueError
                     record |= _answer(str(author["id"] if isinstance(author, dict) else author), choices)
         except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise FileError(file, "this is not a task as Label Studio exports it.", f"task {place}") from error
+            cause = "expected a task as Label Studio exports it, whose labels are Choices."
+            raise FileError(file, cause, f"task {place}") from error
         records[place] = record
     return _in_annotator_order(records, file, "task")
 
@@ -61,11 +68,34 @@ def doccano_table(path: Path, file: str) -> Table:
     return _in_annotator_order(dict(enumerate(records.values(), 1)), file, "example")
 
 
+def pivoted(table: Table, text: int, label: int) -> Table:
+    """From a row for each single label, as in our own export of that name, to a row for each sentence."""
+    who, key = table.find(WHO_COLUMNS), table.find(["item", "id"])
+    own = {suffix: table.find([suffix[1:]]) for suffix in ("_sarcasm", "_comment")} | {"": label}
+    shared = [column for column in range(table.width) if column not in (who, *own.values())]
+    records: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
+    for row, (cells, item, author) in enumerate(zip(table.rows, table.cells(key), table.cells(who), strict=True)):
+        first = (table.places[row], {table.title(column): cells[column] for column in shared})
+        record = records.setdefault((item, cells[text]), first)[1]
+        title = author if author.startswith(COLUMN_PREFIX.strip()) else f"{COLUMN_PREFIX}{author}"
+        if cells[label] and (not author or record.get(title, cells[label]) != cells[label]):
+            raise table.error(row, "each label needs its annotator, who can give a sentence only one.", who)
+        if cells[label]:
+            record |= {title + suffix: cells[column] for suffix, column in own.items() if column is not None}
+    return _in_annotator_order(dict(records.values()), table.file, table.place_noun)
+
+
 def _choices(result: dict[str, Any]) -> list[str]:
     choices = result["value"].get("choices", [])
     if "sarcas" in result.get("from_name", "").lower():  # a control of its own, such as yes and no
-        return ["sarcasm" for choice in choices if not choice.lower().startswith(("no", "false"))]
+        return ["sarcasm" for choice in choices if _means_sarcasm(choice.lower())]
     return choices
+
+
+def _means_sarcasm(choice: str) -> bool:
+    if choice in SARCASM_CHOICES or choice.startswith(("not ", "no ", "non", "literal")):
+        return choice in SARCASM_CHOICES
+    return bool(parse_flag(choice))
 
 
 def _answer(author: str, choices: list[str]) -> dict[str, Any]:
@@ -76,9 +106,10 @@ def _answer(author: str, choices: list[str]) -> dict[str, Any]:
 
 
 def _in_annotator_order(records: dict[int, dict[str, Any]], file: str, place_noun: str) -> Table:
-    names = {name for record in records.values() for name in record if name.startswith(COLUMN_PREFIX)}
-    if not any(record.get(name) is True for record in records.values() for name in names):
+    names = {name for record in records.values() for name in record if name.startswith(COLUMN_PREFIX.strip())}
+    flags = {name for name in names if name.endswith("_sarcasm")}
+    if all(record.get(name, False) is False for record in records.values() for name in flags):
         # Nobody marked sarcasm, so the project may never have asked about it.
-        records = {p: {k: v for k, v in r.items() if not k.endswith("_sarcasm")} for p, r in records.items()}
-        names = {name for name in names if not name.endswith("_sarcasm")}
+        records = {place: {k: v for k, v in record.items() if k not in flags} for place, record in records.items()}
+        names -= flags
     return records_table(file, records.items(), place_noun, first=sorted(names, key=lambda n: (len(n), n)))

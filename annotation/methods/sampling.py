@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from annotation.methods.chance import seeded_keys, systematic
-from parlascope.corpus.store import PUBLIC_COLUMNS, Part, Store, flat_tokens
+from parlascope.corpus.store import PUBLIC_COLUMNS, Part, Store
 from parlascope.errors import UserError
 
 LEXICON, RANDOM, PASSAGES = "lexicon", "random", "passages"
@@ -59,7 +59,7 @@ class Sampler:
             keyed.filter(corpus=list(self.corpora).index(cell["corpus"]), stratum=cell["stratum"])
             .bottom_k(cell["draw"], by="key")
             .sort("key")
-            .with_columns(weight=pl.col("copies") * cell["pool"] / cell["draw"])
+            .with_columns(weight=pl.col("copies") * (cell["pool"] / cell["draw"]))
             for cell in self.cells
         )
         # The cells lie one after another, so each gives its share to each round.
@@ -190,20 +190,19 @@ def polarities(vocabulary: pl.DataFrame, seeds: dict[str, int]) -> pl.Series:
 
 
 def _scan(part: Part, seeds: dict[str, int]) -> pl.DataFrame:
-    columns = ["is_chair", "words", "position", "text_hash"]
+    sentences = part.read("is_chair", "words", "position", "text_hash").with_row_index("row")
     if not seeds:
-        return part.sentences().select(columns).with_row_index("row").collect()
-    sentences = part.sentences().select(*columns, "tokens").with_row_index("row").collect()
-    signs = polarities(part.vocabulary(), seeds).to_numpy()[flat_tokens(sentences)]
+        return sentences
+    signs = polarities(part.vocabulary(), seeds).to_numpy().take(part.tokens())
     starts = (sentences["words"].cum_sum() - sentences["words"]).to_numpy()
-    return sentences.drop("tokens").with_columns(
+    return sentences.with_columns(
         balance=np.add.reduceat(signs, starts, dtype=np.int32), has_seed=np.logical_or.reduceat(signs != 0, starts)
     )
 
 
 def _with_neighbours(part: Part, rows: pl.Series) -> pl.DataFrame:
     """These rows, each with the sentences around it in its own speech."""
-    sentences = part.sentences().select(PUBLIC_COLUMNS).collect()
+    sentences = part.read(*PUBLIC_COLUMNS)
     indices = rows.to_numpy().astype(np.int64)
     chosen = sentences[indices]
 

@@ -33,6 +33,7 @@ def exports(request: SignedInRequest, study: Study) -> HttpResponse:
             ("Labelled sentences", ""),
             ("All sentences, labelled or not", "?all"),
             ("A row for each annotator's label", "?each"),
+            ("Labelled sentences in a ZIP with their data card", "?card"),
         ],
         "formats": TABLE_FORMATS,
         "open": study.open_disagreements().count(),
@@ -50,8 +51,13 @@ def card(request: SignedInRequest, study: Study) -> HttpResponse:
 
 @for_leads
 def export_study(request: SignedInRequest, study: Study, extension: str) -> HttpResponseBase:
+    if extension == "md":  # it shows no single label, so it seals none
+        return download([data_card(study, visible_items(study, request.user)).encode()], f"{study} card", "md")
     export = study_export(study, request.user, with_unlabelled="all" in request.GET, each_label="each" in request.GET)
     with errors_as_messages(request):
+        if "card" in request.GET and extension in TABLE_FORMATS:
+            files = {f"data.{extension}": b"".join(export.chunks(extension)), "README.md": export.card().encode()}
+            return download([zipped(files)], export.name, "zip")
         return _send(export, extension)
     return redirect("annotation:exports", study.pk)
 

@@ -4,18 +4,20 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
+from django.db.models import Prefetch, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from annotation.access import for_leads
 from annotation.agreement import GROUPINGS, LabelMatrix
-from annotation.blindness import hidden_count, visible_items
+from annotation.blindness import hidden_count, hidden_items, seal_own_labels, visible_items
 from annotation.forms import SelectionForm
 from annotation.methods.alpha import Agreement
 from annotation.models import Assignment, Study
 from parlascope import charts
 from parlascope.accounts.access import SignedInRequest
+from parlascope.corpus.models import Corpus
 
 
 @for_leads
@@ -108,11 +110,8 @@ def drift_chart(request: SignedInRequest, study: Study) -> HttpResponse:
 def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
     items = visible_items(study, request.user)
     if "flagged" in request.GET or "skipped" in request.GET:
-        marked = (
-            Assignment.objects.filter(is_skipped=True)
-            if "skipped" in request.GET
-            else Assignment.objects.exclude(comment="")
-        )
+        # A sentence that was flagged or skipped stays so when the work is moved to somebody else.
+        marked = Assignment.with_withdrawn.filter(Q(is_skipped=True) if "skipped" in request.GET else ~Q(comment=""))
         items = items.filter(pk__in=marked.filter(coder__study=study).values("item"))
     ids: Any = items.order_by("number").values_list("pk", flat=True)
     selection = None
@@ -124,12 +123,10 @@ def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
         selection = form.selection()
         ids = matrix.select(selection)
     page = Paginator(ids, 50).get_page(request.GET.get("page"))
-    rows = (
-        items.filter(pk__in=list(page))
-        .order_by("number")
-        .select_related("round")
-        .prefetch_related("assignments__coder")
-    )
+    shown = items.filter(pk__in=list(page))
+    seal_own_labels(request.user, shown)
+    answers = Assignment.with_withdrawn.filter(Q(is_withdrawn=False) | ~Q(token="")).select_related("coder")
+    rows = shown.order_by("number").prefetch_related(Prefetch("assignments", answers))
     hidden = hidden_count(study, request.user)
     context = {"study": study, "page": page, "items": rows, "selection": selection, "hidden": hidden}
     return render(request, "annotation/items.html", context)
@@ -137,7 +134,9 @@ def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
 
 @for_leads
 def item_detail(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
-    item = get_object_or_404(visible_items(study, request.user), number=number)
+    shown = study.items.filter(number=number).exclude(pk__in=hidden_items(study, request.user))
+    item = get_object_or_404(shown)
+    seal_own_labels(request.user, shown)
     assignments = (
         Assignment.with_withdrawn.filter(item=item).order_by("coder").prefetch_related("revisions__user", "coder")
     )
@@ -148,6 +147,8 @@ def item_detail(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "assignments": assignments,
         "decisions": item.reconciliations.select_related("user"),
         "final": study.scheme.settle(labels, item.reconciled_label, item.imported_label).classes[study.scheme.main],
+        "corpus": Corpus.objects.filter(name=item.corpus).first() if item.sample_id else None,
+        "line": {"source": item.source, "speech": item.document_id, "position": item.sentence_id},
         "is_open": study.open_disagreements().filter(pk=item.pk).exists(),
     }
     return render(request, "annotation/item.html", context)

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotation import assigning, known_answers, studies
 from annotation.access import for_leads
+from annotation.blindness import hidden_items, seal_own_labels
 from annotation.forms import KnownAnswersForm, MoveForm, RoundForm, SettingsForm
 from annotation.models import Round, Study
 from parlascope.accounts.access import SignedInRequest, researchers_only
@@ -93,7 +94,12 @@ def quality(request: SignedInRequest, study: Study) -> HttpResponse:
                 study, form.cleaned_data["kind"], uploads.save([form.cleaned_data["file"]])[0]
             )
             return redirect("annotation:quality", study.pk)
-    rounds = [(round_, known_answers.results(round_)) for round_ in study.rounds.exclude(kind=Round.Kind.MAIN)]
+    visible = study.items.exclude(pk__in=hidden_items(study, request.user)).prefetch_related("assignments__coder")
+    seal_own_labels(request.user, visible.exclude(answer=None))
+    rounds = [
+        (round_, known_answers.results(round_), visible.filter(round=round_).order_by("number"))
+        for round_ in study.rounds.exclude(kind=Round.Kind.MAIN)
+    ]
     return render(request, "annotation/quality.html", {"study": study, "form": form, "rounds": rounds})
 
 

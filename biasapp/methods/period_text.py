@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from biasapp.methods.cbt import Tokens
 from biasapp.methods.periods import Period
 from biasapp.methods.terms import normalise
-from parlascope.corpus.store import Store, flat_tokens
+from parlascope.corpus.store import Store
 
 
 class NormalisedCorpus:
@@ -20,7 +20,7 @@ class NormalisedCorpus:
     def __init__(self, store: Store, language: str, with_chair: bool) -> None:
         self.store = store
         self.counted = pl.lit(True) if with_chair else ~pl.col("is_chair").fill_null(False)
-        forms = [part.vocabulary()["form"] for part in store.parts]
+        forms = [part.vocabulary()["full_form"] for part in store.parts]
         normalised = {form: normalise(form, language) for form in pl.concat(forms).unique()}
         self.words = pl.Series(sorted(set(normalised.values())))
         numbers = {word: number for number, word in enumerate(self.words)}
@@ -75,8 +75,7 @@ class PeriodText:
 
     def _parts(self) -> Iterator[tuple[Tokens, NDArray[np.int64]]]:
         for part, word_of_token in zip(self.corpus.store.parts, self.corpus.word_of_token, strict=True):
-            sentences = (
-                part.sentences().filter(self.corpus.counted, within(self.period)).select("tokens", "words").collect()
-            )
-            if sentences.height:
-                yield word_of_token[flat_tokens(sentences)], sentences["words"].cast(pl.Int64).to_numpy()
+            sentences = part.read("words", (self.corpus.counted & within(self.period)).fill_null(False).alias("counts"))
+            lengths, counts = sentences["words"].cast(pl.Int64).to_numpy(), sentences["counts"].to_numpy()
+            if counts.any():
+                yield word_of_token[part.tokens()[np.repeat(counts, lengths)]], lengths[counts]

@@ -52,7 +52,7 @@ def load_specification(name_or_path: str | Path) -> Specification:
         path = Path(str(files("biasapp") / "specifications" / f"{name_or_path}.json"))
     elif not (path := Path(name_or_path)).exists():
         raise UserError(f"“{name_or_path}” is neither a file nor a built-in specification ({', '.join(BUILT_IN)}).")
-    document = parse_json(read_text(path, path.name)[0], path.name)
+    document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
     _check(document, path.name)
     language = document.get("language") and language_code(str(document["language"]))
     return Specification(document | {"name": str(document.get("name") or path.stem), "language": language})

@@ -1,6 +1,6 @@
-"""Turn source files into parts of the store: sentences, tokens and lemmas."""
+"""Turn source files into parts of the store, on several cores."""
 
-import hashlib
+import gc
 import multiprocessing
 import os
 from collections import Counter
@@ -9,16 +9,11 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import polars as pl
-
-from parlascope.corpus.readers.catalogue import Format, Source, read_speeches
-from parlascope.corpus.readers.parlamint_people import People
-from parlascope.corpus.readers.speech import Speech
-from parlascope.corpus.store import SPEECH_SCHEMA, Part
-from parlascope.text.interjections import without_interjections
-from parlascope.text.sentences import split_sentences
-from parlascope.text.spelling import fold, tidy
-from parlascope.text.words import lemma_of, words_of
+from parlascope.corpus.part_writer import PartWriter
+from parlascope.corpus.readers.catalogue import read_speeches
+from parlascope.corpus.readers.source import Reading, Source
+from parlascope.corpus.store import Part
+from parlascope.errors import FileError
 
 BYTES_A_BATCH = 12 * 2**20
 SENTENCES_A_PART = 100_000
@@ -29,8 +24,7 @@ MAX_PROCESSES = 4
 @dataclass(frozen=True)
 class BuildSettings:
     folder: Path
-    language: str
-    people: People
+    reading: Reading
     parliament: str | None  # overrides what the files say
     default_parliament: str
 
@@ -38,15 +32,19 @@ class BuildSettings:
 @dataclass
 class Built:
     parts: list[str] = field(default_factory=list)
+    read: list[Source] = field(default_factory=list)
+    broken: list[FileError] = field(default_factory=list)
     # Speeches are counted as the files have them, with those that hold nothing but a remark of the record.
     counts: Counter[str] = field(default_factory=Counter)
 
 
 def build_parts(sources: list[Source], settings: BuildSettings, report: Callable[[float], None]) -> Built:
-    batches = _batches([source for source in sources if source.format != Format.PEOPLE])
+    batches = _batches(sources)
     built = Built()
     for done, batch in enumerate(_build_all(batches, settings), 1):
         built.parts += batch.parts
+        built.read += batch.read
+        built.broken += batch.broken
         built.counts.update(batch.counts)
         report(done / len(batches))
     return built
@@ -67,20 +65,20 @@ def _batches(sources: list[Source]) -> list[list[Source]]:
 def _build_all(batches: list[list[Source]], settings: BuildSettings) -> Iterator[Built]:
     processes = min(len(batches), os.cpu_count() or 1, MAX_PROCESSES)
     arguments = (range(len(batches)), batches, [settings] * len(batches))
-    if processes == 1:
+    if processes <= 1:
         yield from map(_build_batch, *arguments)
         return
     # Forking a process in which Polars has threads can deadlock.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), gc.set_threshold, gc.get_threshold())
     try:
         yield from pool.map(_build_batch, *arguments)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # a broken file is reported without waiting
+        pool.shutdown(wait=False, cancel_futures=True)  # a failure is reported without waiting
 
 
 def _build_batch(number: int, sources: list[Source], settings: BuildSettings) -> Built:
     built = Built()
-    writer = _PartWriter(settings.language)
+    writer = PartWriter(settings.reading.language)
 
     def flush() -> None:
         name = f"{number:05}-{len(built.parts):04}"
@@ -88,8 +86,14 @@ def _build_batch(number: int, sources: list[Source], settings: BuildSettings) ->
             built.parts.append(name)
 
     for source in sources:
+        try:
+            speeches = read_speeches(source, settings.reading)
+        except FileError as error:
+            built.broken.append(error)
+            continue
+        built.read.append(source)
         seen: Counter[str] = Counter()
-        for speech in read_speeches(source, settings.language, settings.people):
+        for speech in speeches:
             seen[speech.id] += 1
             if seen[speech.id] > 1:  # sentence ids must be unique even where a file's own are not
                 speech.id = f"{speech.id}~{seen[speech.id]}"
@@ -104,70 +108,6 @@ def _build_batch(number: int, sources: list[Source], settings: BuildSettings) ->
             )
             if len(writer.texts) >= SENTENCES_A_PART:
                 flush()
-                writer = _PartWriter(settings.language)
+                writer = PartWriter(settings.reading.language)
     flush()
     return built
-
-
-class _PartWriter:
-    """Collects whole speeches, so that a sentence's neighbours are always in its own part."""
-
-    def __init__(self, language: str) -> None:
-        self.language = language
-        self.texts: list[str] = []
-        self.speeches: list[tuple[object, ...]] = []
-        self.speech_of_text: list[int] = []
-        self.given_lemmas: list[tuple[int, str, str]] = []
-
-    def add(self, source: str, speech: Speech) -> bool:
-        """False for a speech without a word of its own."""
-        start = len(self.texts)
-        paragraphs = (tidy(without_interjections(paragraph)) for paragraph in speech.paragraphs)
-        self.texts += filter(_has_word, split_sentences(paragraphs, self.language))
-        for sentence in speech.sentences:
-            if _has_word(text := tidy(without_interjections(sentence.text))):
-                self.given_lemmas += [(len(self.texts), *pair) for pair in sentence.lemmas.items()]
-                self.texts.append(text)
-        self.speech_of_text += [len(self.speeches)] * (len(self.texts) - start)
-        self.speeches.append((source, speech.id, *(getattr(speech, name) for name in SPEECH_SCHEMA.names()[2:])))
-        return len(self.texts) > start
-
-    def write(self, part: Part) -> bool:
-        if not self.texts:
-            return False
-        texts = pl.Series("sentence", self.texts)
-        words = words_of(texts)
-        vocabulary, tokens = self._encode(words)
-        pl.DataFrame(self.speeches, SPEECH_SCHEMA, orient="row")[self.speech_of_text].with_columns(
-            texts,
-            position=pl.int_range(1, pl.len() + 1, dtype=pl.UInt32).over("source", "speech"),
-            words=words.list.len(),
-            text_hash=pl.Series([text_hash(text) for text in self.texts], dtype=pl.UInt64),
-            tokens=tokens,
-        ).write_parquet(part.sentences_path)
-        vocabulary.write_parquet(part.vocabulary_path)
-        return True
-
-    def _encode(self, words: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
-        """The part's distinct words with their lemmas, and each sentence as numbers of those."""
-        schema = pl.Schema({"row": pl.UInt32(), "form": pl.String(), "given": pl.String()})
-        given = pl.DataFrame(self.given_lemmas, schema, orient="row")
-        running = words.to_frame("form").with_row_index("row").explode("form")
-        running = running.join(given, on=["row", "form"], how="left", maintain_order="left")
-        distinct = running.group_by("form", "given", maintain_order=True).len().with_row_index("token")
-        running = running.join(distinct, on=["form", "given"], nulls_equal=True, maintain_order="left")
-        forms = distinct["form"].to_list()
-        lemmas = [lemma or lemma_of(form, self.language) for form, lemma in zip(forms, distinct["given"], strict=True)]
-        vocabulary = pl.DataFrame(
-            {"form": forms, "lemma": lemmas, "folded_form": map(fold, forms), "folded_lemma": map(fold, lemmas)}
-        ).with_columns(count=distinct["len"].cast(pl.Int64))
-        return vocabulary, running.group_by("row", maintain_order=True).agg("token")["token"]
-
-
-def text_hash(text: str) -> int:
-    """Stable across versions, unlike the hash of Polars, so that a seed keeps giving the same sample."""
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
-
-
-def _has_word(text: str) -> bool:
-    return any(map(str.isalnum, text))

@@ -1,18 +1,28 @@
 """`parlascope corpus`."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, print_table, tell
+from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
+from parlascope.corpus.search import Filters, Search
 from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.downloads import write_file
+from parlascope.errors import UserError
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
-from parlascope.tables.writing import jsonl_chunks
+from parlascope.tables.writing import csv_chunks, jsonl_chunks
+
+Lemma = Annotated[bool, typer.Option("--lemma", help="Match any form of each word.")]
+Party = Annotated[str, typer.Option(help="Only this party's speech.")]
+Speaker = Annotated[str, typer.Option(help="Only speakers whose name has this in it.")]
+Chair = Annotated[bool, typer.Option(help="Whether speech from the chair counts.")]
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="This day is included.")]
 
 app = command_group()
 
@@ -23,11 +33,18 @@ def import_corpus(
     paths: Annotated[list[Path], typer.Argument(help="Files, folders or archives.")],
     language: Annotated[str, typer.Option(help="A code such as hr, de or en.")],
     parliament: Annotated[str | None, typer.Option(help="Overrides what the files say.")] = None,
+    column: Annotated[list[str] | None, typer.Option(help="A table's column for a field, as in party=Klub.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of tables and text files, if the guess is wrong.")] = None,
+    skip_broken: Annotated[bool, typer.Option("--skip-broken", help="Go on without files that are broken.")] = False,
     queue: Queued = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import ParlaMint TEI, GermaParl TEI, or tables of speeches."""
-    if run_or_queue(order_import(name, paths, language, parliament), queue, as_json):
+    """Import proceedings as a new corpus, or add them to the corpus of that name."""
+    if any("=" not in choice for choice in column or []):
+        raise UserError("Write --column as FIELD=COLUMN, for example --column text=Rede.")
+    columns = dict(choice.split("=", 1) for choice in column or [])
+    order = order_import(name, paths, language, parliament, columns=columns, encoding=encoding, skip_broken=skip_broken)
+    if run_or_queue(order, queue, as_json):
         show(name, as_json)
 
 
@@ -37,12 +54,15 @@ def show(name: str, as_json: AsJson = False) -> None:
     corpus = find_named(Corpus.objects.all(), name)
     version = corpus.current
     facts = {"name": corpus.name, "language": corpus.language, "invented": corpus.is_invented}
-    facts |= {"files": len(version.sources), **version.summary}
+    facts |= {"version": version.number, "files": len(version.sources), **version.summary}
     if as_json:
-        print_json(facts | {"left_out": version.left_out})
+        print_json(facts | {"formats": version.formats(), "left_out": version.left_out})
         return
     figures = [(key.replace("_", " "), value) for key, value in facts.items() if not isinstance(value, list)]
     print_table(["Corpus", corpus.name], figures[1:])
+    for way in version.formats():
+        details = [way["encoding"], *(f"{name}={title}" for name, title in way["columns"].items())]
+        print(f"Read {way['files']:,} as", ", ".join(filter(None, [way["format"], *details])))
     for entry in version.left_out:
         print(f"Left out {entry['file']}: {entry['reason']}")
 
@@ -63,3 +83,48 @@ def export(name: str, output: Output) -> None:
     version = find_named(Corpus.objects.all(), name).current
     write_file(jsonl_chunks(version.store.frames(PUBLIC_COLUMNS)), output)
     tell(f"Wrote {version.summary['sentences']:,} sentences to {output}.")
+
+
+@app.command()
+def search(
+    name: str,
+    query: Annotated[str, typer.Argument(help="A word or phrase; * stands for any letters.")],
+    lemma: Lemma = False,
+    party: Party = "",
+    speaker: Speaker = "",
+    start: Day = None,
+    end: Day = None,
+    chair: Chair = True,
+    limit: Annotated[int, typer.Option(min=1, help="Hits to print.")] = 20,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write all hits, as CSV or JSONL.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a word, lemma or phrase in its context."""
+    filters = Filters(party, speaker, "", start and start.date(), end and end.date(), not chair)
+    found = Search(find_named(Corpus.objects.all(), name).current.store, query, lemma, filters)
+    if output:
+        write_file((csv_chunks if output.suffix.lower() == ".csv" else jsonl_chunks)(found.lines()), output)
+    lines = [line for frame in found.lines(limit=limit) for line in frame.to_dicts()]
+    if as_json:
+        print_json({"hits": found.count(), "lines": lines})
+        return
+    for line in lines:
+        print(f"{line['date'] or '':10}  {line['left'][-45:]:>45}[{line['match']}]{line['right'][:45]}")
+    print(f"Hits: {found.count():,}")
+
+
+@app.command()
+def frequency(
+    name: str,
+    terms: list[str],
+    lemma: Lemma = False,
+    party: Party = "",
+    speaker: Speaker = "",
+    chair: Chair = True,
+    as_json: AsJson = False,
+) -> None:
+    """Count terms per 100,000 words in each year."""
+    store = find_named(Corpus.objects.all(), name).current.store
+    print_records(
+        frequencies(store, terms, lemma, Filters(party, speaker, without_chair=not chair)).to_dicts(), as_json
+    )

@@ -4,8 +4,12 @@ from typing import Any
 from django import forms
 
 from parlascope.accounts.models import User
+from parlascope.corpus.models import Corpus
+from parlascope.corpus.readers.speech_table import FIELDS
+from parlascope.corpus.search import Filters
 from parlascope.forms import FilesField, FilesInput
 from parlascope.names import MAX_NAME_LENGTH
+from parlascope.tables.reading import ENCODINGS
 from parlascope.text.languages import LANGUAGES
 
 
@@ -23,8 +27,10 @@ class ImportForm(forms.Form):
         required=False, max_length=40, help_text="A short code such as HR. Leave it empty to use the files' own."
     )
 
-    def __init__(self, user: User, *args: Any) -> None:
+    def __init__(self, user: User, corpus: Corpus | None, *args: Any) -> None:
         super().__init__(*args)
+        if corpus:
+            del self.fields["name"], self.fields["language"]
         if not user.is_admin:  # it would let anybody read the server's files
             del self.fields["server_path"]
 
@@ -35,3 +41,67 @@ class ImportForm(forms.Form):
     def server_paths(self) -> list[Path]:
         typed = self.cleaned_data.get("server_path")
         return [Path(typed).expanduser()] if typed else []
+
+
+class ColumnsForm(forms.Form):
+    """Which of a table's columns is which. Only what the user changes is passed on, since other tables may differ."""
+
+    LABELS = {"id": "Speech id", "name": "Speaker", "is_chair": "From the chair (yes or no)", "role": "Speaker's role"}
+
+    def __init__(self, preview: dict[str, Any], *args: Any) -> None:
+        super().__init__(*args)
+        self._preview = preview
+        for name in FIELDS:
+            self.fields[name] = forms.ChoiceField(
+                label=self.LABELS.get(name),
+                choices=[("", "–"), *((title, title) for title in preview["titles"])],
+                initial=preview["columns"].get(name, ""),
+                required=name == "text",
+            )
+        if not preview["has_header"]:
+            self.fields["has_header"] = forms.BooleanField(
+                required=False, initial=True, label="The first row is a header"
+            )
+
+    def columns(self) -> dict[str, str]:
+        chosen = {name: self.cleaned_data[name] for name in FIELDS if name in self.changed_data}
+        if self.cleaned_data.get("has_header"):
+            return {name: number and self._preview["rows"][0][int(number) - 1] for name, number in chosen.items()}
+        return chosen
+
+
+class EncodingForm(forms.Form):
+    encoding = forms.ChoiceField(choices=[(name, name) for name in ENCODINGS])
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label="Word or phrase", max_length=300, help_text="In any script and letter case. * stands for any letters."
+    )
+    by = forms.ChoiceField(
+        label="Match", required=False, choices={"word": "As written", "lemma": "Any form of the lemma"}
+    )
+    speaker = forms.CharField(required=False, max_length=100)
+    start = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
+    end = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
+    without_chair = forms.BooleanField(required=False, label="Leave out the chair")
+    page = forms.IntegerField(required=False, min_value=1, max_value=10**8, widget=forms.HiddenInput)
+
+    def __init__(self, corpus: Corpus, query: Any, initial: dict[str, Any]) -> None:
+        super().__init__(query, initial=initial)
+        for name in ("party", "gender"):
+            choices = [(row[name], row[name]) for row in corpus.current.summary[f"by_{name}"]]
+            self.fields[name] = forms.ChoiceField(required=False, choices=[("", "Any"), *sorted(choices)])
+
+    @property
+    def by_lemma(self) -> bool:
+        return self.cleaned_data["by"] == "lemma"
+
+    def filters(self) -> Filters:
+        return Filters(**{name: self.cleaned_data[name] for name in vars(Filters())})
+
+
+class FrequencyForm(SearchForm):
+    q = forms.CharField(
+        label="Words or phrases", max_length=600, help_text="Put commas between them. * stands for any letters."
+    )

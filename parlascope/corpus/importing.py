@@ -1,69 +1,163 @@
-"""Import proceedings. The corpus has no row until all of its files are read and stored."""
+"""Import proceedings, as a new corpus or as a new version of one. Nothing shows until all is stored."""
 
+import codecs
+import shutil
+from collections import Counter
 from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
 
 from parlascope.corpus import store
+from parlascope.corpus.building import BuildSettings, build_parts
 from parlascope.corpus.models import Corpus, CorpusVersion
+from parlascope.corpus.readers.catalogue import SUPPORTED, read_people
+from parlascope.corpus.readers.source import Format, Reading, Source
+from parlascope.corpus.readers.speech_table import FIELDS, preview_table
+from parlascope.corpus.sources import Inventory, take_inventory
+from parlascope.corpus.summary import summarise
 from parlascope.errors import FileError, UserError, listing
-from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.attempt import Attempt, ChoiceError
 from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
 from parlascope.provenance import library_versions
-from parlascope.text.languages import language_code
+from parlascope.text.languages import dictionary_of, language_code
+
+MOST_FAULTS_SHOWN = 5
 
 
 def order_import(
-    name: str, paths: list[Path], language: str, parliament: str | None = None, *, is_invented: bool = False
+    name: str,
+    paths: list[Path],
+    language: str,
+    parliament: str | None = None,
+    *,
+    columns: dict[str, str] | None = None,
+    encoding: str | None = None,
+    skip_broken: bool = False,
+    previews_tables: bool = False,
+    is_invented: bool = False,
 ) -> JobOrder:
-    name = new_name(Corpus.objects.all(), name)
+    """If a corpus has this name already, the files are added to it."""
+    language = language_code(language)
+    corpus = Corpus.objects.filter(name=" ".join(name.split())).first()
+    name = corpus.name if corpus else new_name(Corpus.objects.all(), name)
+    if corpus and (dictionary_of(corpus.language), corpus.is_invented) != (dictionary_of(language), is_invented):
+        kind = "invented" if corpus.is_invented else f"in {corpus.language_name}"
+        raise UserError(f"The corpus “{name}” exists already, and is {kind}. Choose another name.")
     for path in paths:
         if not path.exists():
             raise FileError(str(path), "there is no such file or folder.")
+    if unknown := set(columns or {}) - set(FIELDS):
+        raise UserError(f"There is no field {listing(unknown)}. The fields are: {listing(FIELDS)}.")
     params = {
         "name": name,
         "paths": [str(path.absolute()) for path in paths],
-        "language": language_code(language),
+        "language": corpus.language if corpus else language,
         "parliament": (parliament or "").strip() or None,
+        "columns": columns or {},
+        "encoding": encoding and _known_encoding(encoding),
+        "skip_broken": skip_broken,
+        "previews_tables": previews_tables,
         "is_invented": is_invented,
     }
-    return JobOrder("corpus-import", f"Import the corpus “{name}”", params, f"The corpus “{name}”")
+    title = f"Add files to the corpus “{name}”" if corpus else f"Import the corpus “{name}”"
+    return JobOrder("corpus-import", title, params, f"The corpus “{name}”")
 
 
 def run_import(attempt: Attempt) -> None:
-    from parlascope.corpus.building import BuildSettings, build_parts
-    from parlascope.corpus.readers.catalogue import read_people
-    from parlascope.corpus.sources import take_inventory
-    from parlascope.corpus.summary import summarise
-
     params = attempt.params
     paths = [Path(path) for path in params["paths"]]
-    inventory = take_inventory(paths, attempt.scratch / "unpacked", lambda stage: attempt.report(0.02, stage))
+    corpus = Corpus.objects.filter(name=params["name"]).first()
+    previous = corpus.current if corpus else CorpusVersion(number=0, parts=[], sources=[], lists=[], summary={})
+    inventory = take_inventory(
+        paths, attempt.scratch / "unpacked", previous.sources, lambda stage: attempt.report(0.02, stage)
+    )
+    table = next((source for source in inventory.sources if source.format == Format.TABLE), None)
+    if table and params["previews_tables"] and _offer_preview(attempt, table):
+        return
 
+    # Sittings that are added later need the lists that came with the first ones.
+    kept_lists = [Source(settings.HOME / path, path, Format.PEOPLE) for path in previous.lists]
+    reading = Reading(
+        params["language"], read_people(kept_lists + inventory.lists), params["columns"], params["encoding"]
+    )
+    parliament = params["parliament"] or (corpus.parliament if corpus else None)
     folder = attempt.scratch / "parts"
     folder.mkdir()
-    people = read_people(inventory.sources)
-    settings = BuildSettings(folder, params["language"], people, params["parliament"], params["name"])
-    built = build_parts(inventory.sources, settings, attempt.stage(0.1, 0.88, "Splitting speeches into sentences"))
-    if not built.parts:
-        raise UserError(f"No speech in {listing(path.name for path in paths)} has any text.")
-    summary = summarise(store.Store([store.Part(folder / part) for part in built.parts]))
+    report = attempt.stage(0.1, 0.88, "Splitting speeches into sentences")
+    built = build_parts(inventory.sources, BuildSettings(folder, reading, parliament, params["name"]), report)
+    inventory.broken += built.broken
+    _require_whole(inventory, bool(built.parts), params["skip_broken"])
+    if not built.parts and not (corpus and inventory.has_repeats):
+        raise UserError(f"No speech with any text was found in {listing(path.name for path in paths)}. {SUPPORTED}")
+
+    for number, source in enumerate(inventory.lists):
+        shutil.copyfile(source.path, folder / f"list-{number}.xml")
+    parts = previous.store.parts + [store.Part(folder / part) for part in built.parts]
+    counts = Counter(built.counts)
+    counts.update({name: count for name, count in previous.summary.items() if name in store.SPEECH_COUNTS})
+    summary = {name: counts[name] for name in store.SPEECH_COUNTS} | summarise(store.Store(parts))
 
     place = attempt.publish(folder, "corpora")
     with attempt.finishing() as outcome:
-        corpus = Corpus.objects.create(
+        corpus = corpus or Corpus.objects.create(
             name=new_name(Corpus.objects.all(), params["name"]),
             language=params["language"],
+            parliament=parliament,
             is_invented=params["is_invented"],
             created_by=attempt.owner,
         )
-        CorpusVersion.objects.create(
-            corpus=corpus,
-            number=1,
+        corpus.versions.create(
+            number=previous.number + 1,
             format=store.FORMAT,
-            parts=[f"{place}/{part}" for part in built.parts],
-            sources=[{"name": s.name, "format": s.format, "sha256": s.sha256} for s in inventory.sources],
+            parts=previous.parts + [f"{place}/{part}" for part in built.parts],
+            lists=previous.lists + [f"{place}/list-{number}.xml" for number in range(len(inventory.lists))],
+            sources=previous.sources
+            + [_described(source, previous.number + 1) for source in built.read + inventory.lists],
             left_out=inventory.left_out,
-            summary=dict(built.counts) | summary,
+            summary=summary,
             libraries=library_versions("reldi-tokeniser", "sentencex", "simplemma"),
         )
         outcome.url, outcome.result = corpus.get_absolute_url(), {"corpus": corpus.name}
+
+
+def _offer_preview(attempt: Attempt, table: Source) -> bool:
+    """End the job here, so that the user can check the columns. A broken table is left to the import."""
+    try:
+        preview = preview_table(table, Reading(attempt.params["language"], encoding=attempt.params["encoding"]))
+    except FileError:
+        return False
+    with attempt.finishing() as outcome:
+        outcome.url = reverse("corpus:columns", args=[attempt.job.pk])
+        outcome.result = {"preview": preview, "follow_up": {"params": {"previews_tables": False}}}
+    return True
+
+
+def _require_whole(inventory: Inventory, has_others: bool, skip_broken: bool) -> None:
+    """A broken file stops the import, unless the user has said to go on without it."""
+    broken = inventory.broken
+    if broken and not (skip_broken and has_others):
+        message = "\n".join(map(str, broken[:MOST_FAULTS_SHOWN]))
+        if len(broken) > MOST_FAULTS_SHOWN:
+            message += f"\n{len(broken) - MOST_FAULTS_SHOWN:,} more files are broken."
+        if not has_others:
+            raise UserError(message)
+        these = "this file" if len(broken) == 1 else f"these {len(broken):,} files"
+        raise ChoiceError(message, f"Import the rest without {these}", {"skip_broken": True}, "--skip-broken")
+    for error in broken:
+        inventory.leave_out(error.file, f"It is broken{f' at {error.place}' if error.place else ''}: {error.cause}")
+
+
+def _described(source: Source, version: int) -> dict[str, Any]:
+    fields = {"name": source.name, "format": source.format, "sitting": source.sitting, "sha256": source.sha256}
+    return fields | {"added_in": version} | source.notes
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, errors="ignore")
+    except LookupError:
+        raise UserError(f"“{name}” is not an encoding. Try utf-8, cp1250, cp1251 or cp1252.") from None
+    return codecs.lookup(name).name

@@ -1,4 +1,6 @@
+from collections import Counter
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -20,6 +22,7 @@ class SharedQuerySet(models.QuerySet):
 class Corpus(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     language = models.CharField(max_length=8)
+    parliament = models.TextField(null=True)  # if the user named it, in place of what the files say
     is_invented = models.BooleanField(default=False)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
@@ -50,8 +53,9 @@ class CorpusVersion(models.Model):
     number = models.PositiveIntegerField()
     format = models.PositiveSmallIntegerField()
     parts = models.JSONField()  # relative to the data folder, which may move
+    lists = models.JSONField()  # copies of the person and organisation lists, for files that are added later
     sources = models.JSONField()
-    left_out = models.JSONField()
+    left_out = models.JSONField()  # by the import that made this version
     summary = models.JSONField()
     libraries = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -62,3 +66,14 @@ class CorpusVersion(models.Model):
     @property
     def store(self) -> Store:
         return Store([Part(settings.HOME / part) for part in self.parts])
+
+    def formats(self) -> list[dict[str, Any]]:
+        """How many files were read in each way: by format, encoding and a table's columns."""
+        ways = Counter(
+            (source["format"], source.get("encoding"), tuple(sorted(source.get("columns", {}).items())))
+            for source in self.sources
+        )
+        return [
+            {"files": files, "format": name, "encoding": encoding, "columns": dict(columns)}
+            for (name, encoding, columns), files in ways.most_common()
+        ]

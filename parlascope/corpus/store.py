@@ -1,7 +1,8 @@
-"""The Parquet store. A corpus is a list of parts, and a part is two files that never change.
+"""The store. A corpus is a list of parts, and a part is three files that never change.
 
-`PART.sentences.parquet` has a row for each sentence. Its `tokens` are row numbers in the part's
-`PART.vocabulary.parquet`, so that work on words is done once for each distinct word.
+`PART.sentences.parquet` has a row for each sentence, with its number of `words`. `PART.tokens.npy` has all
+those words end to end, as row numbers of `PART.vocabulary.parquet`. Work on words is thus done once for each
+distinct word, and a search runs over plain numbers.
 """
 
 from collections.abc import Iterator
@@ -28,6 +29,14 @@ SPEECH_SCHEMA = pl.Schema(
         "is_chair": pl.Boolean(),
     }
 )
+SPEECH_COUNTS = (
+    "speeches",
+    "chair_speeches",
+    "speeches_without_text",
+    "speeches_without_date",
+    "speeches_without_party",
+    "speeches_without_role",
+)
 # With "source" and "speech", "position" (from 1) is a sentence's id.
 PUBLIC_COLUMNS = ["sentence", *SPEECH_SCHEMA, "position", "words"]
 
@@ -44,11 +53,21 @@ class Part:
     def vocabulary_path(self) -> Path:
         return self.stem.with_suffix(".vocabulary.parquet")
 
+    @property
+    def tokens_path(self) -> Path:
+        return self.stem.with_suffix(".tokens.npy")
+
     def sentences(self) -> pl.LazyFrame:
         return pl.scan_parquet(self.sentences_path, glob=False)
 
+    def read(self, *columns: str | pl.Expr) -> pl.DataFrame:
+        return self.sentences().select(*columns).collect()
+
+    def tokens(self) -> NDArray[np.uint32]:
+        return np.asarray(np.load(self.tokens_path, mmap_mode="r"))
+
     def vocabulary(self) -> pl.DataFrame:
-        """The columns are form, lemma, both again in their folded spelling, and count."""
+        """Its columns: token, form, full_form (see text/compounds.py), lemma, folded_form, folded_lemma, count."""
         return pl.read_parquet(self.vocabulary_path, glob=False)
 
 
@@ -61,14 +80,9 @@ class Store:
 
     def vocabulary(self) -> pl.LazyFrame:
         """The vocabularies of all parts, in which a word has a row for each part that has it."""
-        return pl.scan_parquet([part.vocabulary_path for part in self.parts], glob=False)
+        return pl.scan_parquet([part.vocabulary_path for part in self.parts], glob=False, include_file_paths="path")
 
     def frames(self, columns: list[str]) -> Iterator[pl.DataFrame]:
         """All sentences in order, a part at a time."""
         for part in self.parts:
-            yield part.sentences().select(columns).collect()
-
-
-def flat_tokens(sentences: pl.DataFrame) -> NDArray[np.uint32]:
-    """The tokens of all rows end to end. The `words` column says where each sentence stops."""
-    return sentences["tokens"].explode().to_numpy() if sentences.height else np.empty(0, np.uint32)
+            yield part.read(*columns)

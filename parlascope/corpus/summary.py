@@ -25,7 +25,23 @@ def summarise(store: Store) -> dict[str, Any]:
         "parliaments": speeches["parliament"].unique().sort().to_list(),
         "by_year": _sizes(speeches, pl.col("date").dt.year().alias("year")).sort("year").to_dicts(),
         "by_party": _sizes(speeches, pl.col("party")).sort("tokens", "party", descending=[True, False]).to_dicts(),
+        "by_gender": _sizes(speeches, pl.col("gender")).sort("gender").to_dicts(),
     }
+
+
+def speaker_sizes(store: Store) -> pl.DataFrame:
+    """A row for each speaker, those who said most first."""
+    return (
+        store.sentences()
+        .drop_nulls("name")
+        .group_by("name", "party")
+        .agg(speeches=(pl.col("position") == 1).sum(), tokens=pl.col("words").cast(pl.Int64).sum())
+        .collect(engine="streaming")
+        .sort("tokens", descending=True)
+        .group_by("name")
+        .agg(pl.col("party").drop_nulls().str.join(", "), pl.sum("speeches", "tokens"))
+        .sort("tokens", "name", descending=[True, False])
+    )
 
 
 def _speeches(part: Part) -> pl.DataFrame:

@@ -1,12 +1,22 @@
 from django.urls import path
 
-from parlascope.corpus import views
+from parlascope.corpus.views import corpora, exploring
 
 app_name = "corpus"
 urlpatterns = [
-    path("", views.corpus_list, name="list"),
-    path("import/", views.import_corpus, name="import"),
-    path("<int:corpus_id>/", views.corpus_detail, name="detail"),
-    path("<int:corpus_id>/size.svg", views.size_chart, name="size-chart"),
-    path("<int:corpus_id>/export/", views.export_corpus, name="export"),
+    path("", corpora.corpus_list, name="list"),
+    path("import/", corpora.import_corpus, name="import"),
+    path("import/<int:job_id>/", corpora.check_columns, name="columns"),
+    path("<int:corpus_id>/", corpora.corpus_detail, name="detail"),
+    path("<int:corpus_id>/add/", corpora.import_corpus, name="add"),
+    path("<int:corpus_id>/speakers/", corpora.speakers, name="speakers"),
+    path("<int:corpus_id>/size.svg", corpora.size_chart, name="size-chart"),
+    path("<int:corpus_id>/export/", corpora.export_corpus, name="export"),
+    path("<int:corpus_id>/search/", exploring.search, name="search"),
+    path("<int:corpus_id>/search/count/", exploring.search, {"answer": "count"}, name="search-count"),
+    path("<int:corpus_id>/search.csv", exploring.search, {"answer": "csv"}, name="search-csv"),
+    path("<int:corpus_id>/speech/", exploring.speech, name="speech"),
+    path("<int:corpus_id>/frequency/", exploring.frequency, name="frequency"),
+    path("<int:corpus_id>/frequency.svg", exploring.frequency, {"answer": "svg"}, name="frequency-chart"),
+    path("<int:corpus_id>/frequency.csv", exploring.frequency, {"answer": "csv"}, name="frequency-csv"),
 ]

@@ -29,6 +29,14 @@ class SupersededError(Exception):
     """The job was cancelled, or a later attempt has taken it over."""
 
 
+class ChoiceError(UserError):
+    """A failure after which the user may choose to go on, by running the job again with `params` added."""
+
+    def __init__(self, message: str, caption: str, params: dict[str, Any], option: str) -> None:
+        super().__init__(message)
+        self.follow_up = {"caption": caption, "params": params, "option": option}
+
+
 @dataclass
 class Outcome:
     url: str
@@ -79,7 +87,7 @@ class Attempt:
     @contextmanager
     def finishing(self) -> Iterator[Outcome]:
         """A short transaction for the job's rows. They appear, once, exactly when the job becomes done."""
-        outcome = Outcome(reverse("home"))  # the first reverse imports every view, which must not hold the lock
+        outcome = Outcome(reverse("home"))
         with transaction.atomic():
             if not services.end(self.job, State.DONE, progress=1, stage=""):
                 raise SupersededError
@@ -101,6 +109,8 @@ def execute(job: Job) -> None:
         import_string(settings.JOB_KINDS[job.kind][0])(Attempt(job))
     except SupersededError:
         pass
+    except ChoiceError as error:
+        services.end(job, State.FAILED, error=str(error), result={"follow_up": error.follow_up})
     except UserError as error:
         services.end(job, State.FAILED, error=str(error))
     except Exception as error:

@@ -1,19 +1,24 @@
-"""The process in which a job's work runs: `python -m parlascope.jobs.child JOB ATTEMPT`."""
+"""The process in which a job's work runs. It reads the job's id and attempt from its standard input."""
 
 import os
 import signal
-import sys
 
 from parlascope import start_django
 from parlascope.jobs.lifeline import when_parent_is_gone
 
 
-def main(job_id: int, attempt: int) -> None:
+def main() -> None:
     start_django()
+    from django.urls import reverse
+
     from parlascope.jobs import services
     from parlascope.jobs.attempt import execute
     from parlascope.jobs.models import Job
 
+    reverse("home")  # imports every view, which must not happen later, while the job holds the database's lock
+    if not (order := os.read(0, 100).split()):
+        return  # the worker ended before it had a job for us
+    job_id, attempt = map(int, order)
     job = Job.objects.filter(pk=job_id, attempt=attempt).first()
     if job is None:
         return
@@ -29,4 +34,4 @@ def main(job_id: int, attempt: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]))
+    main()

@@ -45,6 +45,8 @@ def run_to_end(order: services.JobOrder, owner: User | None, show: Callable[[Job
 def require_done(job: Job) -> Job:
     if job.state == State.CRASHED:
         raise UserError(f"{job.error} `parlascope job show {job.pk}` has the details.")
+    if job.state == State.FAILED and (offer := job.result.get("follow_up")):
+        raise UserError(f"{job.error}\n{offer['caption']}: run the command again with {offer['option']}.")
     if job.state != State.DONE:
         raise UserError(job.error or "The job was cancelled.")
     return job

@@ -18,6 +18,7 @@ from parlascope.uploads import remove_uploads
 
 MAX_DEATHS = 3
 RESEND_AFTER = timedelta(seconds=60)
+OFFERS_LAST = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +46,17 @@ def enqueue(order: JobOrder, owner: User | None, uploads: str = "") -> Job:
     job = create(order, owner, queue=settings.JOB_KINDS[order.kind][1], uploads=uploads)
     transaction.on_commit(lambda: send(job))
     return job
+
+
+@transaction.atomic
+def follow_up(job: Job, owner: User, **params: Any) -> Job:
+    """Run a job that stopped to ask the user something again, with their answer and the same uploads."""
+    job = Job.objects.select_for_update().get(pk=job.pk)
+    if not (offer := job.result.pop("follow_up", None)):
+        raise UserError("This has been answered already, or it waited for more than a day. Begin again.")
+    order = JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.subject)
+    Job.objects.filter(pk=job.pk).update(result=job.result, uploads="")
+    return enqueue(order, owner, job.uploads)
 
 
 def send(job: Job) -> None:
@@ -97,21 +109,29 @@ def release(job: Job, *, died: bool) -> None:
 
 
 def release_silent_jobs() -> None:
-    for job in Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_MEANS_DEAD):
-        release(job, died=True)
+    silent = Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_MEANS_DEAD)
+    for job in silent:
+        with transaction.atomic():
+            if silent.select_for_update().filter(pk=job.pk):  # it may have beaten since
+                release(job, died=True)
 
 
 def sweep(queues: list[str], resend_after: timedelta = RESEND_AFTER) -> None:
     """Recover from dead workers and lost messages. A second message for a job does no harm."""
     release_silent_jobs()
+    for job in Job.objects.filter(result__has_key="follow_up", finished_at__lt=timezone.now() - OFFERS_LAST):
+        del job.result["follow_up"]
+        job.save(update_fields=["result"])
+        tidy(job)
     overdue = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - resend_after)
     for job in Job.objects.filter(overdue, state=State.QUEUED, queue__in=queues).order_by("pk"):
         send(job)
 
 
 def tidy(job: Job) -> None:
-    """Remove the working files of a job that has ended."""
-    if not Job.objects.active().filter(pk=job.pk).exists():
+    """Remove the working files of a job that has ended. Its uploads stay while it offers a follow-up."""
+    job = Job.objects.get(pk=job.pk)
+    if not job.is_active:
         shutil.rmtree(job.folder, ignore_errors=True)
-        if job.uploads:
+        if job.uploads and "follow_up" not in job.result:
             remove_uploads(job.uploads)

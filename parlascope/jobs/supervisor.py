@@ -19,16 +19,41 @@ from parlascope.jobs.models import Job, State
 
 HEARTBEAT_SECONDS = 0.5
 OUTPUT_BYTES_KEPT = 4000
+WATCHED_QUEUES = {"data"}
 
 stopping = threading.Event()
 logger = logging.getLogger(__name__)
 
 
+class _Child:
+    """A process that has started up, and waits to be told its job."""
+
+    def __init__(self) -> None:
+        self.output = tempfile.TemporaryFile()  # noqa: SIM115 (supervise closes it)
+        self.process = start_child("parlascope.jobs.child", output=self.output)
+
+
+_spares: list[_Child] = []
+
+
+def keep_spare(queue: str) -> None:
+    """Starting a child takes a second, which is most of a small import. People watch those, so one stands ready."""
+    if queue in WATCHED_QUEUES and not _spares and not stopping.is_set():
+        _spares.append(_Child())
+
+
 def supervise(job: Job, on_beat: Callable[[], None] = lambda: None) -> None:
     """Return when the claimed job has ended, or is back in its queue because this process is stopping."""
-    with tempfile.TemporaryFile() as output:
-        with start_child("parlascope.jobs.child", job.pk, job.attempt, output=output) as child:
+    spare = None
+    with suppress(IndexError):
+        spare = _spares.pop()
+    if spare is None or spare.process.poll() is not None:
+        spare = _Child()
+    with spare.output as output:
+        with spare.process as child:
             try:
+                assert child.stdin
+                os.write(child.stdin.fileno(), f"{job.pk} {job.attempt}".encode())
                 while not _has_exited(child) and not stopping.is_set() and _beat(job):
                     on_beat()
             finally:

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.forms import errors_as_messages
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
 
@@ -32,4 +33,13 @@ def job_detail(request: SignedInRequest, job_id: int) -> HttpResponse:
 def cancel_job(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
     services.cancel(job)
+    return redirect(job)
+
+
+@require_POST
+@researchers_only
+def go_on(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
+    with errors_as_messages(request):
+        return redirect(services.follow_up(job, request.user))
     return redirect(job)

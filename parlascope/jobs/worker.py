@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from datetime import timedelta
 
 from celery import signals
@@ -26,6 +27,7 @@ def run_job(job_id: int) -> None:
     try:
         if not supervisor.stopping.is_set() and (job := services.claim(job_id)):
             supervisor.supervise(job)
+            supervisor.keep_spare(job.queue)
     finally:
         connection.close()
 
@@ -37,6 +39,8 @@ def keep_sweeping(queues: list[str]) -> None:
     from parlascope.jobs import services, supervisor
     from parlascope.jobs.models import ServedQueue
 
+    for queue in queues:
+        supervisor.keep_spare(queue)
     resend_after = timedelta(0)  # the worker before this one may have taken messages with it
     while not supervisor.stopping.is_set():
         try:
@@ -47,7 +51,11 @@ def keep_sweeping(queues: list[str]) -> None:
         except DatabaseError as error:
             logger.warning("The sweep for lost jobs will try again: %s", error)
             connection.close()
-        supervisor.stopping.wait(SWEEP_SECONDS)
+        # After a laptop's sleep every job looks silent, so the jobs are given a moment to beat again.
+        paused_at = 0.0
+        while time.time() - paused_at > 2 * SWEEP_SECONDS:
+            paused_at = time.time()
+            supervisor.stopping.wait(SWEEP_SECONDS)
 
 
 def main(queues: list[str], concurrency: int) -> None:

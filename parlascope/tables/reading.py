@@ -18,6 +18,7 @@ from parlascope.tables.table import Table, header_key
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet")
 MAX_TABLE_BYTES = 2 * 2**30
+MAX_LINE_BYTES = 10 * 2**20
 DELIMITERS = "\t;,|"
 # What European researchers' programs write. chardet guesses better among few.
 ENCODINGS = [
@@ -41,7 +42,13 @@ class _Header:
         return sum(len(cell) < 100 and header_key(cell) in self.names for cell in cells)
 
 
-def read_table(path: Path, header_names: Iterable[str], file: str | None = None, header_within: int = 20) -> Table:
+def read_table(
+    path: Path,
+    header_names: Iterable[str],
+    file: str | None = None,
+    header_within: int = 20,
+    encoding: str | None = None,
+) -> Table:
     """The header is an early row with one of `header_names`. Anything above it is taken for a title."""
     file = file or path.name
     header = _Header({header_key(name) for name in header_names if not name.isdecimal()}, header_within)
@@ -52,19 +59,19 @@ def read_table(path: Path, header_names: Iterable[str], file: str | None = None,
     if suffix == ".parquet":
         return records_table(file, _parquet_records(path, file), "row")
     if suffix in (".json", ".jsonl", ".ndjson"):
-        place_noun, records = json_records(path, file)
+        place_noun, records = json_records(path, file, encoding)
         return records_table(file, records, place_noun)
-    text, encoding = read_text(path, file)
+    text, encoding = read_text(path, file, encoding)
     return replace(_table(file, _delimited_rows(text, file, header), header, "line"), encoding=encoding)
 
 
-def read_text(path: Path, file: str) -> tuple[str, str]:
-    """The text, and the encoding that chardet takes it to have."""
+def read_text(path: Path, file: str, encoding: str | None = None, *, has_lines: bool = True) -> tuple[str, str]:
+    """The text and its encoding, which is chardet's guess unless the user has named it."""
     _require_readable(path, file)
     data = path.read_bytes()
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
-    if encoding is None:
-        raise FileError(file, "this is not a text file.")
+    if has_lines:
+        _require_short_lines(data, file)
+    encoding = encoding or _guess_encoding(data, file)
     try:
         # Files that were pasted together have byte-order marks in the middle.
         return data.decode(encoding).replace("\ufeff", "").replace("\0", ""), encoding
@@ -73,9 +80,33 @@ def read_text(path: Path, file: str) -> tuple[str, str]:
         raise FileError(file, cause, f"line {data.count(10, 0, error.start) + 1}") from error
 
 
-def json_records(path: Path, file: str) -> tuple[str, Iterable[tuple[int, Any]]]:
+def text_start(path: Path, file: str) -> str:
+    """Enough of a text file to tell its format by."""
+    _require_readable(path, file)
+    with path.open("rb") as stream:
+        data = stream.read(2**15)
+    return data.decode(_guess_encoding(data, file), errors="ignore").lstrip("\ufeff")
+
+
+def _guess_encoding(data: bytes, file: str) -> str:
+    if encoding := chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]:
+        return encoding
+    raise FileError(file, "this is not a text file.")
+
+
+def _require_short_lines(data: bytes, file: str) -> None:
+    start = 0
+    while len(data) - start > MAX_LINE_BYTES:
+        end = max(data.rfind(mark, start, start + MAX_LINE_BYTES) for mark in (b"\n", b"\r"))
+        if end < 0:
+            cause = f"a line may have at most {MAX_LINE_BYTES >> 20} MB."
+            raise FileError(file, cause, f"line {data.count(10, 0, start) + 1}")
+        start = end + 1
+
+
+def json_records(path: Path, file: str, encoding: str | None = None) -> tuple[str, Iterable[tuple[int, Any]]]:
     """The numbered values of a JSON array or of JSON lines, and what to call their numbers."""
-    text, _ = read_text(path, file)
+    text, _ = read_text(path, file, encoding, has_lines=False)
     if re.match(r"\s*\[", text):
         return "record", enumerate(parse_json(text, file), 1)
     return "line", _json_lines(text, file)
@@ -97,7 +128,9 @@ def _require_readable(path: Path, file: str) -> None:
     if path.stat().st_size == 0:
         raise FileError(file, "the file is empty.")
     if path.stat().st_size > MAX_TABLE_BYTES:
-        raise FileError(file, f"a table may have at most {MAX_TABLE_BYTES >> 30} GB. Split it into several files.")
+        raise FileError(
+            file, f"a table or text file may have at most {MAX_TABLE_BYTES >> 30} GB. Split it into several files."
+        )
 
 
 def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
@@ -121,8 +154,11 @@ def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
             return plain()
         cause = "a quotation mark is not closed, or not doubled inside a quoted cell."
         raise FileError(file, cause, f"line {start}") from error
-    if may_be_plain and len(rows) < len(lines) and len({line.count(delimiter) for line in lines if line.strip()}) == 1:
-        return plain()  # every line is a whole row, so the quoting has joined rows by accident
+    if may_be_plain and len(rows) < len(lines):
+        spanning = [cell for _, cells in rows for cell in cells if "\n" in cell or "\r" in cell]
+        is_list = delimiter not in text and not file.lower().endswith(".csv")
+        if is_list or any(delimiter in cell for cell in spanning):
+            return plain()  # two stray quotation marks have joined whole rows
     return rows
 
 

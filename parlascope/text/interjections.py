@@ -15,7 +15,7 @@ _BRACKETED = re.compile(
 _REMARK = re.compile(
     r"""
     ^\[\[ | ^\(\{\d+\}\)$                                # ParlaMint's notes, Open Discourse's placeholders
-    | ^\W* (?: (?:\w+(?:ende|hafte|meine|ische|tere|eute)r? | loud | dug\w* | buran) ,?\ ){0,2} (?:
+    | ^\W* (?: (?:große | \w+(?:ende|hafte|meine|ische|tere|eute)r? | loud | dug\w* | buran) ,?\ ){0,2} (?:
         p\ ?l\ ?j\ ?e\ ?s\ ?a\ ?k | aplauz | upadic[ae] | dobacivanj[ea] | smij?eh | žamor | graja
         | aplavz | ploskanje | oglašanje\ iz | znak\ za\ konec | nemir\ v\ dvorani
         | beifall | zurufe? | zwischenrufe? | gegenrufe? | heiterkeit | glocke\ de[rs]
@@ -26,7 +26,8 @@ _REMARK = re.compile(
         | nema\ preklopa | kvar\ na\ mikrofonu )
     | ^.{0,40} \b ne\ (?:razumi?j?e|čuje)\ ?se \b
     | ^\( [^:]{3,80} \[[^\]]+\]:                         # (Volker Kauder [CDU/CSU]: Nein!)
-    | ^\( Abg\.\ [^:]{3,80}:                              # (Abg. Dr. Pilz: Nein!)
+    | ^\( Abg(?:\.|eordneter?)\ [^:]{3,80}:              # (Abg. Dr. Pilz: Nein!)
+    | ^\(\ ? (?:sehr\ (?:richtig|gut|wahr) | hört.\ hört | bravo | oho) \ ?!
     | mit\ beifall\b.*\bbegrüßt
     """,
     re.IGNORECASE | re.VERBOSE,

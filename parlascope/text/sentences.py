@@ -15,6 +15,8 @@ _MARK = re.compile(r"""[„“”"»«‚‘’'()\[\]]""")
 _OPENING_MARK = re.compile(rf"(?<!\S){_MARK.pattern}")
 # Files that have a sentence to a paragraph were often split after these by mistake.
 _TITLE = re.compile(r"(?<!\bi )\b(?:dr|mr|mrs|prof|msgr|npr|др|мр|проф)\.$", re.IGNORECASE)
+_REFERENCE = re.compile(r"\b(?:al|arts?|br|cl|čl|no|nr|odst|para?|sect?|st|str|št|tač|tč|toč|ust|чл|ст|бр)\.$", re.I)
+_INITIAL = re.compile(r"(?:^|[.,] )(?:[A-ZČŠŽ]|MM|Sra?)\.$")
 
 _GERMAN_ABBREVIATION = re.compile(
     r"""(?:^|[\s(„"/-]) (?:
@@ -50,7 +52,7 @@ def split_sentences(paragraphs: Iterable[str], language: str) -> list[str]:
             pieces = _reldi_pieces(paragraph, _RELDI_RULES[language])
         else:
             pieces = _sentencex_pieces(paragraph, language)
-        pieces = _joined(pieces, _continues_in_german if language == "de" else _ends_in_title)
+        pieces = _joined(pieces, _continues_in_german if language == "de" else _continues)
         sentences += [sentence for piece in pieces if (sentence := piece.strip())]
     return sentences
 
@@ -82,7 +84,9 @@ def _reldi_pieces(paragraph: str, rules: str) -> list[str]:
 def _reldi_pattern(rules: str) -> Any:
     from reldi_tokeniser import tokeniser
 
-    return tokeniser.generate_tokenizer(rules)
+    # A run of plain words cannot end a sentence, so it passes as one token. That is several times faster.
+    pattern = tokeniser.generate_tokenizer(rules)
+    return re.compile(rf"(?:[^\W\d_]++,? )+| |{pattern.pattern}", pattern.flags)
 
 
 def _joined(pieces: Iterable[str], continues: Callable[[str, str], bool]) -> list[str]:
@@ -97,6 +101,12 @@ def _joined(pieces: Iterable[str], continues: Callable[[str, str], bool]) -> lis
 
 def _ends_in_title(ending: str, following: str) -> bool:
     return bool(_TITLE.search(ending))
+
+
+def _continues(ending: str, following: str) -> bool:
+    """After a title, an initial, or a legal abbreviation that a number follows."""
+    cites = following.lstrip()[:1].isdigit() and _REFERENCE.search(ending)
+    return bool(cites or _TITLE.search(ending) or _INITIAL.search(ending))
 
 
 def _continues_in_german(ending: str, following: str) -> bool:

@@ -140,3 +140,12 @@ def test_a_leads_own_scheme_runs_through_to_a_dataset(cast, corpus, client):
         study, lambda assignment: "Civil" if assignment.item_id % 2 else ["Attack", "Jibe"][assignment.coder.number - 1]
     )
     assert Counter(freeze(study).rows()["label"]) == {"Hostile": 30, "Civil": 30}
+
+
+@pytest.mark.parametrize(("percent", "held_out", "note"), [(10, 26, "smaller than usual"), (1, 45, "single labels")])
+def test_too_few_double_labels_for_dev_and_test_are_noted(corpus, percent, held_out, note):
+    study = draw_study(corpus, size=260, overlap_percent=percent)
+    label_all(study)
+    dataset = freeze(study)
+    assert (dataset.sizes["dev"] + dataset.sizes["test"], note in dataset.notes[0]) == (held_out, True)
+    assert ("taken from the sentences that have several labels" in dataset.card) == (percent == 10)

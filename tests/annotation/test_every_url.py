@@ -14,6 +14,7 @@ from annotation.models import Assignment, Revision
 from biasapp.demo import SPECIFICATION
 from biasapp.models import Analysis
 from biasapp.services import order_analysis
+from parlascope.corpus.importing import order_import
 from tests.support import LEXICON, answer, label_all, label_item, run, write
 from training.models import Classifier
 from training.services import order_training
@@ -25,6 +26,10 @@ MEMBERS = {f"annotation:{name}" for name in ("guidelines", "disagreements", "rec
 SEATS = {f"annotation:{name}" for name in ("label", "my-labels", "api-queue", "api-progress", "api-answer")}
 # Whatever else there is belongs to researchers, and to its own lead if its address has one of these.
 OWNED = {"study_id", "job_id", "classifier_id"}
+QUERIES = {"corpus:speech": "?source=invented-1.jsonl&speech=1"} | {
+    f"corpus:{name}": "?q=the"
+    for name in ("search", "search-count", "search-csv", "frequency", "frequency-chart", "frequency-csv")
+}
 MARKUP = '<script>alert("x")</script>'
 
 
@@ -54,11 +59,13 @@ def urls(study, cast, corpus, tmp_path):
     run(order_training("M", freeze(study), "fasttext", epochs=1), cast.lead)
     run(order_analysis("A", corpus, SPECIFICATION, "decade"), cast.lead)
     checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
+    preview = run(order_import("T", [write(tmp_path, "t.csv", "text\nHello.")], "en", previews_tables=True), cast.lead)
     values = {
         "study_id": [study.pk],
         "corpus_id": [corpus.pk],
         "job_id": [
-            run(drawing.order_preview(drawing.plan_params(drawing.Plan("P", [corpus], LEXICON, 60))), cast.lead).pk
+            run(drawing.order_preview(drawing.plan_params(drawing.Plan("P", [corpus], LEXICON, 60))), cast.lead).pk,
+            preview.pk,
         ],
         "classifier_id": [Classifier.objects.get().pk],
         "analysis_id": [Analysis.objects.get().pk],
@@ -76,7 +83,7 @@ def urls(study, cast, corpus, tmp_path):
     for name, parameters in patterns():
         for variant in range(max((len(values[parameter]) for parameter in parameters), default=1)):
             arguments = {parameter: values[parameter][variant % len(values[parameter])] for parameter in parameters}
-            found.append((name, set(parameters), reverse(name, kwargs=arguments)))
+            found.append((name, set(parameters), reverse(name, kwargs=arguments) + QUERIES.get(name, "")))
     return found
 
 

@@ -140,3 +140,48 @@ def test_a_doccano_export(tmp_path):
 def test_column_order_titles_and_trailing_separators_change_nothing(tmp_path, content):
     study = import_study(write(tmp_path, "t.csv", content))
     assert columns(study, "sentence", "annotator1", "annotator2") == [("One.", "Negative", "Positive")]
+
+
+def test_an_annotator_who_joins_late_in_the_file_is_found(tmp_path):
+    study = import_study(write(tmp_path, "t.csv", "text,Ana,Cvita\n" + "Early.,-1,\n" * 2500 + "Late.,-1,+1\n"))
+    assert columns(study, "annotator1", "annotator2")[-1] == ("Negative", "Positive")
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "expected"),
+    [
+        ("text,label,label2\nA.,-1,+1\n", "annotator1 annotator2 label", ("Negative", "Positive", None)),
+        ("text,coder,label\nA.,ana,-1\nA.,bob,+1\n", "annotator1 annotator2 label", ("Negative", "Positive", None)),
+        ("text,rater1,rater2,gold\nA.,-1,+1,M_Positive\n", "label label_six score", ("Positive", "M_Positive", 4)),
+        ("text,rater1,rater2,sarcasm\nA.,-1,-1,yes\n", "sarcasm", (True,)),
+        ("text,rater1,rater2,reconciliation\nA.,Neutral,Positive,0\n", "reconciliation label", (None, None)),
+    ],
+)
+def test_what_each_column_stands_for(tmp_path, content, names, expected):
+    assert columns(import_study(write(tmp_path, "t.csv", content)), *names.split()) == [expected]
+
+
+def test_a_column_of_nearly_labels_is_never_dropped(tmp_path):
+    with pytest.raises(UserError, match="line 2, column “Ana”: “pos” is not a label"):
+        import_study(write(tmp_path, "t.csv", "text,Ana\nA.,pos\nB.,neg\n"))
+
+
+def test_our_export_of_single_labels_comes_back_the_same(study, tmp_path):
+    label_item(study.items.get(number=1), "Negative", "Positive")
+    answer(study.items.get(number=60).assignments.get(), "P_Neutral", sarcasm=True)
+    write_file(study_export(study, None, each_label=True).chunks("jsonl"), tmp_path / "each.jsonl")
+    names = ("sentence", "round", "annotator1", "annotator2", "annotator2_sarcasm")
+    assert columns(import_study(tmp_path / "each.jsonl"), *names) == columns(study, *names)[::59]
+
+
+def test_label_studios_other_controls(tmp_path):
+    def export(*results):
+        annotations = [{"completed_by": 1, "result": [{"from_name": n, "value": value} for n, value in results]}]
+        return write(
+            tmp_path, "ls.json", json.dumps([{"data": {"text": "A.", "label": "+1"}, "annotations": annotations}])
+        )
+
+    study = import_study(export(("sentiment", {"choices": ["Negative"]}), ("sarcasm", {"choices": ["Ne"]})))
+    assert columns(study, "label", "annotator1_sarcasm") == [("Negative", None)]
+    with pytest.raises(UserError, match=r"task 1: .*Choices"):
+        import_study(export(("stars", {"rating": 3})), name="Other")

@@ -242,3 +242,24 @@ def test_racing_saves_on_one_database_lose_and_double_nothing(study, cast):
         thread.join()
     assert statuses == [200] * 360
     assert Revision.objects.count() == Assignment.objects.filter(label="Negative").count() == 90
+
+
+@pytest.mark.parametrize("page", ["sentences/", "sentences/1/", "exports/study.csv"])
+def test_a_lead_who_has_seen_the_other_label_cannot_change_their_own(study, cast, ana, page):
+    cast.ana.role = "admin"
+    cast.ana.save()
+    compared, alone = study.items.get(number=1), study.items.get(number=2)
+    label_item(compared, "Negative", "Positive")
+    label_item(alone, "Negative")
+    assert ana.client.get(f"/studies/{study.pk}/{page}").status_code == 200
+    with pytest.raises(UserError, match="seen another annotator's label"):
+        label_item(compared, "Positive")
+    assert answer(alone.assignments.get(coder__user=cast.ana), "Positive").label == "Positive"
+
+
+def test_a_comment_still_reaches_the_lead_after_the_work_is_moved(study, cast, ana, client):
+    ana.put(ana.queue()[0], None, is_skipped=True, comment="Cut off")
+    assigning.move_work(study.coders.first(), [assigning.add_coder(study)])
+    client.force_login(cast.lead)
+    assert "Read 1 comment" in client.get(study.get_absolute_url()).text
+    assert "Cut off" in client.get(f"/studies/{study.pk}/sentences/?flagged").text

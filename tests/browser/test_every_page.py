@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from annotation import drawing, known_answers, studies
 from annotation.models import Lexicon, Study
 from parlascope.accounts.invitations import account_path
+from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from tests.support import LEXICON, run, write
 
@@ -50,6 +51,18 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
     funnel = run(drawing.order_preview(drawing.plan_params(drawing.Plan("Next", [corpus], LEXICON)))).result_url
     unlinked = ["/login/", "/missing/", funnel, account_path("annotator", None)]
     unlinked += [f"/lexicons/{Lexicon.objects.get().pk}/?corpus={corpus.pk}"]
+
+    unlinked += [
+        f"/corpora/{corpus.pk}/{page}"
+        for page in ("search/?q=the+islander", "frequency/?q=celebrate+the+islander,condemn+the+islander")
+    ]
+    table = write(
+        tmp_path,
+        "speeches.csv",
+        "Tag;Rede;party\n1.2.1999;Guten Tag, verehrte Kolleginnen und Kollegen. Ich grüße Sie.;A",
+        "cp1252",
+    )
+    unlinked += [run(order_import("Table", [table], "de", previews_tables=True)).result_url]
 
     for look, options in LOOKS.items():
         page = new_page(server, cast.admin, **options)

@@ -164,3 +164,17 @@ def test_practice_shows_its_solution(page, study, tmp_path):
     expect(page.locator("#solution")).to_contain_text("The expected label is P_Neutral. A greeting")
     assert press(page, "4", "Enter", "1")[1:] != ["Добар дан."] * 2
     assert [label for _, label in stored(page)] == ["Positive", "Negative"]
+
+
+def test_a_slow_reply_does_not_move_somebody_who_has_gone_back(page):
+    held = []
+    page.route("**/progress/", lambda route: held.append(route))
+    last = press(page, *"1" * 30)[-1]
+    while not held:
+        page.wait_for_timeout(50)
+    page.keyboard.press("ArrowLeft")
+    with page.expect_response("**/progress/"):
+        held[0].continue_()
+    page.wait_for_timeout(200)
+    assert press(page, "6") == [last]
+    assert stored(page)[-1] == (last, "Positive")

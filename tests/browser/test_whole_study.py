@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from annotation.methods.schemes import SIX_LEVEL
 from annotation.rows import PARLASENT_FIELDS
 from parlascope.accounts.invitations import first_admin_path
-from tests.support import read_jsonl
+from tests.support import read_jsonl, write
 
 JOB = 60_000
 
@@ -112,3 +112,27 @@ def test_two_annotators_label_and_reconcile_real_proceedings(server, new_page, d
     lead.get_by_label("Sentences").fill("Ovo je sramota.\nHvala lijepa.")
     click(lead, "Predict")
     expect(lead.locator("#predictions tbody tr")).to_have_count(2)
+
+
+def test_correcting_a_tables_columns_going_on_without_a_broken_file_and_searching(server, new_page, cast, tmp_path):
+    table = write(tmp_path, "govori.csv", "Dan;Govor;Klub\n1.2.1999.;Ово је добар закон. Hvala.;NA\n", "utf-16")
+    page = new_page(server, cast.lead)
+    page.goto("/corpora/import/")
+    page.get_by_label("Name").fill("Skupština")
+    page.get_by_label("Language").select_option("sr")
+    page.get_by_label("Files or archives").set_input_files([table, write(tmp_path, "broken.xml", "<TEI>")])
+    click(page, "Import")
+    expect(page.get_by_text("It was read as UTF-16")).to_be_visible(timeout=JOB)
+    for field, column in [("date", "1"), ("text", "2"), ("party", "3")]:
+        page.select_option(f"#id_{field}", column)
+    click(page, "Import")
+    click(page, "Import the rest without this file")
+    expect(page.get_by_text("broken.xml: It is broken at line 1")).to_be_visible(timeout=JOB)
+
+    click(page, "Search")
+    page.get_by_label("Word or phrase").fill("DOBAR zak*")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("1 hit", exact=True)).to_be_visible()
+    click(page, "добар закон")
+    expect(page.get_by_role("heading", name="Unknown speaker, NA, 1999-02-01")).to_be_visible()
+    expect(page.locator(".speech")).to_have_text("Ово је добар закон. Hvala.")

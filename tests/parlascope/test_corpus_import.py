@@ -10,7 +10,7 @@ from django.conf import settings
 
 from parlascope.corpus import archives
 from parlascope.corpus.models import Corpus
-from parlascope.corpus.store import PUBLIC_COLUMNS, flat_tokens
+from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.errors import UserError
 from parlascope.text.words import words_of
 from tests.support import import_corpus, sentences_of, write
@@ -86,7 +86,7 @@ def test_a_table_of_speeches(tmp_path):
 def test_tokens_spell_out_each_sentence(corpus):
     for part in corpus.current.store.parts:
         sentences, vocabulary = part.sentences().collect(), part.vocabulary()
-        assert vocabulary["form"].gather(flat_tokens(sentences)).equals(words_of(sentences["sentence"]).explode())
+        assert vocabulary["form"].gather(part.tokens()).equals(words_of(sentences["sentence"]).explode())
         assert vocabulary["count"].sum() == sentences["words"].sum()
 
 
@@ -109,6 +109,12 @@ def test_xml_cannot_read_another_file(tmp_path):
     path = write(tmp_path, "x.xml", f'<!DOCTYPE TEI [<!ENTITY e SYSTEM "{other.as_uri()}">]><TEI><u>Say &e;</u></TEI>')
     with pytest.raises(UserError, match="malformed"):
         import_corpus("X", path, language="en")
+
+
+def test_a_dtd_is_never_loaded(tmp_path):
+    dtd = write(tmp_path, "x.dtd", "<!BROKEN")
+    path = write(tmp_path, "x.xml", f'<!DOCTYPE TEI SYSTEM "{dtd.as_uri()}"><TEI><u>Hello.</u></TEI>')
+    assert sentences_of(import_corpus("X", path, language="en"))["sentence"].to_list() == ["Hello."]
 
 
 def test_an_archive_cannot_write_outside_its_folder(tmp_path):

@@ -74,12 +74,12 @@ def test_orderly_stops_do_not_count_against_a_job(job):
     assert state(job) == "queued"
 
 
-def test_files_are_taken_back_when_the_last_transaction_fails(job):
-    Corpus.objects.create(name="C")
-    stored = set(settings.HOME.glob("corpora/*"))
-    execute(services.claim(job.pk))
-    assert state(job) == "failed"
-    assert set(settings.HOME.glob("corpora/*")) == stored
+def test_files_are_taken_back_when_the_last_transaction_fails(job, tmp_path):
+    attempt = Attempt(services.claim(job.pk))
+    place = attempt.publish(write(attempt.scratch, "made/file", "").parent, "corpora")
+    with pytest.raises(ZeroDivisionError), attempt.finishing():
+        Corpus.objects.create(name=str(1 / 0))
+    assert (state(job), (settings.HOME / place).exists()) == ("running", False)
 
 
 def test_a_half_built_study_is_invisible_and_is_replaced_by_the_next_attempt(corpus, monkeypatch):

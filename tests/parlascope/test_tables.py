@@ -50,8 +50,15 @@ def test_other_formats_give_the_same_cells(tmp_path):
 
 
 def test_stray_quotation_marks_in_a_tsv_swallow_no_row(tmp_path):
-    path = write(tmp_path, "t.tsv", 'id\ttext\n1\t"It begins\n2\tgoes on\n3\tand ends"\n')
+    path = write(tmp_path, "t.tsv", 'A title\nid\ttext\n1\t"It begins\n2\tgoes on\n3\tand ends"\n')
     assert read_table(path, ["text"]).cells(1) == ['"It begins', "goes on", 'and ends"']
+
+
+def test_a_single_column_may_have_line_breaks_in_its_cells(tmp_path):
+    assert read_table(write(tmp_path, "t.csv", 'text\n"One\nline"\n"A, b"\n'), ["text"]).cells(0) == [
+        "One\nline",
+        "A, b",
+    ]
 
 
 cell = st.text('ab č,;"\n\t', min_size=1, max_size=12).map(str.strip).filter(bool)

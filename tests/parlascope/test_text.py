@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from parlascope.text import sentences
 from parlascope.text.interjections import without_interjections
 from parlascope.text.sentences import split_sentences
 from parlascope.text.spelling import fold, tidy
@@ -10,18 +11,21 @@ from parlascope.text.words import lemma_of, words_of
 
 
 @pytest.mark.parametrize(
-    ("language", "sentences"),
+    ("language", "expected"),
     [
         ("de", ["Am 3. Oktober sprach Dr. Kohl gem. Art. 23 GG.", "Das war z. B. gut."]),
         ("de", ["Ich eröffne die 100. Sitzung des 13. Deutschen Bundestages.", "Abg. Mag. Müller hat das Wort."]),
         ("de", ["Das war 1996.", "Es kostet 3 Mio. DM im Jahr.", "Wir kommen zu Punkt 3.", "Das Wort hat Frau Roth."]),
         ("hr", ["Dana 22. prosinca 2003. godine govorio je dr. Sanader.", "Hvala."]),
+        ("bs", ["Prema čl. 5. st. 2. Zakona, tj. od 1.1.1998. godine, to važi.", "Gosp. Ćeman je odsutan."]),
+        ("sl", ["Po 3. odst. 88. čl. ustave je dr. Novak 15. 3. 2020 odstopil.", "To je npr. znano."]),
+        ("fr", ["M. Dupont a parlé de l'art. 49 hier.", "Merci."]),
         ("sr", ["Ово је прва реченица.", "Ово је друга."]),
         ("en", ["My right hon. Friend Mr. Smith agrees.", "No. 10 does not."]),
     ],
 )
-def test_ordinals_and_abbreviations_do_not_end_a_sentence(language, sentences):
-    assert split_sentences([" ".join(sentences)], language) == sentences
+def test_ordinals_and_abbreviations_do_not_end_a_sentence(language, expected):
+    assert split_sentences([" ".join(expected)], language) == expected
 
 
 def test_an_open_quotation_does_not_swallow_the_sentences_after_it():
@@ -71,3 +75,16 @@ def test_words_meet_across_scripts_and_cases():
     assert fold("ЉУБАВ") == fold("Ljubav")
     assert fold("Mißbrauch") == fold("Missbrauch")
     assert lemma_of("добри", "sr") == "dobar"
+
+
+def test_passing_over_plain_words_changes_no_split_in_real_text(data):
+    from reldi_tokeniser import tokeniser
+
+    lines = (data / "corpora/sabor-plain.txt").read_text().splitlines()[:3000]
+    plain = tokeniser.generate_tokenizer("hr")
+    for start in range(0, len(lines), 10):
+        text = tidy(" ".join(lines[start : start + 10]))
+        expected = [
+            "".join(token for token, _, _ in tokens) for tokens in tokeniser.process["standard"](plain, text, "hr")
+        ]
+        assert sentences._reldi_pieces(text, "hr") == expected

@@ -7,7 +7,9 @@ export class Deck extends EventTarget {
   cards = [];
   index = 0;
   // The server has no more, as of the last time that we asked.
-  isExhausted = false;
+  #isExhausted = false;
+  // Everything is saved, and the server has confirmed that nothing is left.
+  isDone = false;
   #waiting = new Set();
   #isFetching = false;
   #start = 0;
@@ -48,6 +50,7 @@ export class Deck extends EventTarget {
     if (!card) return;
     this.progress.labelled += Boolean(label) - Boolean(card.label);
     Object.assign(card, { label, sarcasm, is_skipped, comment, token });
+    this.isDone = false;
     if (label || is_skipped) this.#waiting.delete(id);
   }
 
@@ -63,18 +66,30 @@ export class Deck extends EventTarget {
     this.refill();
   }
 
+  // The page calls this again and again, so a request that fails is simply made later.
   async refill() {
-    if (this.#isFetching || this.isExhausted || this.#waiting.size >= REFILL_BELOW) return;
-    await this.#fetch(async () => {
-      const { cards } = await this.#get(`queue/?start=${this.#start}`);
-      this.isExhausted = !this.#take(cards);
-      if (this.isExhausted && !this.outbox.entries.length && !this.#waiting.size) await this.#finish();
-    });
+    if (!this.#isExhausted && this.#waiting.size < REFILL_BELOW) {
+      await this.#fetch(async () => {
+        const { cards } = await this.#get(`queue/?start=${this.#start}`);
+        this.#isExhausted = !this.#take(cards);
+      });
+    }
+    if (this.#isExhausted && !this.isDone && !this.#waiting.size && !this.outbox.isBusy) {
+      await this.#fetch(() => this.#finish());
+    }
   }
 
-  // Once all is saved, ask from the start: the lead may have handed over more in the meantime.
-  async lookAgain() {
-    await this.#fetch(() => this.#finish());
+  // The lead has changed this annotator's share, so the waiting cards may no longer be theirs.
+  // The one on show stays, or a key that is on its way would land on an unread sentence.
+  dropWaiting() {
+    const { current } = this;
+    const kept = this.cards.filter((card) => card === current || !this.#waiting.has(card.id));
+    this.#waiting = new Set([...this.#waiting].filter((id) => id === current?.id));
+    this.cards = kept;
+    this.index = current ? kept.indexOf(current) : kept.length;
+    this.#start = 0;
+    this.#isExhausted = false;
+    this.refill();
   }
 
   async reviewSkipped() {
@@ -86,10 +101,12 @@ export class Deck extends EventTarget {
     });
   }
 
+  // Ask from the start: the lead may have handed over more in the meantime.
   async #finish() {
     const [{ cards }, progress] = await Promise.all([this.#get("queue/"), this.#get("progress/")]);
     this.progress = progress;
-    this.isExhausted = !this.#take(cards);
+    this.#isExhausted = !this.#take(cards);
+    this.isDone = this.#isExhausted && !this.outbox.isBusy;
   }
 
   #take(cards) {
@@ -106,7 +123,7 @@ export class Deck extends EventTarget {
   async #fetch(action) {
     if (this.#isFetching) return;
     this.#isFetching = true;
-    const wasAtEnd = !this.current;
+    const end = this.current ? null : this.index;
     try {
       await action();
     } catch {
@@ -114,7 +131,8 @@ export class Deck extends EventTarget {
     } finally {
       this.#isFetching = false;
     }
-    if (wasAtEnd) this.advance();
+    // Somebody who has gone back in the meantime must stay where they are.
+    if (this.index === end) this.advance();
     this.dispatchEvent(new Event("change"));
   }
 

@@ -60,7 +60,7 @@ function drawCard(card) {
     card.is_practice && "Practice: this sentence does not count.",
     card.label && `You chose ${described(card)}.`,
     card.is_skipped && "You skipped this sentence.",
-    card.is_final && !card.is_practice && "It has gone to reconciliation, so the label stays as it is.",
+    card.is_final && !card.is_practice && "This label is final.",
     card.comment && `Your comment: ${card.comment}`,
   ];
   setText("remarks", remarks.filter(Boolean).join(" "));
@@ -72,10 +72,10 @@ function drawCard(card) {
 }
 
 function drawEnd() {
-  const isDone = deck.isExhausted && !outbox.entries.length;
+  const isDone = deck.isDone && !outbox.entries.length;
   const { skipped } = deck.progress;
   const doneText = skipped ? `Nothing is left but the ${counted(skipped, "sentence")} that you skipped.` : "You have labelled your whole share.";
-  setText("end-text", isDone ? doneText : "Waiting for the server…");
+  setText("end-text", isDone ? doneText : outbox.isBusy || !deck.isDone ? "Waiting for the server…" : "Some answers are not saved. See below.");
   byId("review").hidden = !(isDone && skipped);
   byId("leave").hidden = !isDone;
 }
@@ -101,7 +101,8 @@ function drawSaving() {
 
 function drawRefusals() {
   const refused = outbox.entries.filter((entry) => entry.refusal);
-  const tokens = refused.map((entry) => entry.body.token).join();
+  const ids = new Set(refused.map((entry) => entry.id));
+  const tokens = outbox.entries.filter((entry) => ids.has(entry.id)).map((entry) => entry.body.token).join();
   if (tokens === drawnRefusals) return; // or a focused button would lose its focus
   drawnRefusals = tokens;
   byId("refusals").replaceChildren(...refused.map(refusalNotice));
@@ -110,8 +111,9 @@ function drawRefusals() {
 function refusalNotice(entry) {
   const notice = byId("refusal").content.cloneNode(true);
   const other = entry.refusal.card;
+  const newest = outbox.entries.findLast((each) => each.id === entry.id).body;
   const [keep, insist] = notice.querySelectorAll("button");
-  notice.querySelector("p").textContent = `Not saved: ${described(entry.body)} for “${entry.text}” ${entry.refusal.reason}`;
+  notice.querySelector("p").textContent = `Not saved: ${described(newest)} for “${entry.text}” ${entry.refusal.reason}`;
   keep.textContent = other ? `Keep the saved answer (${described(other)})` : "Dismiss";
   keep.addEventListener("click", () => {
     outbox.discard(entry.id);
@@ -119,8 +121,7 @@ function refusalNotice(entry) {
     else if (!outbox.entries.length) location.reload(); // the queue may have changed in other ways too
     draw();
   });
-  insist.hidden = !other;
-  insist.textContent = `Replace it with ${described(entry.body)}`;
+  insist.textContent = other ? `Replace it with ${described(newest)}` : "Try again";
   insist.addEventListener("click", () => outbox.insist(entry));
   return notice;
 }
@@ -183,8 +184,9 @@ outbox.addEventListener("saved", ({ detail: saved }) => {
     deck.apply(saved.id, { ...saved, sarcasm: saved.label ? saved.sarcasm : card.sarcasm });
     Object.assign(card, { is_final: saved.is_final, solution: saved.solution });
   }
-  if (deck.frontier === deck.cards.length && !outbox.entries.length) deck.lookAgain();
+  deck.refill();
 });
+outbox.addEventListener("refused", ({ detail: refusal }) => refusal.card || deck.dropWaiting());
 outbox.addEventListener("adopted", ({ detail: entry }) => {
   const wasAtFrontier = deck.index === deck.frontier;
   deck.apply(entry.id, entry.body);

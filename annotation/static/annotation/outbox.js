@@ -36,6 +36,10 @@ export class Outbox extends EventTarget {
     return [...this.#entries.values()].sort((first, second) => first.at - second.at);
   }
 
+  get isBusy() {
+    return Boolean(this.#nextToSend());
+  }
+
   // Returns the token that the card's next answer must name as the one it replaces.
   add(card, seconds) {
     const { label, sarcasm, is_skipped, comment } = card;
@@ -46,11 +50,16 @@ export class Outbox extends EventTarget {
     return body.token;
   }
 
-  // The annotator has seen the other answer, and wants this one all the same.
-  insist(entry) {
-    entry.body.replaces = entry.refusal.card.token;
-    delete entry.refusal;
-    this.#put(entry);
+  // Send a refused card's newest answer once more. If there is another answer, the annotator has now seen it.
+  insist(refused) {
+    const { refusal, ...newest } = this.entries.findLast((entry) => entry.id === refused.id);
+    const other = refused.refusal.card;
+    newest.body = { ...newest.body, replaces: other?.token ?? refused.body.replaces };
+    // A flag that was given without a label adds to the other answer, and takes no label away.
+    if (other?.label && !newest.body.label) Object.assign(newest.body, { label: other.label, sarcasm: other.sarcasm, is_skipped: false });
+    this.entries.filter((entry) => entry.id === refused.id).forEach((entry) => this.#remove(entry));
+    this.#put(newest);
+    this.#announce("change");
     this.send();
   }
 
@@ -95,7 +104,9 @@ export class Outbox extends EventTarget {
       return response ? "server" : "offline";
     }
     if ([400, 409].includes(response.status)) {
-      this.#put({ ...entry, refusal: { reason: reply.detail ?? Object.values(reply).join(" "), card: reply.card } });
+      const refusal = { reason: reply.detail ?? Object.values(reply).join(" "), card: reply.card };
+      this.#put({ ...entry, refusal });
+      this.#announce("refused", refusal);
       return null;
     }
     // Only our own reply proves that the answer is saved. A proxy's or a hotel's page does not.

@@ -3,25 +3,15 @@
 from collections.abc import Iterator
 from datetime import date
 
-from parlascope.corpus.readers.parlamint import spoken_text
+from parlascope.corpus.readers.german_names import party_name, without_titles
+from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.readers.speech import Speech
-from parlascope.corpus.readers.xml import Element, text_of
-from parlascope.errors import FileError
-from parlascope.tables.dates import parse_date
-from parlascope.tables.table import header_key
-
-# The edition spells these parties in several ways, which would split their speeches in every figure.
-PARTY_SPELLINGS = {
-    "gruene": "GRÜNE",
-    "grüne": "GRÜNE",
-    "bündnis90diegrünen": "GRÜNE",
-    "dielinke": "DIE LINKE",
-    "fdp": "FDP",
-}
+from parlascope.corpus.readers.xml import Element, date_at, parse_xml, spoken_text, text_of
 
 
-def read_germaparl(root: Element, file: str) -> Iterator[Speech]:
-    day = _day(root, file)
+def read_germaparl(source: Source, reading: Reading) -> Iterator[Speech]:
+    root = parse_xml(source.path, source.file)
+    day = _day(root, source.file)
     for number, speech in enumerate(root.iter("{*}sp"), 1):
         role = _attribute(speech, "role")
         party = _attribute(speech, "party") or _attribute(speech, "parliamentary_group")
@@ -30,8 +20,8 @@ def read_germaparl(root: Element, file: str) -> Iterator[Speech]:
             paragraphs=[spoken_text(paragraph) for paragraph in speech.iterfind("{*}p")],
             date=day,
             parliament="DE",
-            name=_attribute(speech, "name") or _attribute(speech, "who"),
-            party=party and PARTY_SPELLINGS.get(header_key(party), party),
+            name=without_titles(_attribute(speech, "name") or _attribute(speech, "who") or ""),
+            party=party_name(party),
             is_chair=role == "presidency" if role else None,
         )
 
@@ -43,7 +33,4 @@ def _attribute(speech: Element, name: str) -> str | None:
 
 def _day(root: Element, file: str) -> date | None:
     element = root.find(".//{*}publicationStmt/{*}date")  # the date in sourceDesc is that of the download
-    try:
-        return None if element is None else parse_date(text_of(element) or element.get("when", ""))
-    except ValueError as error:
-        raise FileError(file, str(error), f"line {element.sourceline}") from error
+    return None if element is None else date_at(element, text_of(element) or element.get("when", ""), file)

@@ -1,27 +1,32 @@
 """ParlaMint TEI, plain or linguistically annotated."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
 
-from parlascope.corpus.readers.parlamint_people import People
+from parlascope.corpus.readers.parlamint_text import parliament_of
+from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.readers.speech import AnnotatedSentence, Speech
-from parlascope.corpus.readers.xml import XML_ID, XML_LANG, Element, local_name, text_of
-from parlascope.errors import FileError
-from parlascope.tables.dates import parse_date
-from parlascope.text.interjections import CUT
+from parlascope.corpus.readers.xml import (
+    XML_ID,
+    XML_LANG,
+    Element,
+    date_at,
+    local_name,
+    parse_xml,
+    spoken_text,
+    text_of,
+)
+from parlascope.errors import UserError
 from parlascope.text.languages import LANGUAGES, dictionary_of
 
-NOT_SPOKEN = {"note", "vocal", "kinesic", "incident", "gap", "desc", "head", "stage"}
-BREAKS = {"pb", "lb", "cb"}
 
-
-def read_parlamint(root: Element, file: str, language: str, people: People) -> Iterator[Speech]:
-    describe = cache(people.including(root).describe)
+def read_parlamint(source: Source, reading: Reading) -> Iterator[Speech]:
+    root, file = parse_xml(source.path, source.file), source.file
+    describe = cache(reading.people.including(root).describe)
     number = 0
     for sitting in root.iter("{*}TEI"):
-        _check_language(sitting, file, language)
+        _check_language(sitting, file, reading.language)
         day, parliament = _day(sitting, file), _parliament(sitting)
         for utterance in sitting.iter("{*}u"):
             number += 1
@@ -36,19 +41,6 @@ def read_parlamint(root: Element, file: str, language: str, people: People) -> I
                 is_chair="chair" in roles if roles else None,
                 **describe(utterance.get("who", "").lstrip("#"), day),
             )
-
-
-def spoken_text(element: Element) -> str:
-    """Notes and applause sit inside a paragraph, and the speech goes on in their tails."""
-    pieces = [element.text or ""]
-    for child in element:
-        name = local_name(child)
-        if name in NOT_SPOKEN or (name in BREAKS and child.get("break") != "no"):
-            pieces.append(CUT)
-        else:
-            pieces.append(spoken_text(child))
-        pieces.append(child.tail or "")
-    return "".join(pieces)
 
 
 def _paragraphs(utterance: Element) -> list[str]:
@@ -69,17 +61,14 @@ def _day(sitting: Element, file: str) -> date | None:
     for element in sitting.findall("{*}teiHeader//{*}setting/{*}date"):
         start = element.get("when") or element.get("from", "")
         if len(start) > len("2019-03") and element.get("to", start)[:10] == start[:10]:
-            try:
-                return parse_date(start)
-            except ValueError as error:
-                raise FileError(file, str(error), f"line {element.sourceline}") from error
+            return date_at(element, start, file)
     return None
 
 
 def _parliament(sitting: Element) -> str | None:
     # The id comes first because it tells Catalonia (ES-CT) from Spain.
-    if match := re.match(r"ParlaMint-([A-Z]{2}(?:-[A-Z]{2})?)(?![A-Z])", sitting.get(XML_ID, "")):
-        return match[1]
+    if parliament := parliament_of(sitting.get(XML_ID, "")):
+        return parliament
     country = sitting.find("{*}teiHeader//{*}setting/{*}name[@type='country']")
     return None if country is None else country.get("key")
 
@@ -89,4 +78,4 @@ def _check_language(sitting: Element, file: str, language: str) -> None:
     declared = sitting.get(XML_LANG, "").partition("-")[0]
     if declared in LANGUAGES and dictionary_of(declared) != dictionary_of(language):
         cause = f"the file says that it is in {LANGUAGES[declared]} ({declared}), not {LANGUAGES[language]}."
-        raise FileError(file, f"{cause} Import it with that language.", f"line {sitting.sourceline}")
+        raise UserError(f"{file}, line {sitting.sourceline}: {cause} Import it with that language.")

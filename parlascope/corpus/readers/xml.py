@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
 from parlascope.errors import FileError
+from parlascope.tables.dates import parse_date
+from parlascope.text.interjections import CUT
 
 Element = Any  # lxml's element class is private
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_SAFE: dict[str, Any] = {
+NOT_SPOKEN = {"note", "vocal", "kinesic", "incident", "gap", "desc", "head", "stage", "fussnote", "sup", "kommentar"}
+BREAKS = {"pb", "lb", "cb"}
+_OPTIONS: dict[str, Any] = {
+    "collect_ids": False,  # real drafts repeat ids, which libxml2 would otherwise refuse
     "resolve_entities": "internal",
     "no_network": True,
     "load_dtd": False,
@@ -22,19 +28,30 @@ _SAFE: dict[str, Any] = {
 }
 
 
+class _NothingOutside(etree.Resolver):
+    """Without collect_ids, libxml2 asks for a document's DTD whatever load_dtd says. It gets an empty one."""
+
+    def resolve(self, url: str, public_id: str, context: Any) -> Any:
+        return self.resolve_string("", context)
+
+
+def _closed_off(parser: Any) -> Any:
+    parser.resolvers.add(_NothingOutside())
+    return parser
+
+
 def parse_xml(path: Path, file: str) -> Element:
     with _faults_reported(file), path.open("rb") as stream:
-        # Real drafts repeat ids, which libxml2 would refuse if it collected them.
-        return etree.parse(stream, etree.XMLParser(collect_ids=False, **_SAFE)).getroot()
+        return etree.parse(stream, _closed_off(etree.XMLParser(**_OPTIONS))).getroot()
 
 
-def opening_tags(path: Path, file: str) -> Iterator[str]:
-    """Tag names from the top of the file, which is read only as far as the caller goes."""
-    parser = etree.XMLPullParser(events=["start"], collect_ids=False, **_SAFE)
+def opening_elements(path: Path, file: str) -> Iterator[Element]:
+    """Elements as they begin, from the top of the file, which is read only as far as the caller goes."""
+    parser = _closed_off(etree.XMLPullParser(events=["start"], **_OPTIONS))
     with _faults_reported(file), path.open("rb") as stream:
         while chunk := stream.read(2**14):
             parser.feed(chunk)
-            yield from (local_name(element) for _, element in parser.read_events())
+            yield from (element for _, element in parser.read_events())
         parser.close()
 
 
@@ -44,6 +61,26 @@ def local_name(element: Element) -> str:
 
 def text_of(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
+
+
+def spoken_text(element: Element) -> str:
+    """Notes and applause sit inside a paragraph, and the speech goes on in their tails."""
+    pieces = [element.text or ""]
+    for child in element:
+        name = local_name(child)
+        if name in NOT_SPOKEN or (name in BREAKS and child.get("break") != "no"):
+            pieces.append(CUT)
+        else:
+            pieces.append(spoken_text(child))
+        pieces.append(child.tail or "")
+    return "".join(pieces)
+
+
+def date_at(element: Element, written: str, file: str) -> date | None:
+    try:
+        return parse_date(written)
+    except ValueError as error:
+        raise FileError(file, str(error), f"line {element.sourceline}") from error
 
 
 @contextmanager

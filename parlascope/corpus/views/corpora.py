@@ -1,15 +1,19 @@
+from django.core.paginator import Paginator
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.corpus.forms import ImportForm
+from parlascope.corpus.forms import ColumnsForm, EncodingForm, ImportForm
 from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.store import PUBLIC_COLUMNS
+from parlascope.corpus.summary import speaker_sizes
 from parlascope.downloads import download
-from parlascope.forms import errors_shown_in, submitted
-from parlascope.jobs.services import enqueue
+from parlascope.forms import errors_as_messages, errors_shown_in, submitted
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import enqueue, follow_up
+from parlascope.names import new_name
 from parlascope.tables.writing import jsonl_chunks
 from parlascope.uploads import upload_folder
 
@@ -20,15 +24,39 @@ def corpus_list(request: SignedInRequest) -> HttpResponse:
 
 
 @researchers_only
-def import_corpus(request: SignedInRequest) -> HttpResponse:
-    form = ImportForm(request.user, *submitted(request))
+def import_corpus(request: SignedInRequest, corpus_id: int | None = None) -> HttpResponse:
+    corpus = None if corpus_id is None else get_object_or_404(Corpus, pk=corpus_id)
+    form = ImportForm(request.user, corpus, *submitted(request))
     if form.is_valid():
         typed = form.cleaned_data
         with errors_shown_in(form), upload_folder() as uploads:
+            name = corpus.name if corpus else new_name(Corpus.objects.all(), typed["name"])
+            language = corpus.language if corpus else typed["language"]
             paths = uploads.save(typed["uploads"] + typed["folder"]) + form.server_paths()
-            order = order_import(typed["name"], paths, typed["language"], typed["parliament"])
+            order = order_import(name, paths, language, typed["parliament"], previews_tables=True)
             return redirect(enqueue(order, request.user, uploads.hand_over()))
-    return render(request, "corpus/import.html", {"form": form})
+    return render(request, "corpus/import.html", {"form": form, "corpus": corpus})
+
+
+@researchers_only
+def check_columns(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id, result__has_key="preview")
+    preview = job.result["preview"]
+    rereading = EncodingForm(request.POST if "encoding" in request.POST else None, initial=preview)
+    form = ColumnsForm(preview, request.POST if "text" in request.POST else None)
+    with errors_as_messages(request):
+        if rereading.is_valid():
+            return redirect(follow_up(job, request.user, previews_tables=True, **rereading.cleaned_data))
+        if form.is_valid():
+            return redirect(follow_up(job, request.user, columns=form.columns()))
+    return render(request, "corpus/columns.html", {"preview": preview, "form": form, "rereading": rereading})
+
+
+@researchers_only
+def speakers(request: SignedInRequest, corpus_id: int) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=corpus_id)
+    page = Paginator(speaker_sizes(corpus.current.store).to_dicts(), 100).get_page(request.GET.get("page"))
+    return render(request, "corpus/speakers.html", {"corpus": corpus, "page": page})
 
 
 @researchers_only
@@ -48,7 +76,7 @@ def size_chart(request: SignedInRequest, corpus_id: int) -> HttpResponse:
         axes.bar([row["year"] for row in years], [row["tokens"] for row in years], color=charts.colour(0))
         axes.set_ylabel("Words")
         axes.yaxis.set_major_formatter("{x:,.0f}")
-        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+        charts.mark_years(axes)
         return charts.svg_response(figure)
 
 

@@ -1,0 +1,26 @@
+"""How often terms occur from year to year."""
+
+import polars as pl
+
+from parlascope.corpus.search import Filters, Search, words_by_year
+from parlascope.corpus.store import Store
+from parlascope.errors import UserError
+
+MOST_TERMS = 7  # as many as the charts have colours
+PER_WORDS = 100_000
+
+
+def frequencies(store: Store, terms: list[str], by_lemma: bool, filters: Filters) -> pl.DataFrame:
+    """A row for each term and each year that has speech. The filters apply to the totals too."""
+    terms = list(dict.fromkeys(filter(None, map(str.strip, terms))))
+    if not 1 <= len(terms) <= MOST_TERMS:
+        raise UserError(f"Give 1 to {MOST_TERMS} terms.")
+    totals = words_by_year(store, filters)
+    if not totals:
+        raise UserError("There is no dated speech to count in.")
+    rows = []
+    for term in terms:
+        hits = Search(store, term, by_lemma, filters).counts_by_year()
+        rows += [(term, year, hits.get(year, 0), words) for year, words in totals.items()]
+    table = pl.DataFrame(rows, ["term", "year", "hits", "words"], orient="row")
+    return table.with_columns(per_100000=pl.col("hits") * PER_WORDS / pl.col("words"))

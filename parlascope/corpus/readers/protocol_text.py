@@ -1,0 +1,156 @@
+"""German protocols as running text: the Reichstag's scans, and the Bundestag's until 2017.
+
+This is the DeuPARL paper's preparation. Only the sitting between its opening and closing formulas is kept,
+without page headers, name lists and interjections, and with its broken words mended.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from parlascope.corpus.readers.protocol_speakers import Turn, turn_at
+from parlascope.corpus.readers.source import Reading, Source
+from parlascope.corpus.readers.speech import Speech
+from parlascope.tables.dates import parse_date
+from parlascope.tables.reading import read_text
+from parlascope.text.wrapping import join_lines, unstick
+
+_DAY = r"(\d{1,2})\. ?([A-ZÄ][a-zä]+) (\d{4})"
+PAGE_HEADER = re.compile(
+    rf"^[\d ]*(?:(?:Deutscher )?(?:Reichs|Bundes)tag\b.{{0,40}}?)?[\W\d]*Sitzung\b[.,]?.{{0,40}}? {_DAY}[\W\d]*$"
+)
+_FURNITURE = re.compile(
+    r"[\d ]+[A-D*]?|(?:\([A-D]\) ?)+|Reichstag\. .*Session.*|Verhandlungen des .{0,20}Reichstag.{0,20}"
+)
+_MARGIN_MARK = re.compile(r"^\([A-D]\) | \([A-D]\)$|[<>]/?(?:SPEAKER|SPEECH)>?")
+_OPENING = re.compile(r"Die Sitzung (?:wird|wurde) um |Beginn:? \d+(?:[.:]\d\d)? Uhr")
+_CLOSING = re.compile(r"\(?Schlu(?:ß|ss)(?: der Sitzung)?:? (?:um |gegen )?\d[^a-z]*Uhr")
+_CONTENTS_LINE = re.compile(r"(?:\. ?){4}")
+_LISTED_NAME = re.compile(r"(?:(?:[A-ZÄÖÜ][^\s,:;!?]*+|von|v\.|de|van|zu[rm]?|\([^()]+\))(?: |$)){1,6}")
+_FEWEST_NAMES_IN_A_LIST = 12
+_MOST_LINES_IN_A_REMARK = 12
+
+
+def read_protocol_file(source: Source, reading: Reading) -> Iterator[Speech]:
+    text, source.notes["encoding"] = read_text(source.path, source.file, reading.encoding)
+    return read_protocol(text)
+
+
+def looks_like_protocol(lines: list[str]) -> bool:
+    chair_turns = sum(bool((turn := turn_at(lines, index)) and turn.is_chair) for index in range(len(lines)))
+    return chair_turns >= 2 or any(PAGE_HEADER.match(line) or _OPENING.match(line) for line in lines)
+
+
+def read_protocol(text: str) -> Iterator[Speech]:
+    lines = [line for raw in text.splitlines() if (line := " ".join(raw.split()))]
+    number = 0
+    for sitting in _sittings(lines):
+        day = _day(sitting)
+        for turn, spoken in _turns(_without_furniture(sitting)):
+            number += 1
+            yield Speech(
+                id=str(number),
+                paragraphs=[unstick(join_lines(_without_name_lists(spoken)))],
+                date=day,
+                parliament="DE",
+                name=turn.name if turn else None,
+                party=turn.party if turn else None,
+                is_chair=turn.is_chair if turn else None,
+            )
+
+
+def _sittings(lines: list[str]) -> Iterator[list[str]]:
+    """A file may hold several sittings. Each piece ends at a closing formula, and begins after the last."""
+    start = 0
+    for index, line in enumerate(lines):
+        if _CLOSING.match(line):
+            yield lines[start:index]
+            start = index + 1
+    # What follows the last formula is appendices, unless the chair speaks in it.
+    if start == 0 or any((turn := turn_at(lines, index)) and turn.is_chair for index in range(start, len(lines))):
+        yield lines[start:]
+
+
+def _day(lines: list[str]) -> date | None:
+    """The day that most page headers give, since OCR misreads some."""
+    days: Counter[date | None] = Counter()
+    for line in lines:
+        if header := PAGE_HEADER.match(line):
+            with suppress(ValueError):
+                days[parse_date("{}. {} {}".format(*header.groups()))] += 1
+    return days.most_common(1)[0][0] if days else None
+
+
+def _without_furniture(lines: list[str]) -> list[str]:
+    is_furniture = [
+        bool(_FURNITURE.fullmatch(line) or ("Sitzung" in line and PAGE_HEADER.match(line))) for line in lines
+    ]
+    lines = [" ".join(_MARGIN_MARK.sub(" ", line).split()) for line in lines]
+    turns = (turn_at(lines, index) for index in range(len(lines)))
+    surnames = {turn.name.split()[-1] for turn in turns if turn and turn.name}
+
+    def repeats_speaker(index: int) -> bool:
+        """Each page is headed by the name of whoever is speaking."""
+        line = lines[index]
+        is_at_page_break = any(is_furniture[max(0, index - 1) : index + 2])
+        return is_at_page_break and bool(_LISTED_NAME.fullmatch(line)) and line.split(" (")[0].split()[-1] in surnames
+
+    return [line for index, line in enumerate(lines) if line and not is_furniture[index] and not repeats_speaker(index)]
+
+
+def _turns(lines: list[str]) -> Iterator[tuple[Turn | None, list[str]]]:
+    speaker = None
+    spoken: list[str] = []
+    index = _start_of_speech(lines)
+    while index < len(lines):
+        if length := _remark_length(lines, index):
+            index += length
+        elif turn := turn_at(lines, index):
+            if spoken:
+                yield speaker, spoken
+            speaker, spoken = turn, [turn.first_words] if turn.first_words else []
+            index += turn.lines
+        else:
+            spoken.append(lines[index])
+            index += 1
+    if spoken:
+        yield speaker, spoken
+
+
+def _start_of_speech(lines: list[str]) -> int:
+    """After the table of contents and the opening formula. A fragment has neither, and begins at once."""
+    opening = next((index for index, line in enumerate(lines) if _OPENING.match(line)), None)
+    turns = ((index, turn_at(lines, index)) for index in range(len(lines)))
+    chair = next((index for index, turn in turns if turn and turn.is_chair), None)
+    if chair is None:
+        return 0 if opening is None else opening + 1
+    has_front_matter = (opening is not None and opening < chair) or sum(
+        map(bool, map(_CONTENTS_LINE.search, lines[:chair]))
+    ) > 1
+    return chair if has_front_matter else 0
+
+
+def _remark_length(lines: list[str], start: int) -> int:
+    """The stenographer's remarks fill whole lines, from bracket to bracket."""
+    depth = 0
+    if lines[start].startswith("("):
+        for length, line in enumerate(lines[start : start + _MOST_LINES_IN_A_REMARK], 1):
+            depth += line.count("(") - line.count(")")
+            if depth <= 0:
+                return length if line.rstrip(".,").endswith(")") else 0
+    return 0
+
+
+def _without_name_lists(lines: list[str]) -> list[str]:
+    """A roll call is printed as a long run of lines that are nothing but a name."""
+    kept: list[str] = []
+    run: list[str] = []
+    for line in [*lines, ""]:
+        if len(line) < 50 and _LISTED_NAME.fullmatch(line):
+            run.append(line)
+        else:
+            kept += [*(run if len(run) < _FEWEST_NAMES_IN_A_LIST else []), line]
+            run = []
+    return kept

@@ -1,0 +1,173 @@
+"""Find words, lemmas and phrases in a store, across letter case and scripts."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from parlascope.corpus.store import PUBLIC_COLUMNS, Part, Store
+from parlascope.errors import UserError
+from parlascope.text.spelling import fold, tidy
+from parlascope.text.words import words_of
+
+MOST_WORDS_IN_A_PHRASE = 12
+# Comparing with a few numbers is several times faster than looking each token up in a table.
+MOST_TOKENS_COMPARED = 4
+_WILDCARD = "ᚠ"  # a letter that stands in for * while the query is cut into words
+_UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü"}
+
+
+@dataclass(frozen=True)
+class Filters:
+    party: str = ""
+    speaker: str = ""
+    gender: str = ""
+    start: date | None = None
+    end: date | None = None
+    without_chair: bool = False
+
+    def conditions(self) -> list[pl.Expr]:
+        wanted = [
+            (self.party, pl.col("party") == self.party),
+            (self.speaker, pl.col("name").str.to_lowercase().str.contains(self.speaker.lower(), literal=True)),
+            (self.gender, pl.col("gender") == self.gender),
+            (self.start, pl.col("date") >= pl.lit(self.start)),
+            (self.end, pl.col("date") <= pl.lit(self.end)),
+            (self.without_chair, ~pl.col("is_chair").fill_null(False)),
+        ]
+        return [condition for is_set, condition in wanted if is_set]
+
+
+@dataclass
+class Search:
+    """A phrase lies within one sentence, and punctuation between its words is ignored."""
+
+    store: Store
+    query: str
+    by_lemma: bool = False
+    filters: Filters = field(default_factory=Filters)
+
+    def __post_init__(self) -> None:
+        marked = words_of(pl.Series([tidy(self.query).replace("*", _WILDCARD)]))[0]
+        self.terms = [fold(term) for term in marked]
+        if not 1 <= len(self.terms) <= MOST_WORDS_IN_A_PHRASE:
+            raise UserError(f"Search for a word, or a phrase of up to {MOST_WORDS_IN_A_PHRASE} words.")
+
+    def count(self) -> int:
+        return sum(hits.height for _, hits in self._hits())
+
+    def counts_by_year(self) -> dict[int | None, int]:
+        years = [hits["date"].dt.year() for _, hits in self._hits("date")]
+        return dict(pl.concat(years).value_counts().rows()) if years else {}
+
+    def lines(self, skip: int = 0, limit: int | None = None) -> Iterator[pl.DataFrame]:
+        """Each hit with its sentence cut into left, match and right. Only as much is read as is needed."""
+        for part, all_hits in self._hits():
+            hits = all_hits.slice(skip, limit)
+            skip = max(0, skip - all_hits.height)
+            if hits.height:
+                yield self._in_context(part, hits)
+            if limit is not None and (limit := limit - hits.height) == 0:
+                return
+
+    def _hits(self, *columns: str) -> Iterator[tuple[Part, pl.DataFrame]]:
+        """For each part that has any, the hits' rows and the place of their first word in the sentence."""
+        for part in self.store.parts:
+            matches = [by_part.get(str(part.vocabulary_path)) for by_part in self._matching_tokens]
+            if any(match is None for match in matches):
+                continue
+            starts = _phrase_starts(part.tokens(), [match for match in matches if match is not None])
+            if not len(starts):
+                continue
+            is_wanted = pl.all_horizontal(True, *self.filters.conditions()).alias("is_wanted")
+            sentences = part.read("words", *columns, is_wanted)
+            ends = sentences["words"].cast(pl.Int64).cum_sum().to_numpy()
+            rows = np.searchsorted(ends, starts, side="right")
+            hits = sentences[rows].with_columns(row=rows, word=pl.col("words") - (ends[rows] - starts))
+            yield part, hits.filter("is_wanted", pl.col("word") + len(self.terms) <= pl.col("words"))
+
+    @cached_property
+    def _matching_tokens(self) -> list[dict[str, pl.DataFrame]]:
+        """For each term and each part, the tokens that it matches, with their counts."""
+        column = "folded_lemma" if self.by_lemma else "folded_form"
+        conditions = [_matches(column, term) for term in self.terms]
+        found = self._look_up(column, conditions)
+        for place, term in enumerate(self.terms):
+            # The lemmatiser is too large for the web process, but the corpus knows its own words' lemmas.
+            if self.by_lemma and found.filter(conditions[place]).is_empty():
+                lemmas = self._look_up(column, [_matches("folded_form", term)])[column]
+                conditions[place] = pl.col(column).is_in(lemmas.to_list())
+                found = self._look_up(column, conditions)
+        return [{str(path): tokens for (path,), tokens in found.filter(each).group_by("path")} for each in conditions]
+
+    def _look_up(self, column: str, conditions: list[pl.Expr]) -> pl.DataFrame:
+        return (
+            self.store.vocabulary()
+            .filter(pl.any_horizontal(conditions))
+            .select("path", "token", "count", column)
+            .collect()
+        )
+
+    def _in_context(self, part: Part, hits: pl.DataFrame) -> pl.DataFrame:
+        first, last = hits["row"][0], hits["row"][-1]
+        sentences = (
+            part.sentences().slice(first, last - first + 1).select(PUBLIC_COLUMNS).collect()[hits["row"] - first]
+        )
+        pieces = [
+            _cut(text, words, start, len(self.terms))
+            for text, words, start in zip(
+                sentences["sentence"], words_of(sentences["sentence"]).to_list(), hits["word"], strict=True
+            )
+        ]
+        return pl.DataFrame(pieces, ["left", "match", "right"], orient="row").hstack(sentences)
+
+
+def words_by_year(store: Store, filters: Filters) -> dict[int, int]:
+    sentences = store.sentences().filter(True, *filters.conditions())
+    totals = sentences.group_by(pl.col("date").dt.year()).agg(pl.col("words").cast(pl.Int64).sum()).drop_nulls()
+    return dict(totals.sort("date").collect(engine="streaming").rows())
+
+
+def _matches(column: str, term: str) -> pl.Expr:
+    """German typed without umlauts, as in "juedisch", finds the words with them too."""
+    pieces = re.split("(ae|oe|ue)", term, maxsplit=4)
+    spellings = [
+        "".join(choice) for choice in itertools.product(*({piece, _UMLAUTS.get(piece, piece)} for piece in pieces))
+    ]
+    if _WILDCARD not in term:
+        return pl.any_horizontal(pl.col(column) == spelling for spelling in spellings)
+    pattern = "|".join(pl.escape_regex(spelling).replace(_WILDCARD, ".*") for spelling in spellings)
+    return pl.col(column).str.contains(f"^(?:{pattern})$")
+
+
+def _phrase_starts(tokens: NDArray[np.uint32], matches: list[pl.DataFrame]) -> NDArray[np.intp]:
+    """Look for the rarest word everywhere, and for the others only beside it."""
+    rarest, *others = sorted(range(len(matches)), key=lambda place: matches[place]["count"].sum())
+    starts = np.flatnonzero(_is_among(tokens, matches[rarest])) - rarest
+    starts = starts[(starts >= 0) & (starts + len(matches) <= len(tokens))]
+    for place in others:
+        starts = starts[_is_among(tokens[starts + place], matches[place])]
+    return starts
+
+
+def _is_among(tokens: NDArray[np.uint32], match: pl.DataFrame) -> NDArray[np.bool_]:
+    wanted = match["token"].to_numpy()
+    if len(wanted) <= MOST_TOKENS_COMPARED:
+        return np.logical_or.reduce([tokens == token for token in wanted])
+    table = np.zeros(wanted.max() + 2, bool)
+    table[wanted] = True
+    return table.take(tokens, mode="clip")
+
+
+def _cut(text: str, words: list[str], first: int, length: int) -> tuple[str, str, str]:
+    start = end = 0
+    for number, word in enumerate(words[: first + length]):
+        found = text.index(word, end)
+        start, end = found if number == first else start, found + len(word)
+    return text[:start], text[start:end], text[end:]

@@ -1,0 +1,94 @@
+"""Search a corpus, read its speeches, and follow words over time."""
+
+import math
+from typing import Any
+
+import polars as pl
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from parlascope import charts
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.corpus.forms import FrequencyForm, SearchForm
+from parlascope.corpus.frequency import frequencies
+from parlascope.corpus.models import Corpus
+from parlascope.corpus.search import Search
+from parlascope.corpus.store import PUBLIC_COLUMNS
+from parlascope.downloads import download
+from parlascope.forms import errors_shown_in
+from parlascope.tables.writing import csv_chunks
+
+LINES_A_PAGE = 50
+MOST_CONTEXT_LETTERS = 110
+
+
+@researchers_only
+def search(request: SignedInRequest, corpus_id: int, answer: str = "page") -> HttpResponseBase:
+    """The page stops reading once it is full, and asks for the total afterwards."""
+    corpus = get_object_or_404(Corpus, pk=corpus_id)
+    form = SearchForm(corpus, request.GET if request.GET.get("q") else None, initial=request.GET.dict())
+    context: dict[str, Any] = {"corpus": corpus, "form": form}
+    if form.is_valid():
+        with errors_shown_in(form):
+            found = Search(corpus.current.store, form.cleaned_data["q"], form.by_lemma, form.filters())
+            if answer == "csv":
+                return download(csv_chunks(found.lines()), f"{corpus} {found.query}", "csv")
+            if answer == "count":
+                return render(request, "corpus/hit_count.html", {"hits": found.count()})
+            page = form.cleaned_data["page"] or 1
+            lines = [
+                line for frame in found.lines((page - 1) * LINES_A_PAGE, LINES_A_PAGE + 1) for line in frame.to_dicts()
+            ]
+            for line in lines:
+                line["left"] = "…" * (len(line["left"]) > MOST_CONTEXT_LETTERS) + line["left"][-MOST_CONTEXT_LETTERS:]
+            context |= {"lines": lines[:LINES_A_PAGE], "page": page, "has_next": len(lines) > LINES_A_PAGE}
+    return render(request, "corpus/search.html", context)
+
+
+@researchers_only
+def speech(request: SignedInRequest, corpus_id: int) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=corpus_id)
+    wanted = {name: request.GET.get(name, "") for name in ("source", "speech")}
+    sentences = corpus.current.store.sentences().filter(**wanted).select(PUBLIC_COLUMNS).collect().to_dicts()
+    if not sentences:
+        raise Http404
+    context = {"corpus": corpus, "speech": sentences[0], "sentences": sentences, "marked": request.GET.get("at")}
+    return render(request, "corpus/speech.html", context)
+
+
+@researchers_only
+def frequency(request: SignedInRequest, corpus_id: int, answer: str = "page") -> HttpResponseBase:
+    corpus = get_object_or_404(Corpus, pk=corpus_id)
+    form = FrequencyForm(corpus, request.GET if request.GET.get("q") else None, initial=request.GET.dict())
+    context: dict[str, Any] = {"corpus": corpus, "form": form}
+    if form.is_valid():
+        with errors_shown_in(form):
+            table = frequencies(corpus.current.store, form.cleaned_data["q"].split(","), form.by_lemma, form.filters())
+            if answer == "csv":
+                return download(csv_chunks([table]), f"{corpus} frequencies", "csv")
+            if answer == "svg":
+                return _frequency_chart(table)
+            filters = form.filters()
+            years = table.with_columns(
+                start=pl.max_horizontal(pl.date("year", 1, 1), pl.lit(filters.start, pl.Date)).cast(pl.String),
+                end=pl.min_horizontal(pl.date("year", 12, 31), pl.lit(filters.end, pl.Date)).cast(pl.String),
+            )
+            context["years"] = [rows.to_dicts() for _, rows in years.group_by("year", maintain_order=True)]
+    return render(request, "corpus/frequency.html", context)
+
+
+def _frequency_chart(table: pl.DataFrame) -> HttpResponse:
+    with charts.drawing(width=10, height=3.6) as figure:
+        axes = figure.subplots()
+        years = range(table["year"][0], table["year"][-1] + 1)
+        lines = []
+        for number, (_, rows) in enumerate(table.group_by("term", maintain_order=True)):
+            rates = dict(rows.select("year", "per_100000").rows())
+            # A year without speech breaks the line, since it is no year of zero.
+            values = [rates.get(year, math.nan) for year in years]
+            lines += axes.plot(years, values, color=charts.colour(number), marker=charts.marker(number), markersize=4)
+        figure.legend(lines, table["term"].unique(maintain_order=True), loc="outside lower center", ncols=len(lines))
+        axes.set(ylabel="Per 100,000 words", ylim=(0, None))
+        charts.mark_years(axes)
+        return charts.svg_response(figure)

@@ -1,0 +1,32 @@
+"""Mend text that was set in lines, as in scanned or printed protocols."""
+
+import re
+
+# "Luft-" at the end of a line is no broken word if "und" follows.
+_CONJUNCTION = re.compile(r"(?:und|oder|sowie|bzw|beziehungsweise|resp|respektive|bis)\b[ .]")
+_STUCK_NUMBER = re.compile(r"(?<=[a-zäöüß]{3})(?=\d)|(?<=\d)(?=[A-ZÄÖÜ][a-zäöüß]{2})")
+_STUCK_CONJUNCTION = re.compile(r"(?<=\w-)(?=(?:und|oder) )")
+
+
+def join_lines(lines: list[str]) -> str:
+    pieces: list[str] = []
+    for line in lines:
+        last = pieces[-1] if pieces else ""
+        if len(last) < 2 or last[-1] not in "-¬\u00ad" or not last[-2].isalnum() or _CONJUNCTION.match(line):
+            pieces.append(" ")
+        elif line[:1].islower() or (last[-3:-1].isupper() and re.match(r"[A-Z]{2,3}\)", line)):
+            pieces[-1] = last[:-1]  # before a capital, the hyphen belongs to the word: Euro-Staaten
+        pieces.append(line)
+    return "".join(pieces).strip()
+
+
+def unstick(german: str) -> str:
+    """Put back the spaces that OCR dropped: "19Millionen", "Artikel4", "Finanz-und Steuerfragen"."""
+    return _STUCK_CONJUNCTION.sub(" ", _STUCK_NUMBER.sub(" ", german))
+
+
+def is_wrapped(lines: list[str]) -> bool:
+    """Whether lines break inside sentences. In a file with a sentence to a line, few begin in lower case."""
+    return sum(line[:1].islower() for line in lines) * 4 > len(lines) and (
+        sum(line.endswith((".", "!", "?")) for line in lines) * 2 < len(lines)
+    )

@@ -1,0 +1,84 @@
+import re
+from datetime import date
+
+import polars as pl
+import pytest
+
+from parlascope.corpus import building
+from parlascope.corpus.frequency import frequencies
+from parlascope.corpus.search import Filters, Search
+from parlascope.errors import UserError
+from tests.support import import_corpus, invented_file, sentences_of, write
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def serbian(tmp_path):
+    table = "date;party;speaker;text\n1999-01-01;A;Đurić;Ово је добар закон. Закон, добар или лош.\n"
+    table += "2001-01-01;B;Ilić;Nije dobar. Zakoni su dobri.\n;A;Đurić;Dobar dan.\n"
+    return import_corpus("S", write(tmp_path, "t.csv", table), language="sr")
+
+
+def found(corpus, query, by_lemma=False, **filters):
+    return [
+        match
+        for frame in Search(corpus.current.store, query, by_lemma, Filters(**filters)).lines()
+        for match in frame["match"]
+    ]
+
+
+def test_words_lemmas_phrases_and_wildcards_across_scripts(serbian):
+    assert found(serbian, "ДОБАР") == ["добар", "добар", "dobar", "Dobar"]
+    assert (
+        found(serbian, "zakon", by_lemma=True)
+        == found(serbian, "zakoni", by_lemma=True)
+        == ["закон", "Закон", "Zakoni"]
+    )
+    assert found(serbian, "zakon dobar") == ["Закон, добар"]
+    assert found(serbian, "dobar zak*") == ["добар закон"]  # not "dobar. Zakoni", which is two sentences
+    assert found(serbian, "nema") == found(serbian, "nema", by_lemma=True) == found(serbian, "(.+)[a") == []
+    with pytest.raises(UserError, match="Search for a word"):
+        found(serbian, "?!")
+
+
+def test_filters(serbian):
+    assert found(serbian, "dobar", party="B") == found(serbian, "dobar", start=date(2000, 1, 1)) == ["dobar"]
+    assert found(serbian, "dobar", speaker="đur", end=date(1999, 1, 1)) == ["добар", "добар"]
+
+
+def test_german_is_found_without_its_umlauts_and_by_its_whole_compound(tmp_path):
+    corpus = import_corpus("G", write(tmp_path, "t.csv", "text\nDie jüdischen Luft- und Raumfahrt."), language="de")
+    assert found(corpus, "juedisch", by_lemma=True) + found(corpus, "Luftfahrt", by_lemma=True) == ["jüdischen", "Luft"]
+
+
+def test_paging_over_many_parts_finds_what_a_plain_scan_finds(tmp_path, monkeypatch):
+    monkeypatch.setattr(building, "SENTENCES_A_PART", 60)
+    corpus = import_corpus("C", invented_file(tmp_path, {1990: (8000, 0)}), language="en")
+    sentences = sentences_of(corpus)["sentence"]
+    for query in ("the", "in the northern", "s*", "* bill"):
+        pattern = rf"(?i)\b(?={query.replace('*', '[a-z]*')}\b)\w"
+        expected = [(text[: hit.start()], text) for text in sentences for hit in re.finditer(pattern, text)]
+        search = Search(corpus.current.store, query)
+        pages = pl.concat(frame for skip in range(0, len(expected) + 1, 97) for frame in search.lines(skip, 97))
+        assert (pages.select("left", "sentence").rows(), search.count()) == (expected, len(expected))
+        assert (pages["left"] + pages["match"] + pages["right"]).equals(pages["sentence"])
+
+
+def test_frequency_is_per_100000_dated_words_under_the_same_filters(serbian):
+    store = serbian.current.store
+    assert frequencies(store, ["dobar", " loš"], False, Filters()).rows() == [
+        ("dobar", 1999, 2, 8, 25_000),
+        ("dobar", 2001, 1, 5, 20_000),
+        ("loš", 1999, 1, 8, 12_500),
+        ("loš", 2001, 0, 5, 0),
+    ]
+    assert frequencies(store, ["dobar"], True, Filters(party="B")).rows() == [("dobar", 2001, 2, 5, 40_000)]
+
+
+def test_the_commands_and_the_download(command, serbian, cast, client):
+    assert command("corpus", "search", "S", "dobar", "--end", "2000-01-01", "--limit", "1", "--json")["hits"] == 2
+    assert "[Zakoni]" in command("corpus", "search", "S", "zakon", "--lemma")
+    assert command("corpus", "frequency", "S", "dobar", "--json")[0]["per_100000"] == 25_000
+    client.force_login(cast.lead)
+    assert client.get(f"/corpora/{serbian.pk}/search.csv?q=dobar&party=A").getvalue().count(b"\n") == 4
