@@ -4,8 +4,9 @@ import re
 
 # "Luft-" at the end of a line is no broken word if "und" follows.
 _CONJUNCTION = re.compile(r"(?:und|oder|sowie|bzw|beziehungsweise|resp|respektive|bis)\b[ .]")
-_STUCK_NUMBER = re.compile(r"(?<=[a-zäöüß]{3})(?=\d)|(?<=\d)(?=[A-ZÄÖÜ][a-zäöüß]{2})")
-_STUCK_CONJUNCTION = re.compile(r"(?<=\w-)(?=(?:und|oder) )")
+# Each begins with the character that is rare, which makes the search several times faster.
+_NUMBER_AFTER_WORD = re.compile(r"\d(?<=[a-zäöüß]{3}\d)")
+_BEFORE_A_STUCK_WORD = re.compile(r"\d(?=[A-ZÄÖÜ][a-zäöüß]{2})|-(?=(?:und|oder) )(?<=\w-)")
 
 
 def join_lines(lines: list[str]) -> str:
@@ -22,7 +23,7 @@ def join_lines(lines: list[str]) -> str:
 
 def unstick(german: str) -> str:
     """Put back the spaces that OCR dropped: "19Millionen", "Artikel4", "Finanz-und Steuerfragen"."""
-    return _STUCK_CONJUNCTION.sub(" ", _STUCK_NUMBER.sub(" ", german))
+    return _BEFORE_A_STUCK_WORD.sub(r"\g<0> ", _NUMBER_AFTER_WORD.sub(r" \g<0>", german))
 
 
 def is_wrapped(lines: list[str]) -> bool:

@@ -36,7 +36,13 @@ class Turn:
     first_words: str
 
 
-def turn_at(lines: list[str], index: int) -> Turn | None:
+def find_turns(lines: list[str]) -> dict[int, Turn]:
+    """Every heading, by the line on which it begins. Only lines near a colon are looked at."""
+    near_colons = {index - back for index, line in enumerate(lines) if ":" in line for back in range(_MOST_LINES)}
+    return {index: turn for index in sorted(near_colons) if index >= 0 and (turn := _turn_at(lines, index))}
+
+
+def _turn_at(lines: list[str], index: int) -> Turn | None:
     """The heading that begins at this line and ends at a colon, here or a line or two on."""
     if not (lines[index][:1].isupper() or lines[index].startswith(("v. ", "von ", "de ", "van "))):
         return None

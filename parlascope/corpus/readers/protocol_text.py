@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from parlascope.corpus.readers.protocol_speakers import Turn, turn_at
+from parlascope.corpus.readers.protocol_speakers import Turn, find_turns
 from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.readers.speech import Speech
 from parlascope.tables.dates import parse_date
@@ -39,7 +39,7 @@ def read_protocol_file(source: Source, reading: Reading) -> Iterator[Speech]:
 
 
 def looks_like_protocol(lines: list[str]) -> bool:
-    chair_turns = sum(bool((turn := turn_at(lines, index)) and turn.is_chair) for index in range(len(lines)))
+    chair_turns = sum(turn.is_chair for turn in find_turns(lines).values())
     return chair_turns >= 2 or any(PAGE_HEADER.match(line) or _OPENING.match(line) for line in lines)
 
 
@@ -69,45 +69,45 @@ def _sittings(lines: list[str]) -> Iterator[list[str]]:
             yield lines[start:index]
             start = index + 1
     # What follows the last formula is appendices, unless the chair speaks in it.
-    if start == 0 or any((turn := turn_at(lines, index)) and turn.is_chair for index in range(start, len(lines))):
+    if start == 0 or any(turn.is_chair for turn in find_turns(lines[start:]).values()):
         yield lines[start:]
 
 
 def _day(lines: list[str]) -> date | None:
     """The day that most page headers give, since OCR misreads some."""
-    days: Counter[date | None] = Counter()
-    for line in lines:
-        if header := PAGE_HEADER.match(line):
-            with suppress(ValueError):
-                days[parse_date("{}. {} {}".format(*header.groups()))] += 1
-    return days.most_common(1)[0][0] if days else None
+    headers = (PAGE_HEADER.match(line) for line in lines if "Sitzung" in line)
+    for written, _ in Counter(header.groups() for header in headers if header).most_common():
+        with suppress(ValueError):
+            return parse_date("{}. {} {}".format(*written))
+    return None
 
 
 def _without_furniture(lines: list[str]) -> list[str]:
     is_furniture = [
         bool(_FURNITURE.fullmatch(line) or ("Sitzung" in line and PAGE_HEADER.match(line))) for line in lines
     ]
-    lines = [" ".join(_MARGIN_MARK.sub(" ", line).split()) for line in lines]
-    turns = (turn_at(lines, index) for index in range(len(lines)))
-    surnames = {turn.name.split()[-1] for turn in turns if turn and turn.name}
+    lines = [" ".join(_MARGIN_MARK.sub(" ", line).split()) if ")" in line or "SPE" in line else line for line in lines]
+    surnames = {turn.name.split()[-1] for turn in find_turns(lines).values() if turn.name}
+    at_page_breaks = {index + step for index, is_break in enumerate(is_furniture) if is_break for step in (-1, 1)}
 
     def repeats_speaker(index: int) -> bool:
         """Each page is headed by the name of whoever is speaking."""
         line = lines[index]
-        is_at_page_break = any(is_furniture[max(0, index - 1) : index + 2])
-        return is_at_page_break and bool(_LISTED_NAME.fullmatch(line)) and line.split(" (")[0].split()[-1] in surnames
+        return bool(_LISTED_NAME.fullmatch(line)) and line.split(" (")[0].split()[-1] in surnames
 
-    return [line for index, line in enumerate(lines) if line and not is_furniture[index] and not repeats_speaker(index)]
+    repeats = {index for index in at_page_breaks if 0 <= index < len(lines) and repeats_speaker(index)}
+    return [line for index, line in enumerate(lines) if line and not is_furniture[index] and index not in repeats]
 
 
 def _turns(lines: list[str]) -> Iterator[tuple[Turn | None, list[str]]]:
     speaker = None
     spoken: list[str] = []
-    index = _start_of_speech(lines)
+    turns = find_turns(lines)
+    index = _start_of_speech(lines, turns)
     while index < len(lines):
         if length := _remark_length(lines, index):
             index += length
-        elif turn := turn_at(lines, index):
+        elif turn := turns.get(index):
             if spoken:
                 yield speaker, spoken
             speaker, spoken = turn, [turn.first_words] if turn.first_words else []
@@ -119,11 +119,10 @@ def _turns(lines: list[str]) -> Iterator[tuple[Turn | None, list[str]]]:
         yield speaker, spoken
 
 
-def _start_of_speech(lines: list[str]) -> int:
+def _start_of_speech(lines: list[str], turns: dict[int, Turn]) -> int:
     """After the table of contents and the opening formula. A fragment has neither, and begins at once."""
     opening = next((index for index, line in enumerate(lines) if _OPENING.match(line)), None)
-    turns = ((index, turn_at(lines, index)) for index in range(len(lines)))
-    chair = next((index for index, turn in turns if turn and turn.is_chair), None)
+    chair = next((index for index, turn in turns.items() if turn.is_chair), None)
     if chair is None:
         return 0 if opening is None else opening + 1
     has_front_matter = (opening is not None and opening < chair) or sum(
