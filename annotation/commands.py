@@ -84,6 +84,8 @@ def sample(
         print_json(job.result)
         return
     funnel = job.result["funnel"]
+    if job.params["lexicons"]:
+        print(f"{len(job.params['design']['seeds']):,} seed words from {listing(job.params['lexicons'])}.\n")
     print_table(["Sentences left", *funnel["corpora"]], [[step["step"], *step["counts"]] for step in funnel["steps"]])
     print()
     print_records(

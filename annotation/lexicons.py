@@ -19,7 +19,11 @@ def read_files(lexicons: list[Path], positive: list[Path], negative: list[Path])
     found: dict[str, Entries] = {}
     for paths, polarity in ((lexicons, None), (positive, 1), (negative, -1)):
         for path in paths:
-            found[path.name] = Entries.merged([read_lexicon(path, polarity), found.get(path.name, Entries())])
+            entries = read_lexicon(path, polarity)
+            # An old code page is only a guess, and a wrong one would garble seeds with no other sign.
+            is_guessed = entries.encoding and not entries.encoding.lower().startswith(("utf", "ascii"))
+            name = f"{path.name} (read as {entries.encoding})" if is_guessed else path.name
+            found[name] = Entries.merged([entries, found.get(name, Entries())])
     return found
 
 

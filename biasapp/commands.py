@@ -14,7 +14,7 @@ from parlascope.corpus.models import Corpus
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
 
-Spec = Annotated[str, typer.Option(help=f"{', '.join(BUILT_IN)}, or a JSON file of term lists.")]
+Spec = Annotated[str, typer.Option(help=f"{', '.join(BUILT_IN)}, or a JSON file or table of term lists.")]
 
 app = command_group()
 

@@ -19,7 +19,7 @@ class AnalysisForm(forms.Form):
     file = forms.FileField(
         required=False,
         label="Term lists",
-        help_text='JSON: {"T1": […], "T2": […], "views": {"sentiment": {"A1": […], "A2": […]}}}',
+        help_text="A table with the columns term, list (T1, T2, A1 or A2) and view, or a JSON specification.",
     )
     periods = forms.ChoiceField(choices=PRESETS, widget=forms.RadioSelect, initial="decade")
     seeds = forms.IntegerField(

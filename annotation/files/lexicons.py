@@ -29,6 +29,7 @@ class Entries:
     negative: set[str] = field(default_factory=set)
     neutral: set[str] = field(default_factory=set)
     positive: set[str] = field(default_factory=set)
+    encoding: str | None = None  # of the one file that they were read from
 
     def add(self, word: str, polarity: int) -> None:
         (self.negative, self.neutral, self.positive)[polarity + 1].add(fold(tidy(word)))
@@ -62,7 +63,7 @@ def read_lexicon(path: Path, polarity: int | None = None) -> Entries:
     """`polarity` is the user's word for a plain list, all of whose entries then have it."""
     # In an English lexicon "word" could be an entry, but hardly one of the first few.
     table = read_table(path, WORD_COLUMNS, header_within=4)
-    entries = Entries()
+    entries = Entries(encoding=table.encoding)
     if table.width == 1:
         table = _split_at_last_space(table)
     words = table.find(WORD_COLUMNS) or 0

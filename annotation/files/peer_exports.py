@@ -23,7 +23,7 @@ def is_label_studio(table: Table) -> bool:
 def label_studio_table(path: Path, file: str, ignored: Container[str]) -> Table:
     """`ignored` names fields of a task's data, such as a label that it came with, that no annotator gave."""
     records = {}
-    for place, task in json_records(path, file)[1]:
+    for place, task in json_records(path, file):
         try:
             record = {name: value for name, value in task["data"].items() if name.lower() not in ignored}
             if not set(record) & set(TEXT_COLUMNS) and len(record) == 1:
@@ -52,7 +52,7 @@ def doccano_table(path: Path, file: str) -> Table:
         for member, name in members:
             if member.suffix != ".jsonl" or "__MACOSX" in name or not member.stat().st_size:
                 continue
-            for line, example in json_records(member, f"{file}/{name}")[1]:
+            for line, example in json_records(member, f"{file}/{name}"):
                 try:
                     labels, comments = example.pop("label"), example.pop("Comments", [])
                     record = records.setdefault(example["id"], example)

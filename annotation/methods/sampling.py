@@ -1,5 +1,6 @@
 """Draw sentences from corpora. docs/methods.md defines the frame, the strata and the weights."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,9 +70,9 @@ class Sampler:
 
     def _frame(self) -> pl.DataFrame:
         sentences = pl.concat(
-            _scan(part, self.design.seeds).with_columns(corpus=pl.lit(corpus, pl.UInt8), part=pl.lit(number, pl.UInt32))
+            part.with_columns(corpus=pl.lit(corpus, pl.UInt8), part=pl.lit(number, pl.UInt32))
             for corpus, store in enumerate(self.corpora.values())
-            for number, part in enumerate(store.parts)
+            for number, part in enumerate(_scan(store, self.design.seeds))
         )
         self._note("All sentences", sentences)
         sentences = self._note("Not spoken from the chair", sentences.filter(~pl.col("is_chair").fill_null(False)))
@@ -180,20 +181,29 @@ def apportion(total: int, sizes: list[int], fewest: int = 0) -> list[int]:
     return [fewest] * len(sizes)
 
 
-def polarities(vocabulary: pl.DataFrame, seeds: dict[str, int]) -> pl.Series:
-    """Each word's polarity by its form, else by its lemma, else 0."""
-    by_form, by_lemma = (
-        vocabulary[column].replace_strict(seeds, default=None, return_dtype=pl.Int8)
-        for column in ("folded_form", "folded_lemma")
-    )
-    return by_form.fill_null(by_lemma).fill_null(0)
+def _seed_tokens(store: Store, seeds: dict[str, int]) -> pl.DataFrame:
+    """The tokens of every part that are seeds, with their polarity: by their form, else by their lemma."""
+    form, lemma = pl.col("folded_form"), pl.col("folded_lemma")
+    words = pl.Series(list(seeds), dtype=pl.String).implode()
+    found = store.vocabulary().filter(form.is_in(words) | lemma.is_in(words))
+    seed = pl.when(form.is_in(words)).then(form).otherwise(lemma)
+    return found.select("path", "token", sign=seed.replace_strict(seeds, return_dtype=pl.Int8)).collect()
 
 
-def _scan(part: Part, seeds: dict[str, int]) -> pl.DataFrame:
-    sentences = part.read("is_chair", "words", "position", "text_hash").with_row_index("row")
-    if not seeds:
-        return sentences
-    signs = polarities(part.vocabulary(), seeds).to_numpy().take(part.tokens())
+def _scan(store: Store, seeds: dict[str, int]) -> Iterator[pl.DataFrame]:
+    seed_tokens = _seed_tokens(store, seeds) if seeds else None
+    for part in store.parts:
+        sentences = part.read("is_chair", "words", "position", "text_hash").with_row_index("row")
+        if seed_tokens is not None:
+            sentences = _with_seed_hits(sentences, part, seed_tokens.filter(path=str(part.vocabulary_path)))
+        yield sentences
+
+
+def _with_seed_hits(sentences: pl.DataFrame, part: Part, seed_tokens: pl.DataFrame) -> pl.DataFrame:
+    tokens = part.tokens()
+    sign_of = np.zeros(tokens.max() + 1, np.int8)
+    sign_of[seed_tokens["token"].to_numpy()] = seed_tokens["sign"].to_numpy()
+    signs = sign_of.take(tokens)
     starts = (sentences["words"].cum_sum() - sentences["words"]).to_numpy()
     return sentences.with_columns(
         balance=np.add.reduceat(signs, starts, dtype=np.int32), has_seed=np.logical_or.reduceat(signs != 0, starts)

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from parlascope.errors import FileError, UserError
-from parlascope.tables.reading import parse_json, read_text
+from parlascope.tables.reading import parse_json, read_table, read_text
+from parlascope.tables.table import Table
+from parlascope.tables.values import parse_year
 from parlascope.text.languages import language_code
 from parlascope.text.spelling import tidy
 
@@ -52,10 +54,27 @@ def load_specification(name_or_path: str | Path) -> Specification:
         path = Path(str(files("biasapp") / "specifications" / f"{name_or_path}.json"))
     elif not (path := Path(name_or_path)).exists():
         raise UserError(f"“{name_or_path}” is neither a file nor a built-in specification ({', '.join(BUILT_IN)}).")
-    document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        document = _from_table(read_table(path, ["term"]))
+    else:
+        document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
     _check(document, path.name)
     language = document.get("language") and language_code(str(document["language"]))
     return Specification(document | {"name": str(document.get("name") or path.stem), "language": language})
+
+
+def _from_table(table: Table) -> dict[str, Any]:
+    """A row for each term, with its list, and for an attribute its view."""
+    years = {bound: table.parse(table.find([bound]), parse_year) for bound in ("from", "until")}
+    rows = zip(*map(table.cells, (table.column("term"), table.column("list"), table.find(["view"]))), strict=True)
+    document: dict[str, Any] = {"views": {}}
+    for row, (term, name, view) in enumerate(rows):
+        if name.upper() not in LISTS or not term or (view and name.upper() in ("T1", "T2")):
+            raise table.error(row, "a row needs a term and its list: T1, T2, A1 or A2. Only A1 and A2 have a view.")
+        holder = document if name.upper() in ("T1", "T2") else document["views"].setdefault(view or "attributes", {})
+        entry = {"term": term} | {bound: column[row] for bound, column in years.items() if column[row]}
+        holder.setdefault(name.upper(), []).append(entry)
+    return document
 
 
 def _check(document: Any, file: str) -> None:

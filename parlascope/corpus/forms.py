@@ -71,7 +71,7 @@ class ColumnsForm(forms.Form):
 
 
 class EncodingForm(forms.Form):
-    encoding = forms.ChoiceField(choices=[(name, name) for name in ENCODINGS])
+    encoding = forms.ChoiceField(choices=[(name, name) for name in ENCODINGS if name != "ascii"])
 
 
 class SearchForm(forms.Form):

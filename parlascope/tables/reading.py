@@ -59,8 +59,9 @@ def read_table(
     if suffix == ".parquet":
         return records_table(file, _parquet_records(path, file), "row")
     if suffix in (".json", ".jsonl", ".ndjson"):
-        place_noun, records = json_records(path, file, encoding)
-        return records_table(file, records, place_noun)
+        text, encoding = read_text(path, file, encoding, has_lines=False)
+        place_noun, records = _json_records(text, file)
+        return replace(records_table(file, records, place_noun), encoding=encoding)
     text, encoding = read_text(path, file, encoding)
     return replace(_table(file, _delimited_rows(text, file, header), header, "line"), encoding=encoding)
 
@@ -104,9 +105,12 @@ def _require_short_lines(data: bytes, file: str) -> None:
         start = end + 1
 
 
-def json_records(path: Path, file: str, encoding: str | None = None) -> tuple[str, Iterable[tuple[int, Any]]]:
-    """The numbered values of a JSON array or of JSON lines, and what to call their numbers."""
-    text, _ = read_text(path, file, encoding, has_lines=False)
+def json_records(path: Path, file: str) -> Iterable[tuple[int, Any]]:
+    """The numbered values of a JSON array or of JSON lines."""
+    return _json_records(read_text(path, file, has_lines=False)[0], file)[1]
+
+
+def _json_records(text: str, file: str) -> tuple[str, Iterable[tuple[int, Any]]]:
     if re.match(r"\s*\[", text):
         return "record", enumerate(parse_json(text, file), 1)
     return "line", _json_lines(text, file)

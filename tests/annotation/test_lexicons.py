@@ -77,3 +77,9 @@ def test_coverage_and_serbian_forms_for_review(cast, client, tmp_path):
         f"{lexicon.get_absolute_url()}?corpus={corpus.pk}", {"name": "SR", "form": ["lep", "x"]}, follow=True
     )
     assert page.context["lexicon"].entries.positive == {"lijep", "uspjeh", "lep"}
+
+
+def test_a_guessed_code_page_is_shown(tmp_path):
+    path = write(tmp_path, "l.txt", "moći +\nloš -\nčastan +\nžalost -\ngrađanin 0\nnesreća -\n", "cp1250")
+    [(name, entries)] = lexicons.read_files([path], [], []).items()
+    assert (name, entries.seeds["častan"]) == ("l.txt (read as Windows-1250)", 1)

@@ -120,3 +120,12 @@ def test_a_vector_file_is_matched_as_written_first_and_its_faults_are_named(tmp_
     ]:
         with pytest.raises(UserError, match=message):
             score_vector_file(write(tmp_path, "v.txt", content), specification)
+
+
+def test_term_lists_from_a_table(tmp_path):
+    table = "List;View;Term;From\nT1;;Kirche;\nt2;;Räte;1949\nA1;tone;gut;\nA2;tone;böse;\n"
+    specification = load_specification(write(tmp_path, "s.csv", table, "utf-16"))
+    assert specification.lists("tone", 1950) == {"T1": ["Kirche"], "T2": ["Räte"], "A1": ["gut"], "A2": ["böse"]}
+    assert specification.lists("tone", 1948)["T2"] == []
+    with pytest.raises(UserError, match=r"s\.csv, line 6: a row needs a term and its list"):
+        load_specification(write(tmp_path, "s.csv", table + "B1;tone;x;\n"))
