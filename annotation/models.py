@@ -45,7 +45,7 @@ class Lexicon(models.Model):
 
     @cached_property
     def entries(self) -> Entries:
-        return Entries(**{polarity: set(words) for polarity, words in self.words.items()})
+        return Entries(set(self.words["negative"]), set(self.words["neutral"]), set(self.words["positive"]))
 
 
 class StudyQuerySet(models.QuerySet["Study"]):

@@ -309,3 +309,11 @@ def test_real_tables(data, file, language, speeches, chair):
         chair,
         speeches,
     )
+
+
+def test_a_txt_file_that_is_not_plain_text_is_not_taken_for_it(tmp_path):
+    assert spoken(import_corpus("T", write(tmp_path, "t.txt", "party;text\nA;Hello."), language="en"), "party") == [
+        ("A", "Hello.")
+    ]
+    with pytest.raises(UserError, match=r"p\.txt, line 1: expected a speech's id, a tab"):
+        import_corpus("P", write(tmp_path, "p.txt", "ParlaMint-XX_1.u1;Hello."), language="en")

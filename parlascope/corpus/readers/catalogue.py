@@ -105,11 +105,12 @@ def _recognise_text(path: Path, file: str) -> Source:
     if path.suffix.lower() == ".conllu":
         first = re.search(r"# newdoc id = (\S+)", start)
         return Source(path, file, Format.CONLLU, first and _parlamint_sitting(first[1]))
-    if first := re.match(r"\s*(ParlaMint\S+)\t", start):
+    if first := re.search(r"(?im)^\W?(ParlaMint-[\w.-]+)\W? *[\t;,]", start):
         return Source(path, file, Format.PARLAMINT_TEXT, _parlamint_sitting(first[1]))
     lines = [line for raw in start.splitlines() if (line := " ".join(raw.split()))]
     # Excel saves "Unicode text" as a table with the suffix .txt.
-    titles = [header_key(title) for line in start.splitlines()[:5] if "\t" in line for title in line.split("\t")]
+    headers = (line for line in start.splitlines()[:5] if "\t" in line or re.search(r"\w[;,|]\w", line[:60]))
+    titles = [header_key(title) for line in headers for title in re.split(r"[\t;,|]", line)]
     if set(titles) & set(map(header_key, TEXT_COLUMNS)):
         return Source(path, file, Format.TABLE)
     return Source(path, file, Format.PROTOCOL if looks_like_protocol(lines) else Format.PLAIN)

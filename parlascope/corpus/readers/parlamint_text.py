@@ -26,10 +26,12 @@ def read_parlamint_text(source: Source, reading: Reading) -> Iterator[Speech]:
     metadata = _metadata(source)
     for number, line in _lines(source, reading):
         speech_id, tab, text = line.partition("\t")
-        if line and not tab and " " in line:
+        if " " in speech_id.strip() or "\t" in text or (not tab and re.search("[;,]", line)):
             raise FileError(source.file, "expected a speech's id, a tab and its text.", f"line {number}")
         if line:
-            yield Speech(speech_id, [text], **metadata.get(speech_id, {"parliament": parliament_of(speech_id)}))
+            yield Speech(
+                speech_id.strip(), [text], **metadata.get(speech_id.strip(), {"parliament": parliament_of(speech_id)})
+            )
 
 
 def read_conllu(source: Source, reading: Reading) -> Iterator[Speech]:
