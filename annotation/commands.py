@@ -102,13 +102,14 @@ def import_study(
     file: Annotated[Path, typer.Argument(help="A table, or a Label Studio or doccano export.")],
     text_column: TextColumn = None,
     label_column: Annotated[list[str] | None, typer.Option(help="One annotator's column. Repeat it for each.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook to read.")] = None,
     scheme: SchemeName = None,
     queue: Queued = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a study from sentences that may be labelled already."""
     order = importing.order_import(
-        study, file, text_column, label_column, studies.find_scheme(scheme) if scheme else None
+        study, file, text_column, label_column, studies.find_scheme(scheme) if scheme else None, sheet
     )
     if not (job := run_or_queue(order, queue, as_json)):
         return

@@ -75,6 +75,7 @@ class ImportForm(NamedForm):
             *((name, name) for name in studies.schemes()),
         ],
     )
+    sheet = forms.CharField(required=False, help_text="Only for a workbook with several sheets of sentences.")
     text_column = forms.CharField(required=False, help_text="Only if it is not called “text” or “sentence”.")
     label_columns = forms.CharField(
         required=False,

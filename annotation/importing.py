@@ -28,6 +28,7 @@ def order_import(
     text_column: str | None = None,
     label_columns: list[str] | None = None,
     scheme: Scheme | None = None,
+    sheet: str | None = None,
 ) -> JobOrder:
     name = new_name(Study.objects.live(), name)
     params = {
@@ -35,6 +36,7 @@ def order_import(
         "path": str(path.absolute()),
         "text_column": text_column,
         "label_columns": label_columns,
+        "sheet": sheet,
         "scheme": scheme and scheme.to_json(),
     }
     return JobOrder("study-import", f"Import the study “{name}”", params, f"The study “{name}”")
@@ -44,7 +46,7 @@ def run_import(attempt: Attempt) -> None:
     params, path = attempt.params, Path(attempt.params["path"])
     attempt.report(0.02, f"Reading {path.name}")
     scheme = params["scheme"] and Scheme.from_json(params["scheme"])
-    file = read_labelled(path, params["text_column"], params["label_columns"], scheme)
+    file = read_labelled(path, params["text_column"], params["label_columns"], scheme, params["sheet"])
     items = _with_outcomes(file)
     if items["round"].n_unique() > MAX_ROUNDS:
         raise FileError(path.name, f"a study may have at most {MAX_ROUNDS} rounds. Rename the column “round”.")

@@ -8,6 +8,7 @@ import typer
 from biasapp.methods.periods import PRESETS
 from biasapp.methods.specification import BUILT_IN, load_specification
 from biasapp.models import Analysis
+from biasapp.presenting import p_in_words
 from biasapp.services import DEFAULT_SEEDS, MOST_SEEDS, describe, order_analysis
 from parlascope.console import AsJson, Queued, command_group, print_json, print_records, print_table
 from parlascope.corpus.models import Corpus
@@ -50,10 +51,10 @@ def show(name: str, as_json: AsJson = False) -> None:
     )
     undated, outside = findings["undated_tokens"], findings["tokens_outside_periods"]
     print(f"Left out: {undated:,} undated words, and {outside:,} outside the periods.\n")
-    columns = ("period", "view", "measure", "value", "p", "reason")
-    print_table(
-        [name.title() for name in columns], [[result[name] for name in columns] for result in findings["results"]]
-    )
+    rows = [
+        (r["period"], r["view"], r["measure"], r["value"], p_in_words(r) or r["reason"]) for r in findings["results"]
+    ]
+    print_table(["Period", "View", "Measure", "Value", "Significance, or why there is no value"], rows)
     print("\nHigher WEAT and CBT, and lower ECT, mean more bias." + " This corpus is invented." * analysis.is_invented)
 
 
@@ -82,6 +83,7 @@ def score(
         print_json(scores)
         return
     rows = [
-        (view, s["weat"]["effect_size"], s["weat"]["p"], s["ect"], s["reason"]) for view, s in scores["views"].items()
+        (view, s["weat"]["effect_size"], p_in_words(s["weat"]), s["ect"], s["reason"])
+        for view, s in scores["views"].items()
     ]
     print_table(["View", "WEAT", "p", "ECT", "Reason"], rows)

@@ -51,6 +51,7 @@ def measure_table(analysis: Analysis, measure: str) -> dict[str, Any]:
     chair = "" if analysis.settings["with_chair"] else "without_chair=on&"
     spans = {period["name"]: f"start={period['start']}&end={period['end']}" for period in findings["periods"]}
     for cell in cells.values():
+        cell["p_in_words"] = p_in_words(cell)
         cell["search_url"] = f"{search}?by=lemma&{spans[cell['period']]}&{chair}q="
         cell["range"] = (min(cell["by_seed"]), max(cell["by_seed"])) if len(cell["by_seed"]) > 1 else None
         cell["lists"] = [
@@ -64,6 +65,16 @@ def measure_table(analysis: Analysis, measure: str) -> dict[str, Any]:
         "means": [means.get(period) for period in periods],
         "has_values": bool(means),
     }
+
+
+def p_in_words(cell: dict[str, Any]) -> str | None:
+    """Few targets allow few splits, and then even a p of 0 shows little."""
+    p, splits = cell["p"], cell["splits"]
+    if p is None:
+        return None
+    floor = max(0.001, 1 / (splits or math.inf))
+    text = f"< {floor:.3f}" if p < floor - 1e-12 else f"= {p:.3f}"
+    return f"p {text}" + (" (sampled)" if cell["is_p_exact"] is False else f" (only {splits} splits)" * (floor > 0.001))
 
 
 def _by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:

@@ -72,7 +72,7 @@ def results_table(analysis: Analysis) -> pl.DataFrame:
     """A row for each period, view and measure."""
     periods = {period["name"]: period for period in analysis.findings["periods"]}
     rows = [
-        {name: result[name] for name in ("period", "view", "measure", "value", "p")}
+        {name: result[name] for name in ("period", "view", "measure", "value", "p", "splits")}
         | {"lowest_seed": min(result["by_seed"], default=None), "highest_seed": max(result["by_seed"], default=None)}
         | {f"terms_{name}": result["used"] and len(result["used"][name]) for name in LISTS}
         | {name: periods[result["period"]][name] for name in ("tokens", "is_unstable")}

@@ -20,6 +20,7 @@ from parlascope.tables.values import is_missing, parse_flag, without_formula_gua
 MAX_ITEMS = 1_000_000
 MAX_ANNOTATORS = 100
 FINAL_COLUMNS = ("label", "final_label", "final", "gold", "gold_label", "sentiment")
+RECONCILIATION_COLUMNS = ("reconciliation", "reconciliation_hard", "reconciled", "adjudicated")
 # Copied as they are, under the first name.
 PLAIN_COLUMNS = {
     "round": ("round", "annotation_round"),
@@ -58,14 +59,18 @@ class LabelledFile:
 
 
 def read_labelled(
-    path: Path, text_column: str | None = None, label_columns: list[str] | None = None, scheme: Scheme | None = None
+    path: Path,
+    text_column: str | None = None,
+    label_columns: list[str] | None = None,
+    scheme: Scheme | None = None,
+    sheet: str | None = None,
 ) -> LabelledFile:
     """Without a scheme, the six-level one is taken, or the three-level one for a file with "Neutral"."""
     named = label_columns or []
     if path.suffix.lower() == ".zip":
         table = doccano_table(path, path.name)
     else:
-        table = read_table(path, [*TEXT_COLUMNS, *filter(None, [text_column]), *named])
+        table = read_table(path, [*TEXT_COLUMNS, *filter(None, [text_column]), *named], sheet=sheet)
         if is_label_studio(table):
             table = label_studio_table(path, path.name, FINAL_COLUMNS)
         elif not named and table.find(WHO_COLUMNS) is not None and (label := table.find(FINAL_COLUMNS)) is not None:
@@ -79,7 +84,7 @@ class _Reader:
     def __init__(self, table: Table, text: str | None, named: list[str], scheme: Scheme | None) -> None:
         self.table = table
         self.final = table.find(FINAL_COLUMNS)
-        self.reconciliation = table.find(["reconciliation", "reconciled", "adjudicated"])
+        self.reconciliation = table.find(RECONCILIATION_COLUMNS)
         self.annotators = list(dict.fromkeys(map(table.column, named))) or self._find_annotators(scheme)
         if self.final is not None and not named and any(table.cells(self.final)):
             # Alone, or beside label2, the column "label" is an annotator's.
@@ -140,7 +145,7 @@ class _Reader:
     def _find_annotators(self, scheme: Scheme | None) -> list[int]:
         """Columns named like annotator1, and any others that are mostly labels."""
         table = self.table
-        known = [*TEXT_COLUMNS, *FINAL_COLUMNS, "reconciliation", "reconciled", "adjudicated"]
+        known = [*TEXT_COLUMNS, *FINAL_COLUMNS, *RECONCILIATION_COLUMNS]
         reserved = {header_key(name) for name in known + [name for names in PLAIN_COLUMNS.values() for name in names]}
         schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
         found = []
@@ -188,11 +193,15 @@ class _Reader:
     def _fine_finals(self) -> list[str | None]:
         """Negative is both a label and a class, so the column counts as labels only if some cell is no class."""
         classes = {name.casefold() for name in self.scheme.classes(self.scheme.main)}
-        cells = {cell.casefold() for cell in set(self.table.cells(self.final)) if not is_missing(cell)}
+        cells = {cell.casefold() for cell in set(self.table.cells(self.final)) if self._parse_final(cell)}
         is_fine = not cells <= classes and all(map(self.scheme.recognise, cells))
-        return [label and label[0] for label in self.table.parse(self.final if is_fine else None, self._parse_label)]
+        return [
+            label and label[0] for label in self.table.parse(self.final if is_fine else None, self.scheme.recognise)
+        ]
 
     def _parse_final(self, cell: str) -> str | None:
+        if "disagreement" in cell.casefold():  # a note that there is no final label
+            return None
         for name in self.scheme.classes(self.scheme.main):
             if name.casefold() == cell.casefold():
                 return name

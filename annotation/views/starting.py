@@ -74,6 +74,7 @@ def import_study(request: SignedInRequest) -> HttpResponse:
                 typed["text_column"],
                 [line.strip() for line in typed["label_columns"].splitlines() if line.strip()],
                 studies.find_scheme(typed["scheme"]) if typed["scheme"] else None,
+                typed["sheet"],
             )
             return redirect(enqueue(order, request.user, uploads.hand_over()))
     return render(request, "annotation/import.html", {"form": form})

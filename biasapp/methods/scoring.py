@@ -23,6 +23,7 @@ class Cell:
     p: float | None = None
     reason: str | None = None
     is_p_exact: bool | None = None  # for WEAT
+    splits: int | None = None  # of the targets, over which an exact p was counted
     by_seed: list[float] = field(default_factory=list)
 
 
@@ -38,10 +39,10 @@ def vector_cells(matched: Matched, seeds: list[Vectors]) -> dict[str, Cell]:
         similarities.append(ect.similarities(t1, t2, np.concatenate([a1, a2])))
     effects = list(map(weat.effect_size, first, second))
     coherences = [ect.coherence(rows)[0] for rows in similarities]
-    return {
-        "weat": _cell(effects, *weat.p_value(np.mean(first, axis=0), np.mean(second, axis=0))),
-        "ect": _cell(coherences, ect.coherence(np.mean(similarities, axis=0))[1]),
-    }
+    association = _cell(effects, *weat.p_value(np.mean(first, axis=0), np.mean(second, axis=0)))
+    if association.is_p_exact:
+        association.splits = math.comb(len(t1) + len(t2), len(t1))
+    return {"weat": association, "ect": _cell(coherences, ect.coherence(np.mean(similarities, axis=0))[1])}
 
 
 def graph_cell(matched: Matched, graph: cbt.Graph, nodes: dict[str, int]) -> Cell:
@@ -83,7 +84,12 @@ def score_vector_file(path: Path, specification: Specification, year: int | None
         )
         cells = vector_cells(matched, [vectors])
         views[view] = {
-            "weat": {"effect_size": cells["weat"].value, "p": cells["weat"].p, "is_p_exact": cells["weat"].is_p_exact},
+            "weat": {
+                "effect_size": cells["weat"].value,
+                "p": cells["weat"].p,
+                "is_p_exact": cells["weat"].is_p_exact,
+                "splits": cells["weat"].splits,
+            },
             "ect": cells["ect"].value,
             "ect_p": cells["ect"].p,
             "reason": cells["weat"].reason or cells["ect"].reason,
@@ -95,4 +101,4 @@ def score_vector_file(path: Path, specification: Specification, year: int | None
 def _cell(values: list[float], p: float, is_p_exact: bool | None = None) -> Cell:
     if any(map(math.isnan, [*values, p])):
         return Cell(reason="The terms do not differ from one another, so the measure is undefined.")
-    return Cell(fmean(values), p, None, is_p_exact, values)
+    return Cell(fmean(values), p, is_p_exact=is_p_exact, by_seed=values)

@@ -13,7 +13,7 @@ from parlascope.corpus.models import Corpus
 from parlascope.corpus.search import Filters, Search
 from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.downloads import write_file
-from parlascope.errors import UserError
+from parlascope.errors import UserError, listing
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
 from parlascope.tables.writing import csv_chunks, jsonl_chunks
@@ -100,8 +100,9 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Show a word, lemma or phrase in its context."""
-    filters = Filters(party, speaker, "", start and start.date(), end and end.date(), not chair)
-    found = Search(find_named(Corpus.objects.all(), name).current.store, query, lemma, filters)
+    corpus = find_named(Corpus.objects.all(), name)
+    filters = Filters(_party(corpus, party), speaker, "", start and start.date(), end and end.date(), not chair)
+    found = Search(corpus.current.store, query, lemma, filters)
     if output:
         write_file((csv_chunks if output.suffix.lower() == ".csv" else jsonl_chunks)(found.lines()), output)
     lines = [line for frame in found.lines(limit=limit) for line in frame.to_dicts()]
@@ -124,7 +125,17 @@ def frequency(
     as_json: AsJson = False,
 ) -> None:
     """Count terms per 100,000 words in each year."""
-    store = find_named(Corpus.objects.all(), name).current.store
-    print_records(
-        frequencies(store, terms, lemma, Filters(party, speaker, without_chair=not chair)).to_dicts(), as_json
+    corpus = find_named(Corpus.objects.all(), name)
+    table = frequencies(
+        corpus.current.store, terms, lemma, Filters(_party(corpus, party), speaker, without_chair=not chair)
     )
+    # As a number, a year would be printed as 1,949.
+    print_records((table if as_json else table.cast({"year": str})).to_dicts(), as_json)
+
+
+def _party(corpus: Corpus, typed: str) -> str:
+    parties = [row["party"] for row in corpus.current.summary["by_party"]]
+    matches = [party for party in parties if party.casefold() == typed.casefold()]
+    if typed and not matches:
+        raise UserError(f"The corpus has no party “{typed}”. Its parties are: {listing(parties, 30)}.")
+    return typed if typed in matches or not typed else matches[0]

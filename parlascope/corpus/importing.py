@@ -141,13 +141,15 @@ def _require_whole(inventory: Inventory, has_others: bool, skip_broken: bool) ->
     if broken and not (skip_broken and has_others):
         message = "\n".join(map(str, broken[:MOST_FAULTS_SHOWN]))
         if len(broken) > MOST_FAULTS_SHOWN:
-            message += f"\n{len(broken) - MOST_FAULTS_SHOWN:,} more files are broken."
+            message += f"\n{len(broken) - MOST_FAULTS_SHOWN:,} more files cannot be read."
         if not has_others:
             raise UserError(message)
         these = "this file" if len(broken) == 1 else f"these {len(broken):,} files"
         raise ChoiceError(message, f"Import the rest without {these}", {"skip_broken": True}, "--skip-broken")
     for error in broken:
-        inventory.leave_out(error.file, f"It is broken{f' at {error.place}' if error.place else ''}: {error.cause}")
+        inventory.leave_out(
+            error.file, f"It could not be read{f' at {error.place}' if error.place else ''}: {error.cause}"
+        )
 
 
 def _described(source: Source, version: int) -> dict[str, Any]:

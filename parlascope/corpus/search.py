@@ -32,6 +32,10 @@ class Filters:
     end: date | None = None
     without_chair: bool = False
 
+    def __post_init__(self) -> None:
+        if self.start and self.end and self.start > self.end:
+            raise UserError(f"The span ends on {self.end}, before it begins on {self.start}.")
+
     def conditions(self) -> list[pl.Expr]:
         wanted = [
             (self.party, pl.col("party") == self.party),

@@ -48,15 +48,17 @@ def enqueue(order: JobOrder, owner: User | None, uploads: str = "") -> Job:
     return job
 
 
-@transaction.atomic
 def follow_up(job: Job, owner: User, **params: Any) -> Job:
-    """Run a job that stopped to ask the user something again, with their answer and the same uploads."""
-    job = Job.objects.select_for_update().get(pk=job.pk)
-    if not (offer := job.result.pop("follow_up", None)):
-        raise UserError("This has been answered already, or it waited for more than a day. Begin again.")
-    order = JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.subject)
-    Job.objects.filter(pk=job.pk).update(result=job.result, uploads="")
-    return enqueue(order, owner, job.uploads)
+    """Run a job that stopped to ask the user something again, with their answer and the same uploads.
+
+    The question stays open until an answer has worked, so that the user can go back and give another.
+    """
+    job.refresh_from_db()
+    if not (offer := job.result.get("follow_up")):
+        raise UserError("This has been done already, or it waited for more than a day. Begin again.")
+    return enqueue(
+        JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.subject), owner, job.uploads
+    )
 
 
 def send(job: Job) -> None:
@@ -120,8 +122,7 @@ def sweep(queues: list[str], resend_after: timedelta = RESEND_AFTER) -> None:
     """Recover from dead workers and lost messages. A second message for a job does no harm."""
     release_silent_jobs()
     for job in Job.objects.filter(result__has_key="follow_up", finished_at__lt=timezone.now() - OFFERS_LAST):
-        del job.result["follow_up"]
-        job.save(update_fields=["result"])
+        _close_offer(job)
         tidy(job)
     overdue = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - resend_after)
     for job in Job.objects.filter(overdue, state=State.QUEUED, queue__in=queues).order_by("pk"):
@@ -129,9 +130,21 @@ def sweep(queues: list[str], resend_after: timedelta = RESEND_AFTER) -> None:
 
 
 def tidy(job: Job) -> None:
-    """Remove the working files of a job that has ended. Its uploads stay while it offers a follow-up."""
+    """Remove the working files of a job that has ended. Uploads stay while any job may still need them."""
     job = Job.objects.get(pk=job.pk)
-    if not job.is_active:
-        shutil.rmtree(job.folder, ignore_errors=True)
-        if job.uploads and "follow_up" not in job.result:
+    if job.is_active:
+        return
+    shutil.rmtree(job.folder, ignore_errors=True)
+    if job.uploads:
+        sharing = Job.objects.filter(uploads=job.uploads)
+        offering = sharing.filter(result__has_key="follow_up")
+        if job.state == State.DONE and job not in offering:
+            for earlier in offering:
+                _close_offer(earlier)
+        if not (sharing.active().exists() or offering.all().exists()):
             remove_uploads(job.uploads)
+
+
+def _close_offer(job: Job) -> None:
+    job.result.pop("follow_up", None)
+    job.save(update_fields=["result"])

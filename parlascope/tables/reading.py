@@ -48,6 +48,7 @@ def read_table(
     file: str | None = None,
     header_within: int = 20,
     encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Table:
     """The header is an early row with one of `header_names`. Anything above it is taken for a title."""
     file = file or path.name
@@ -55,7 +56,7 @@ def read_table(
     suffix = path.suffix.lower()
     _require_readable(path, file)
     if suffix in (".xlsx", ".xls", ".ods"):
-        return _table(file, _sheet_rows(path, file, header), header, "row")
+        return _table(file, _sheet_rows(path, file, header, sheet), header, "row")
     if suffix == ".parquet":
         return records_table(file, _parquet_records(path, file), "row")
     if suffix in (".json", ".jsonl", ".ndjson"):
@@ -183,8 +184,8 @@ def _delimiter(text: str, header: _Header) -> str:
     return (dialect and dialect.delimiter) or "\t"
 
 
-def _sheet_rows(path: Path, file: str, header: _Header) -> NumberedRows:
-    """The one sheet that has the header, or else the only sheet with anything on it."""
+def _sheet_rows(path: Path, file: str, header: _Header, chosen: str | None) -> NumberedRows:
+    """The chosen sheet, or the one that has the header, or else the only sheet with anything on it."""
     import fastexcel
 
     try:
@@ -197,9 +198,11 @@ def _sheet_rows(path: Path, file: str, header: _Header) -> NumberedRows:
         raise FileError(file, "this is not a spreadsheet, or it is damaged. Save it again as .xlsx.") from error
     filled = {name: [[cell or "" for cell in row] for row in rows] for name, rows in sheets.items() if rows}
     headed = [name for name, rows in filled.items() if any(header.names_in(r) for r in rows[: header.within])]
-    names = headed or list(filled)
+    if chosen and chosen not in filled:
+        raise FileError(file, f"no sheet named “{chosen}” has anything on it. The sheets are: {', '.join(filled)}.")
+    names = [chosen] if chosen else headed or list(filled)
     if len(names) > 1:
-        raise FileError(file, f"several sheets could be meant ({', '.join(names)}). Save the right one alone.")
+        raise FileError(file, f"several sheets could be meant ({', '.join(names)}). Choose one, or save it alone.")
     return list(enumerate(filled[names[0]], 1)) if names else []
 
 

@@ -185,3 +185,12 @@ def test_label_studios_other_controls(tmp_path):
     assert columns(study, "label", "annotator1_sarcasm") == [("Negative", None)]
     with pytest.raises(UserError, match=r"task 1: .*Choices"):
         import_study(export(("stars", {"rating": 3})), name="Other")
+
+
+def test_real_parlasent_working_sheets(data):
+    workbook = data / "labelled/parlasent-bcs-sheets.xlsx"
+    with pytest.raises(UserError, match="several sheets could be meant"):
+        import_study(workbook)
+    names = ("annotator1", "annotator2", "reconciliation", "label", "document_id", "date", "birth_year")
+    published = import_study(data / "labelled/parlasent-bcs.jsonl", name="Published")
+    assert columns(import_study(workbook, sheet="1-1300"), *names) == columns(published, *names)[:1300]

@@ -12,6 +12,7 @@ from biasapp.methods.periods import DEUPARL
 from biasapp.methods.scoring import aggregate, score_vector_file, vector_cells
 from biasapp.methods.specification import Specification, load_specification
 from biasapp.methods.terms import match, normalise
+from biasapp.presenting import p_in_words
 from parlascope.errors import UserError
 from tests.support import write
 
@@ -129,3 +130,12 @@ def test_term_lists_from_a_table(tmp_path):
     assert specification.lists("tone", 1948)["T2"] == []
     with pytest.raises(UserError, match=r"s\.csv, line 6: a row needs a term and its list"):
         load_specification(write(tmp_path, "s.csv", table + "B1;tone;x;\n"))
+
+
+def test_a_p_of_zero_from_few_splits_does_not_read_as_significant():
+    vectors = {
+        word: np.array([1, number / 100])
+        for number, word in enumerate([*LISTS["T2"], *LISTS["A2"], *LISTS["T1"], *LISTS["A1"]])
+    }
+    cell = scores(vectors, T1=LISTS["T1"][:3], T2=LISTS["T2"][:3])["weat"]
+    assert (cell.p, p_in_words(vars(cell))) == (0, "p < 0.050 (only 20 splits)")

@@ -123,11 +123,15 @@ def test_correcting_a_tables_columns_going_on_without_a_broken_file_and_searchin
     page.get_by_label("Files or archives").set_input_files([table, write(tmp_path, "broken.xml", "<TEI>")])
     click(page, "Import")
     expect(page.get_by_text("It was read as UTF-16")).to_be_visible(timeout=JOB)
-    for field, column in [("date", "1"), ("text", "2"), ("party", "3")]:
-        page.select_option(f"#id_{field}", column)
-    click(page, "Import")
+    preview = page.url
+    for date_column, outcome in [("2", "is not a date"), ("1", "broken.xml, line 1")]:
+        page.goto(preview)  # as the back button does
+        for field, column in [("date", date_column), ("text", "2"), ("party", "3")]:
+            page.select_option(f"#id_{field}", column)
+        click(page, "Import")
+        expect(page.get_by_role("alert")).to_contain_text(outcome, timeout=JOB)
     click(page, "Import the rest without this file")
-    expect(page.get_by_text("broken.xml: It is broken at line 1")).to_be_visible(timeout=JOB)
+    expect(page.get_by_text("broken.xml: It could not be read at line 1")).to_be_visible(timeout=JOB)
 
     click(page, "Search")
     page.get_by_label("Word or phrase").fill("DOBAR zak*")

@@ -80,5 +80,7 @@ def test_the_commands_and_the_download(command, serbian, cast, client):
     assert command("corpus", "search", "S", "dobar", "--end", "2000-01-01", "--limit", "1", "--json")["hits"] == 2
     assert "[Zakoni]" in command("corpus", "search", "S", "zakon", "--lemma")
     assert command("corpus", "frequency", "S", "dobar", "--json")[0]["per_100000"] == 25_000
+    assert command("corpus", "search", "S", "dobar", "--party", "b", "--json")["hits"] == 1
+    assert "Its parties are: A, B" in command("corpus", "search", "S", "dobar", "--party", "C", fails=True)
     client.force_login(cast.lead)
     assert client.get(f"/corpora/{serbian.pk}/search.csv?q=dobar&party=A").getvalue().count(b"\n") == 4

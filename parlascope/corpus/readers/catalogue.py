@@ -16,7 +16,7 @@ from parlascope.corpus.readers.source import Format, Reading, Source
 from parlascope.corpus.readers.speech import Speech
 from parlascope.corpus.readers.speech_table import read_speech_table
 from parlascope.corpus.readers.xml import XML_ID, local_name, opening_elements, parse_xml
-from parlascope.errors import UserError
+from parlascope.errors import FileError
 from parlascope.tables.reading import TABLE_SUFFIXES, text_start
 from parlascope.tables.table import TEXT_COLUMNS, header_key
 from parlascope.text.languages import LANGUAGES
@@ -62,7 +62,9 @@ def read_people(sources: list[Source]) -> People:
 def read_speeches(source: Source, reading: Reading) -> list[Speech]:
     """All of a file's speeches or, if it is broken anywhere, none."""
     if source.format in GERMAN and reading.language != "de":
-        raise UserError(f"{source.file} is a German protocol, not {LANGUAGES[reading.language]}. Import it as German.")
+        raise FileError(
+            source.file, f"this is a German protocol, not {LANGUAGES[reading.language]}. Import it as German."
+        )
     return list(READERS[source.format](source, reading))
 
 

@@ -17,7 +17,7 @@ from parlascope.corpus.readers.xml import (
     spoken_text,
     text_of,
 )
-from parlascope.errors import UserError
+from parlascope.errors import FileError
 from parlascope.text.languages import LANGUAGES, dictionary_of
 
 
@@ -78,4 +78,4 @@ def _check_language(sitting: Element, file: str, language: str) -> None:
     declared = sitting.get(XML_LANG, "").partition("-")[0]
     if declared in LANGUAGES and dictionary_of(declared) != dictionary_of(language):
         cause = f"the file says that it is in {LANGUAGES[declared]} ({declared}), not {LANGUAGES[language]}."
-        raise UserError(f"{file}, line {sitting.sourceline}: {cause} Import it with that language.")
+        raise FileError(file, f"{cause} Import it with that language.", f"line {sitting.sourceline}")

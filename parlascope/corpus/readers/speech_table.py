@@ -14,7 +14,7 @@ from parlascope.text.spelling import fold, tidy
 
 # The usual headers for each field, the most specific first.
 COLUMNS = {
-    "id": ("speech_id", "utterance_id", "document_id", "id"),
+    "id": ("speech_id", "utterance_id", "document_id", "doc_id", "id"),
     "date": ("date", "datum", "speech_date", "sitting_date", "session_date"),
     "parliament": ("parliament", "country"),
     "name": ("speaker_name", "speaker", "name", "name_raw", "fullname", "redner", "govornik"),

@@ -1,3 +1,5 @@
+import codecs
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -42,7 +44,10 @@ def import_corpus(request: SignedInRequest, corpus_id: int | None = None) -> Htt
 def check_columns(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id, result__has_key="preview")
     preview = job.result["preview"]
-    rereading = EncodingForm(request.POST if "encoding" in request.POST else None, initial=preview)
+    rereading = EncodingForm(
+        request.POST if "encoding" in request.POST else None,
+        initial={"encoding": codecs.lookup(preview["encoding"] or "utf-8").name},
+    )
     form = ColumnsForm(preview, request.POST if "text" in request.POST else None)
     with errors_as_messages(request):
         if rereading.is_valid():
