@@ -15,7 +15,7 @@ from parlascope.errors import FileError
 MAX_UNPACKED_BYTES = 200 * 2**30
 MAX_FILES = 500_000
 MAX_NESTING = 3
-# Annotated TEI, the most repetitive of real proceedings, shrinks about 25 times.
+# Far above what real proceedings shrink by, and low enough to stop a file that would fill the disk.
 MAX_EXPANSION = 500
 MAX_EXPANSION_FROM_BYTES = 100 * 2**20
 

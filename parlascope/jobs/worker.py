@@ -17,6 +17,7 @@ from parlascope.jobs.lifeline import when_parent_is_gone
 SWEEP_SECONDS = 5
 
 logger = logging.getLogger(__name__)
+_busy_threads: set[int] = set()
 
 
 def run_job(job_id: int) -> None:
@@ -25,10 +26,12 @@ def run_job(job_id: int) -> None:
     from parlascope.jobs import services, supervisor
 
     try:
+        _busy_threads.add(threading.get_ident())
         if not supervisor.stopping.is_set() and (job := services.claim(job_id)):
             supervisor.supervise(job)
             supervisor.keep_spare(job.queue)
     finally:
+        _busy_threads.discard(threading.get_ident())
         connection.close()
 
 
@@ -58,18 +61,26 @@ def keep_sweeping(queues: list[str]) -> None:
             supervisor.stopping.wait(SWEEP_SECONDS)
 
 
+def stop(**_: object) -> None:
+    """Celery would wait for the running jobs, which can take hours. We put them back in their queue and leave."""
+    from parlascope.jobs.supervisor import stopping
+
+    stopping.set()
+    while _busy_threads:
+        time.sleep(0.05)
+    os._exit(0)  # Celery's own teardown takes seconds, and the job rows need none of it
+
+
 def main(queues: list[str], concurrency: int) -> None:
     start_django()
     from parlascope.celery import RUN_JOB, app
-    from parlascope.jobs.supervisor import stopping
 
     # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
     SqliteTransport.polling_interval = 0.1
     app.task(name=RUN_JOB)(run_job)
     sweeper = threading.Thread(target=keep_sweeping, args=[queues], daemon=True)
     signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)
-    # Celery would wait for the running job, which can take hours. We stop it and queue it again.
-    signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    signals.worker_shutting_down.connect(stop)
     when_parent_is_gone(lambda: os.kill(os.getpid(), signal.SIGTERM))
 
     # Prefork children may not start processes, and the work runs in a process of its own anyway.

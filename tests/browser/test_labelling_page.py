@@ -2,6 +2,7 @@
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.db import transaction
 from playwright.sync_api import expect
 
 from annotation import assigning, known_answers
@@ -178,3 +179,10 @@ def test_a_slow_reply_does_not_move_somebody_who_has_gone_back(page):
     page.wait_for_timeout(200)
     assert press(page, "6") == [last]
     assert stored(page)[-1] == (last, "Positive")
+
+
+def test_a_label_outlasts_a_locked_database(page):
+    with transaction.atomic():  # on SQLite, this takes the lock at once
+        [text] = press(page, "1")
+        expect(page.locator("#held-up")).to_contain_text("The server is slow. 1 answer not saved yet")
+    assert stored(page) == [(text, "Negative")]

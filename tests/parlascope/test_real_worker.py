@@ -7,6 +7,7 @@ import psutil
 import pytest
 from django.utils import timezone
 
+from annotation import importing
 from biasapp.demo import SPECIFICATION
 from biasapp.models import Analysis
 from biasapp.services import order_analysis
@@ -14,7 +15,7 @@ from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
-from tests.support import import_corpus, invented_file, serving, wait_until, write
+from tests.support import answer, import_corpus, invented_file, serving, wait_until, write
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -108,3 +109,20 @@ def test_a_job_that_the_system_kills_says_so(speeches):
         job = begin_import(speeches)
         descendants(server, "parlascope.jobs.child")[0].kill()
         assert "ran out of memory" in ended(job).error
+
+
+def test_labels_and_pages_go_on_while_a_large_study_is_imported(study, cast, client, tmp_path):
+    rows = write(tmp_path, "rows.csv", "text\n" + "".join(f"Sentence {number}.\n" for number in range(60_000)))
+    assignment, labels = study.coders.first().assignments.first(), []
+    client.force_login(cast.admin)
+    with serving():
+        job = services.enqueue(importing.order_import("Large", rows), None)
+        wait_until(lambda: now(job).progress >= 0.2)
+        while True:
+            page = client.get("/studies/")
+            if not now(job).is_active:
+                break
+            assert (page.status_code, "Large" in page.text) == (200, False)
+            labels.append(answer(assignment, ["Negative", "Positive"][len(labels) % 2]).label)
+    assert (now(job).state, len(labels) > 1) == ("done", True)
+    assert list(assignment.revisions.values_list("label", flat=True)) == labels
