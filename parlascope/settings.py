@@ -60,7 +60,8 @@ else:
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # WAL lets people read while a job writes. FULL keeps an acknowledged label through a power cut.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # Checkpoints every 40 MB, not 4, spare an import from writing the same index pages again and again.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=10000",
         # A deferred transaction that meets another writer fails at once; an immediate one waits its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,

@@ -72,6 +72,8 @@ class Table:
 
     def ids(self, column: int | None) -> list[str | None]:
         """Identifiers as they are written, unless all end in .0, as pandas writes whole numbers beside a gap."""
+        if column is None:
+            return [None] * len(self.rows)
         cells = self.cells(column)
         if all(re.fullmatch(r"\d+\.0", cell) for cell in cells if cell):
             cells = [cell.removesuffix(".0") for cell in cells]
