@@ -1,7 +1,9 @@
+import json
 import tarfile
 
 import polars as pl
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from biasapp.demo import SPECIFICATION
 from biasapp.methods import analysis as method
@@ -9,6 +11,9 @@ from biasapp.methods.specification import load_specification
 from biasapp.models import Analysis
 from biasapp.services import order_analysis, results_table
 from parlascope.errors import UserError
+from parlascope.jobs import services
+from parlascope.jobs.attempt import execute
+from parlascope.jobs.models import Job
 from tests.support import import_corpus, invented_file, run, write, write_jsonl
 
 pytestmark = pytest.mark.django_db
@@ -67,3 +72,14 @@ def test_real_germaparl_sittings_fall_into_the_papers_periods(data, tmp_path):
     table = results_table(analysis)
     assert (table["value"].is_null() == table["reason"].is_not_null()).all()
     assert table["reason"].str.starts_with("Too few known terms").any()
+
+
+def test_the_form_queues_an_analysis_with_uploaded_term_lists(corpus, cast, client):
+    client.force_login(cast.lead)
+    form = {"name": "A", "corpus": corpus.pk, "specification": "antisemitism", "periods": "decade", "seeds": 1}
+    assert "is in German, but the corpus" in client.post("/bias/new/", form).text
+    lists = SimpleUploadedFile("lists.json", json.dumps(SPECIFICATION.document).encode())
+    job_page = client.post("/bias/new/", form | {"specification": "file", "file": lists}).url
+    execute(services.claim(Job.objects.active().get().pk))
+    assert Analysis.objects.get().get_absolute_url() in client.get(job_page).text
+    assert "Too little text for vectors" in client.get(Analysis.objects.get().get_absolute_url()).text
