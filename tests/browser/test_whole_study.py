@@ -27,7 +27,7 @@ def create_account(page, link, username):
 def label_everything(page, count, choose):
     click(page, "Start labelling")
     entered = {}
-    sentence = page.locator("#sentence")
+    sentence = page.locator("#sentence:visible:not(:empty)")  # a slow server leaves the last text behind, hidden
     for _ in range(count):
         text = sentence.inner_text()
         entered[text] = level, is_sarcastic = choose(text)
