@@ -1,6 +1,5 @@
 """Bring a labelled file in as a new study."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from parlascope.errors import FileError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
+from parlascope.provenance import file_sha256
 
 DEFAULT_ANNOTATORS = 2
 SEED = 1
@@ -51,8 +51,7 @@ def run_import(attempt: Attempt) -> None:
     if items["round"].n_unique() > MAX_ROUNDS:
         raise FileError(path.name, f"a study may have at most {MAX_ROUNDS} rounds. Rename the column “round”.")
 
-    with path.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    digest = file_sha256(path)
     report = {
         "file": path.name,
         "sha256": digest,

@@ -1,9 +1,16 @@
 """What every stored artefact records about how it was made."""
 
+import hashlib
 from functools import cache
 from importlib.metadata import PackageNotFoundError, packages_distributions, version
+from pathlib import Path
 
 MAX_SEED = 2**31 - 1  # the most that every library and database here accepts
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def library_versions(*libraries: str) -> dict[str, str]:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from annotation.methods.chance import seeded_keys, systematic
-from parlascope.corpus.store import PUBLIC_COLUMNS, Part, Store
+from parlascope.corpus.store import NOT_CHAIR, PUBLIC_COLUMNS, Part, Store
 from parlascope.errors import UserError
 
 LEXICON, RANDOM, PASSAGES = "lexicon", "random", "passages"
@@ -75,7 +75,7 @@ class Sampler:
             for number, part in enumerate(_scan(store, self.design.seeds))
         )
         self._note("All sentences", sentences)
-        sentences = self._note("Not spoken from the chair", sentences.filter(~pl.col("is_chair").fill_null(False)))
+        sentences = self._note("Not spoken from the chair", sentences.filter(NOT_CHAIR))
         if self.design.kind == LEXICON and sentences.height:
             self.quartiles = low, high = np.quantile(sentences["words"].to_numpy(), [0.25, 0.75]).tolist()
             within = sentences.filter(pl.col("words").is_between(low, high))

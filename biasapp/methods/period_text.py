@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from biasapp.methods.cbt import Tokens
 from biasapp.methods.periods import Period
 from biasapp.methods.terms import normalise
-from parlascope.corpus.store import Store
+from parlascope.corpus.store import NOT_CHAIR, Store
 
 
 class NormalisedCorpus:
@@ -19,7 +19,7 @@ class NormalisedCorpus:
 
     def __init__(self, store: Store, language: str, with_chair: bool) -> None:
         self.store = store
-        self.counted = pl.lit(True) if with_chair else ~pl.col("is_chair").fill_null(False)
+        self.counted = pl.lit(True) if with_chair else NOT_CHAIR
         forms = [part.vocabulary()["full_form"] for part in store.parts]
         normalised = {form: normalise(form, language) for form in pl.concat(forms).unique()}
         self.words = pl.Series(sorted(set(normalised.values())))

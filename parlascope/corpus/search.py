@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from parlascope.corpus.store import PUBLIC_COLUMNS, Part, Store
+from parlascope.corpus.store import NOT_CHAIR, PUBLIC_COLUMNS, Part, Store
 from parlascope.errors import UserError
 from parlascope.text.spelling import fold, tidy
 from parlascope.text.words import words_of
@@ -43,7 +43,7 @@ class Filters:
             (self.gender, pl.col("gender") == self.gender),
             (self.start, pl.col("date") >= pl.lit(self.start)),
             (self.end, pl.col("date") <= pl.lit(self.end)),
-            (self.without_chair, ~pl.col("is_chair").fill_null(False)),
+            (self.without_chair, NOT_CHAIR),
         ]
         return [condition for is_set, condition in wanted if is_set]
 

@@ -1,6 +1,5 @@
 """From the paths that a user gave to the files worth reading, with each sitting counted once."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from parlascope.corpus.archives import Unpacker, is_archive
 from parlascope.corpus.readers.catalogue import METADATA_NAME, count_speeches, recognise
 from parlascope.corpus.readers.source import Format, Source
 from parlascope.errors import FileError
+from parlascope.provenance import file_sha256
 
 
 @dataclass
@@ -64,8 +64,7 @@ def _each_once(sources: list[Source], earlier: list[dict[str, Any]], inventory: 
     """Leave out copies, and all but the fullest form of each sitting."""
     forms = defaultdict(list)
     for source in sources:
-        with source.path.open("rb") as stream:
-            source.sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        source.sha256 = file_sha256(source.path)
         forms[source.sitting or source.sha256].append(source)
     known = {source["sitting"] or source["sha256"]: source["name"] for source in earlier}
     for key, rivals in forms.items():

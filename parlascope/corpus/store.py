@@ -39,6 +39,8 @@ SPEECH_COUNTS = (
 )
 # With "source" and "speech", "position" (from 1) is a sentence's id.
 PUBLIC_COLUMNS = ["sentence", *SPEECH_SCHEMA, "position", "words"]
+# A speaker whose role is unknown counts as an ordinary member.
+NOT_CHAIR = ~pl.col("is_chair").fill_null(False)
 
 
 @dataclass(frozen=True)
