@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from django.http import HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+
+from parlascope.downloads import download
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -14,6 +17,9 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers repeat the distinction.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#666666"]
 MARKERS = "os^Dv<>P"
+# Each format's metadata, without the time, so that the same figure is the same file.
+FIGURE_FORMATS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+PRINT_DPI = 300
 
 STYLE: Any = {
     "axes.spines.top": False,
@@ -24,6 +30,7 @@ STYLE: Any = {
     "axes.titlelocation": "left",
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "text.parse_math": False,  # a dollar sign in a user's label is a dollar sign
 }
 
@@ -53,7 +60,21 @@ def mark_years(axes: Any) -> None:
     axes.xaxis.set_major_formatter("{x:.0f}")
 
 
-def svg_response(figure: "Figure") -> HttpResponse:
+def figure_bytes(figure: "Figure", extension: str) -> bytes:
+    """Call this inside `drawing`."""
     picture = io.BytesIO()
-    figure.savefig(picture, format="svg", metadata={"Date": None})
-    return HttpResponse(picture.getvalue(), content_type="image/svg+xml")
+    figure.savefig(picture, format=extension, metadata=FIGURE_FORMATS[extension], dpi=PRINT_DPI)
+    return picture.getvalue()
+
+
+def svg_response(figure: "Figure") -> HttpResponse:
+    return HttpResponse(figure_bytes(figure, "svg"), content_type="image/svg+xml")
+
+
+def figure_response(request: HttpRequest, figure: "Figure", name: str) -> HttpResponseBase:
+    """The figure for a page, or with ?download=svg, pdf or png as a file."""
+    if "download" not in request.GET:
+        return svg_response(figure)
+    if (extension := request.GET["download"]) not in FIGURE_FORMATS:
+        raise Http404
+    return download([figure_bytes(figure, extension)], name, extension)

@@ -1,5 +1,6 @@
 """Django settings. What a user may set is listed in docs/settings.md."""
 
+import os
 from pathlib import Path
 
 import environ
@@ -47,9 +48,9 @@ JOB_KINDS = {
     "bias-analysis": ("biasapp.jobs.run_analysis", "bias"),
 }
 
-# One worker process for each entry: its queues, and how many jobs it runs at once. Training and bias
-# jobs each use every core, so they take turns, and imports never wait behind them.
-WORKERS = {"data": 2, "training,bias": 1}
+# One worker process for each entry: its queues, and how many jobs it runs at once. A training job uses
+# every core and a bias job one, with up to 3 GB. Imports never wait behind either.
+WORKERS = {"data": 2, "training": 1, "bias": min(os.cpu_count() or 1, 4)}
 
 DEMO_STEPS = ["parlascope.corpus.demo.load", "annotation.demo.load", "training.demo.load", "biasapp.demo.load"]
 

@@ -26,7 +26,7 @@ def home(request: SignedInRequest) -> HttpResponse:
         name: list(apps.get_model(model).objects.visible_to(request.user).order_by("-pk")[:4])
         for name, model in LISTED_MODELS.items()
     }
-    jobs = Job.objects.visible_to(request.user).active()
+    jobs = Job.objects.visible_to(request.user).filter(whole=None).active()
     return render(request, "home.html", {**newest, "is_empty": not any(newest.values()), "jobs": jobs})
 
 

@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 
 from parlascope.accounts.models import User
+from parlascope.corpus.scores import Scores
 from parlascope.corpus.store import Part, Store
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
@@ -77,3 +78,34 @@ class CorpusVersion(models.Model):
             {"files": files, "format": name, "encoding": encoding, "columns": dict(columns)}
             for (name, encoding, columns), files in ways.most_common()
         ]
+
+
+class Scoring(models.Model):
+    """A sentiment model's scores for a corpus, or for a part of it. They lie in files beside its sentences."""
+
+    version = models.ForeignKey(CorpusVersion, models.CASCADE, related_name="scorings")
+    name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
+    model_name = models.TextField()
+    classes = models.JSONField()  # in order, from a sentiment of -1 to one of +1
+    selection = models.JSONField()  # the filters, the random share and its seed
+    coverage = models.TextField()  # the same in words: "all sentences"
+    sentences = models.PositiveBigIntegerField()
+    # False if the model was never tested in the corpus's language.
+    is_validated = models.BooleanField()
+    is_invented = models.BooleanField()
+    is_complete = models.BooleanField(default=False)
+    format = models.PositiveSmallIntegerField()
+    folder = models.CharField(max_length=200)  # relative to the data folder
+    libraries = models.JSONField()
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def scores(self) -> Scores:
+        return Scores(settings.HOME / self.folder, self.version.store)

@@ -19,14 +19,14 @@ from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from parlascope.errors import UserError
-from parlascope.jobs import services
+from parlascope.jobs import foreground, services
 from parlascope.jobs.models import Job, State
 
 SECONDS_BETWEEN_REPORTS = 0.3
 
 
 class SupersededError(Exception):
-    """The job was cancelled, or a later attempt has taken it over."""
+    """The job was cancelled, waits for its parts, or has been taken over by a later attempt."""
 
 
 class ChoiceError(UserError):
@@ -66,7 +66,31 @@ class Attempt:
         if now or time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
             if not services.still_ours(self.job).update(progress=min(progress, 1), stage=stage[:200]):
                 raise SupersededError
+            if self.job.whole_id:
+                services.follow_parts(self.job.whole_id)
             self._reported_at = time.monotonic()
+
+    def show(self, **live: Any) -> None:
+        """Keep results so far in the job's row. The progress page shows a `picture`: its address and description."""
+        services.still_ours(self.job).update(result=live)
+
+    def gather(self, orders: dict[str, services.JobOrder]) -> dict[str, dict[str, Any]]:
+        """Have each order done as a job of its own, and return their results under the same names.
+
+        On the workers this attempt ends here, and the job's function is called again once the parts are done.
+        So it must reach this call again with the same names. If a part fails, the whole job does.
+        """
+        parts = Job.objects.filter(whole=self.job)
+        begun = set(parts.values_list("part_name", flat=True))
+        if new := {name: order for name, order in orders.items() if name not in begun}:
+            if self.job.queue:
+                services.hand_out(self.job, new)
+                raise SupersededError
+            if broken := foreground.run_parts(self.job, new):
+                services.end(self.job, **services.ending_of_whole(broken))
+                raise SupersededError
+        results = dict(parts.values_list("part_name", "result"))
+        return {name: results[name] for name in orders}
 
     def stage(self, start: float, share: float, stage: str) -> Callable[[float], None]:
         """A reporter for a step that goes from 0 to 1 itself, and takes `share` of the whole."""

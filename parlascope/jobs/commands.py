@@ -16,7 +16,7 @@ app = command_group()
 @app.command("list")
 def list_jobs(as_json: AsJson = False) -> None:
     """List the newest 50 jobs."""
-    jobs = Job.objects.all()[:50]
+    jobs = Job.objects.filter(whole=None)[:50]
     print_records([{"job": j.pk, "title": j.title, "state": j.state, "progress": j.progress} for j in jobs], as_json)
 
 
@@ -43,7 +43,7 @@ def wait(number: int, as_json: AsJson = False) -> None:
 
 @app.command()
 def cancel(number: int) -> None:
-    """Stop a job. Nothing of its work is kept."""
+    """Stop a job and its parts."""
     services.cancel(_find(number))
     show(number)
 

@@ -1,8 +1,12 @@
 """Run a job from a command: the same row and the same child process, with a progress bar."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
+from django.conf import settings
+from django.db import connection
 from django.utils import timezone
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -31,15 +35,47 @@ def run_or_queue(order: services.JobOrder, queue: bool, as_json: bool = False) -
 
 
 def run_to_end(order: services.JobOrder, owner: User | None, show: Callable[[Job], None]) -> Job:
+    return require_done(_run(order, owner, show))
+
+
+def run_parts(whole: Job, orders: dict[str, services.JobOrder]) -> Job | None:
+    """Run as many parts at once as their worker would. Returns the first that did not get done, if any."""
+    parts = Job.objects.filter(whole=whole)
+    planned = parts.count() + len(orders)
+    broken: list[Job] = []
+
+    def show(_: Job) -> None:
+        services.still_ours(whole).update(**services.progress_of_parts(whole.pk, planned))
+
+    def run_part(name: str) -> None:
+        if broken:
+            return
+        try:
+            part = _run(orders[name], whole.owner, show, whole=whole, part_name=name)
+            if part.state != State.DONE:
+                broken.append(part)
+                for other in parts.active():
+                    services.cancel(other)
+        finally:
+            connection.close()
+
+    queues = {services.queue_of(order) for order in orders.values()}
+    at_once = min(count for served, count in settings.WORKERS.items() if queues & set(served.split(",")))
+    with ThreadPoolExecutor(at_once) as pool:
+        list(pool.map(run_part, orders))
+    return broken[0] if broken else None
+
+
+def _run(order: services.JobOrder, owner: User | None, show: Callable[[Job], None], **fields: Any) -> Job:
     now = timezone.now()
-    job = services.create(order, owner, state=State.RUNNING, attempt=1, started_at=now, heartbeat_at=now)
+    job = services.create(order, owner, state=State.RUNNING, attempt=1, started_at=now, heartbeat_at=now, **fields)
     try:
         supervise(job, lambda: show(Job.objects.get(pk=job.pk)))
     except BaseException:
         services.cancel(job)
         raise
     job.refresh_from_db()
-    return require_done(job)
+    return job
 
 
 def require_done(job: Job) -> Job:

@@ -15,13 +15,14 @@ SILENCE_MEANS_DEAD = timedelta(seconds=30)
 class State(models.TextChoices):
     QUEUED = "queued", "Waiting"
     RUNNING = "running", "Running"
+    IN_PARTS = "in_parts", "Running in parts"  # it holds no worker while its parts run
     DONE = "done", "Done"
     FAILED = "failed", "Failed"  # for a reason that the user can put right
     CRASHED = "crashed", "Crashed"
     CANCELLED = "cancelled", "Cancelled"
 
 
-ACTIVE_STATES = (State.QUEUED, State.RUNNING)
+ACTIVE_STATES = (State.QUEUED, State.RUNNING, State.IN_PARTS)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -42,6 +43,9 @@ class Job(models.Model):
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # Empty for a job that a command runs itself.
     queue = models.CharField(max_length=20, blank=True)
+    # A part of a larger job, under the name by which that job asks for its result.
+    whole = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    part_name = models.TextField(blank=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     # The number of the current attempt. An older attempt that is still alive can change nothing.
@@ -68,7 +72,8 @@ class Job(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["subject"], condition=models.Q(state__in=ACTIVE_STATES), name="one_job_a_subject"
-            )
+            ),
+            models.UniqueConstraint(fields=["whole", "part_name"], name="one_part_a_name"),
         ]
 
     def get_absolute_url(self) -> str:
@@ -91,8 +96,12 @@ class Job(models.Model):
 
     @property
     def lacks_worker(self) -> bool:
-        alive = ServedQueue.objects.filter(name=self.queue, seen_at__gt=timezone.now() - SILENCE_MEANS_DEAD)
-        return self.state == State.QUEUED and not alive.exists()
+        served = ServedQueue.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_DEAD).values("name")
+        waiting = Job.objects.filter(models.Q(pk=self.pk) | models.Q(whole=self), state=State.QUEUED)
+        return self.is_active and waiting.exclude(queue__in=served).exists()
+
+    def running_parts(self) -> JobQuerySet:
+        return Job.objects.filter(whole=self, state=State.RUNNING).order_by("pk")
 
 
 class ServedQueue(models.Model):

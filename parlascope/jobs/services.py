@@ -8,7 +8,8 @@ from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q
+from django.db.models import Count, F, Q, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from parlascope.accounts.models import User
@@ -42,10 +43,47 @@ def create(order: JobOrder, owner: User | None, **fields: Any) -> Job:
         raise UserError(f"{order.subject} is being made by another job. Wait for that job, or cancel it.") from error
 
 
-def enqueue(order: JobOrder, owner: User | None, uploads: str = "") -> Job:
-    job = create(order, owner, queue=settings.JOB_KINDS[order.kind][1], uploads=uploads)
+def enqueue(order: JobOrder, owner: User | None, uploads: str = "", **fields: Any) -> Job:
+    job = create(order, owner, queue=queue_of(order), uploads=uploads, **fields)
     transaction.on_commit(lambda: send(job))
     return job
+
+
+def queue_of(order: JobOrder) -> str:
+    return settings.JOB_KINDS[order.kind][1]
+
+
+@transaction.atomic
+def hand_out(job: Job, orders: dict[str, JobOrder]) -> None:
+    """Queue parts of a running job, which is queued again itself when the last of them is done."""
+    if still_ours(job).update(state=State.IN_PARTS, stage=""):
+        for name, order in orders.items():
+            enqueue(order, job.owner, whole=job, part_name=name)
+
+
+def follow_parts(whole_id: int) -> None:
+    """Bring a job that waits for its parts up to date with them. It is safe to call at any time."""
+    waiting, parts = Job.objects.filter(pk=whole_id, state=State.IN_PARTS), Job.objects.filter(whole=whole_id)
+    if broken := parts.filter(state__in=[State.FAILED, State.CRASHED, State.CANCELLED]).order_by("finished_at").first():
+        if waiting.update(**ending_of_whole(broken), finished_at=timezone.now()):
+            cancel(Job.objects.get(pk=whole_id))  # its other parts
+    elif parts.active().exists():
+        waiting.update(**progress_of_parts(whole_id))
+    # A part that ended since the look above may have failed, so the UPDATE itself checks again.
+    elif waiting.exclude(pk__in=parts.exclude(state=State.DONE).values("whole")).update(state=State.QUEUED):
+        send(Job.objects.get(pk=whole_id))
+
+
+def progress_of_parts(whole_id: int, planned: int | None = None) -> dict[str, Any]:
+    parts = Job.objects.filter(whole=whole_id)
+    sums = parts.aggregate(all=Count("pk"), done=Count("pk", Q(state=State.DONE)), sum=Sum("progress", default=0))
+    planned = planned or sums["all"]
+    return {"progress": sums["sum"] / planned, "stage": f"{sums['done']:,} of {planned:,} parts are done"}
+
+
+def ending_of_whole(broken: Job) -> dict[str, Any]:
+    error = f"{broken.title}: {broken.error or 'it was cancelled.'}"
+    return {"state": broken.state, "error": error, "traceback": broken.traceback}
 
 
 def follow_up(job: Job, owner: User, **params: Any) -> Job:
@@ -78,7 +116,11 @@ def claim(job_id: int) -> Job | None:
     now = timezone.now()
     with transaction.atomic():
         claimed = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
-            state=State.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now, progress=0, stage=""
+            state=State.RUNNING,
+            attempt=F("attempt") + 1,
+            started_at=Coalesce("started_at", now),
+            heartbeat_at=now,
+            stage="",
         )
         return Job.objects.get(pk=job_id) if claimed else None
 
@@ -94,8 +136,10 @@ def end(job: Job, state: State, **fields: Any) -> bool:
 
 def cancel(job: Job) -> None:
     """A running job notices at its next heartbeat, and can publish nothing from this moment on."""
-    Job.objects.active().filter(pk=job.pk).update(state=State.CANCELLED, finished_at=timezone.now())
-    tidy(job)
+    with_parts = Job.objects.filter(Q(pk=job.pk) | Q(whole=job))
+    with_parts.active().update(state=State.CANCELLED, finished_at=timezone.now())
+    for each in with_parts:
+        tidy(each)
 
 
 def release(job: Job, *, died: bool) -> None:
@@ -121,6 +165,8 @@ def release_silent_jobs() -> None:
 def sweep(queues: list[str], resend_after: timedelta = RESEND_AFTER) -> None:
     """Recover from dead workers and lost messages. A second message for a job does no harm."""
     release_silent_jobs()
+    for job in Job.objects.filter(state=State.IN_PARTS):
+        follow_parts(job.pk)
     for job in Job.objects.filter(result__has_key="follow_up", finished_at__lt=timezone.now() - OFFERS_LAST):
         _close_offer(job)
         tidy(job)
@@ -135,6 +181,8 @@ def tidy(job: Job) -> None:
     if job.is_active:
         return
     shutil.rmtree(job.folder, ignore_errors=True)
+    if job.whole_id:
+        follow_parts(job.whole_id)
     if job.uploads:
         sharing = Job.objects.filter(uploads=job.uploads)
         offering = sharing.filter(result__has_key="follow_up")

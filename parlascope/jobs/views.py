@@ -12,7 +12,7 @@ from parlascope.jobs.models import Job
 
 @researchers_only
 def job_list(request: SignedInRequest) -> HttpResponse:
-    jobs = Job.objects.visible_to(request.user).select_related("owner").defer("params", "result")
+    jobs = Job.objects.visible_to(request.user).filter(whole=None).select_related("owner").defer("params", "result")
     page = Paginator(jobs, 50).get_page(request.GET.get("page"))
     return render(request, "jobs/list.html", {"page": page, "any_active": jobs.active().exists()})
 

@@ -1,4 +1,4 @@
-"""Write frames as JSONL, CSV, XLSX or Parquet, a piece at a time where the format allows."""
+"""Write frames as JSONL, CSV, XLSX, LaTeX or Parquet, a piece at a time where the format allows."""
 
 import io
 import tempfile
@@ -8,6 +8,13 @@ from typing import IO, Any
 import polars as pl
 
 from parlascope.errors import UserError
+
+_LATEX_TEXT = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$", "−": "$-$", "\n": " ", "\r": " "}
+    | {"[": "{[}", "*": "{*}"}  # at the start of a row, these would be read as options of the line break
+)
 
 
 def jsonl_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
@@ -41,6 +48,20 @@ def xlsx_chunks(frames: Iterable[pl.DataFrame], text_sheets: dict[str, list[str]
         for name, lines in text_sheets.items():
             _add_sheet(workbook, name).write_column(0, 0, lines)
     return _read_and_close(file)
+
+
+def latex_table(frame: pl.DataFrame, caption: str) -> bytes:
+    """A table for the booktabs package. Numbers get three decimals, and no text can act as a command."""
+
+    def cell(value: object) -> str:
+        text = "--" if value is None else f"{value:.3f}".replace("-", "−") if isinstance(value, float) else str(value)
+        return text.translate(_LATEX_TEXT)
+
+    head, *body = (" & ".join(map(cell, row)) + r" \\" for row in [frame.columns, *frame.rows()])
+    alignment = "".join("r" if kind.is_numeric() else "l" for kind in frame.dtypes)
+    lines = [r"\begin{table}", r"\centering", rf"\caption{{{cell(caption)}}}", rf"\begin{{tabular}}{{{alignment}}}"]
+    lines += [r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+    return "\n".join(lines).encode()
 
 
 def parquet_bytes(frame: pl.DataFrame) -> bytes:
