@@ -34,6 +34,13 @@ def add_coder(study: Study) -> Coder:
     return study.coders.create(number=last + 1)
 
 
+def require_enough(coders: list[Coder], overlap: int) -> None:
+    if overlap < 1:
+        raise UserError("Each sentence needs at least one label.")
+    if overlap > len(set(coders)):
+        raise UserError(f"For {overlap} labels a sentence, choose at least {overlap} annotators.")
+
+
 def assign(
     items: QuerySet[Item],
     coders: list[Coder],
@@ -48,8 +55,7 @@ def assign(
 @transaction.atomic
 def replan_round(round_: Round, coders: list[Coder], overlap: int) -> None:
     """Share what is unlabelled in a round afresh."""
-    if overlap > len(coders):
-        raise UserError(f"For {overlap} labels a sentence, choose at least {overlap} annotators.")
+    require_enough(coders, overlap)
     _lock(round_.study)
     items = round_.items.filter(is_locked=False)
     Assignment.objects.filter(item__in=items, label=None).update(is_withdrawn=True)

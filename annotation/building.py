@@ -46,12 +46,14 @@ def add_items(study: Study, items: pl.DataFrame, report: Callable[[float], None]
     return frame_of(study.items.filter(number__gt=last), number=pl.Int64, id=pl.Int64).sort("number")["id"]
 
 
-def publish(attempt: Attempt, study: Study, items: pl.DataFrame, result: dict[str, Any]) -> None:
+def numeric_ids(items: pl.DataFrame) -> list[str]:
     # 007 is not a number, since writing it as one would change it.
     whole_number = r"^(?:0|[1-9][0-9]{0,14})$"
-    study.numeric_ids = [
-        name for name in ("document_id", "sentence_id") if items[name].str.contains(whole_number).all()
-    ]
+    return [name for name in ("document_id", "sentence_id") if items[name].str.contains(whole_number).all()]
+
+
+def publish(attempt: Attempt, study: Study, items: pl.DataFrame, result: dict[str, Any]) -> None:
+    study.numeric_ids = numeric_ids(items)
     with attempt.finishing() as outcome:
         new_name(Study.objects.live(), study.name)
         study.is_built = True

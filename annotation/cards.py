@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 
 from annotation.agreement import LabelMatrix
 from annotation.methods.schemes import SIX_LEVEL
-from annotation.models import Assignment, Dataset, Item, Study
+from annotation.models import Assignment, Dataset, Item, Round, Study
 from parlascope.provenance import library_versions
 
 
@@ -34,10 +34,12 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
         ),
     }
     context["withheld"] = study.main_items().count() - context["items"]
+    context["first_items"] = study.first_items().count()
+    context["later_rounds"] = [describe_round(round_) for round_ in study.later_rounds()]
     alphas = [(len(scheme.classes(level)), context["agreement"][level]) for level in scheme.headline_levels]
     context["headline"] = [(classes, alpha) for classes, alpha in alphas if not alpha.reason]
     context["main_agreement"] = context["agreement"][study.scheme.main]
-    if sample := study.samples.first():
+    if sample := study.first_sample():
         seeds = list(sample.design["seeds"].values())
         context |= {"sample": sample, "negative_seeds": seeds.count(-1), "positive_seeds": seeds.count(1)}
         context["chair_sentences"] = sample.funnel["steps"][0]["total"] - sample.funnel["steps"][1]["total"]
@@ -48,3 +50,15 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
         context["is_held_out_from_shared"] = not single.exists()
     context["methods"] = " ".join(render_to_string("annotation/methods.txt", context).split())
     return re.sub(r"\n{3,}", "\n\n", render_to_string("annotation/card.md", context)).strip() + "\n"
+
+
+def describe_round(round_: Round) -> str:
+    """How a later round was drawn and what it is used for, in the words of the methods paragraph."""
+    assert round_.sample is not None
+    context = {
+        "round": round_,
+        "size": round_.items.count(),
+        "design": round_.sample.design,
+        "corpus": round_.sample.corpus_versions.values_list("corpus__name", flat=True).first(),
+    }
+    return " ".join(render_to_string("annotation/later_round.txt", context).split())

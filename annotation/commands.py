@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from annotation import drawing, importing, studies
+from annotation import drawing, importing, later_rounds, studies
 from annotation.agreement import agreement_report
 from annotation.datasets import find_dataset, freeze
 from annotation.exporting import TABLE_FORMATS, dataset_export, dataset_folder, study_export
@@ -125,6 +125,39 @@ def import_study(
         )
     if report["encoding"]:
         print(f"The file was read as {report['encoding']}.")
+
+
+@app.command("add-round")
+def add_round(
+    study: str,
+    size: Annotated[int, typer.Option(help="Sentences to add.")],
+    validate: Annotated[
+        str | None, typer.Option(help="Draw a validation round from all sentences of this corpus.")
+    ] = None,
+    seed: Seed = 1,
+    annotator: Annotated[list[int] | None, typer.Option(help="A seat's number. Repeat it; all by default.")] = None,
+    overlap: Annotated[int | None, typer.Option(help="Labels for each sentence; two if there are two seats.")] = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add more sentences to train on, drawn as the first were, or a validation round."""
+    found = _find(study)
+    seats = {coder.number: coder for coder in found.coders.all()}
+    if unknown := set(annotator or []) - set(seats):
+        raise UserError(f"“{found}” has no annotator {min(unknown)}. Its seats are 1 to {len(seats)}.")
+    coders = [coder for number, coder in seats.items() if not annotator or number in annotator]
+    overlap = min(drawing.Plan.overlap, len(coders)) if overlap is None else overlap
+    if validate is None:
+        order = later_rounds.order_further_round(found, size, coders, overlap)
+    else:
+        version = find_named(Corpus.objects.all(), validate).current
+        order = later_rounds.order_validation_round(found, version, size, seed, coders, overlap)
+    if not (job := run_or_queue(order, queue, as_json)):
+        return
+    if as_json:
+        print_json(job.result)
+    else:
+        print("Added the round “{round}” of {items:,} sentences to “{study}”.".format(**job.result))
 
 
 @app.command("list")

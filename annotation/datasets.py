@@ -10,10 +10,17 @@ from django.db.models import Count
 
 from annotation.bulk import frame_of, update_ids
 from annotation.cards import data_card
-from annotation.methods.schemes import HARD
-from annotation.methods.splitting import DEV_SHARE, SPLITS, TEST_SHARE, held_out_rates, leaked_sentences, split_items
-from annotation.models import Assignment, Dataset, Item, Study
-from annotation.rows import item_rows
+from annotation.methods.splitting import (
+    ASIDE,
+    DEV_SHARE,
+    SPLITS,
+    TEST_SHARE,
+    held_out_rates,
+    leaked_sentences,
+    split_items,
+)
+from annotation.models import Assignment, Dataset, Item, Round, Study
+from annotation.rows import item_rows, non_response
 from parlascope.downloads import write_file
 from parlascope.errors import UserError
 from parlascope.provenance import library_versions
@@ -26,20 +33,26 @@ FEWEST_CANDIDATES_ONE_IN = 4
 
 def freeze(study: Study) -> Dataset:
     """The study's settled items with their split. If nothing has changed, this is the last dataset again."""
-    still_open = study.open_disagreements().filter(disagreement=HARD).count()
-    everything = pl.concat(item_rows(study, study.main_items(), with_unlabelled=True))
-    rows = everything.filter(pl.col("label").is_not_null())
-    if rows.is_empty():
-        raise UserError(f"No sentence of “{study}” has a final label yet, so there is nothing to freeze.")
-    rows, notes = _with_split(study, rows, everything.height)
+    items = study.main_items().exclude(round__purpose=Round.Purpose.VALIDATION)
+    everything = pl.concat(item_rows(study, items, with_unlabelled=True))
+    settled = everything.drop_nulls("label")
+    if settled.is_empty():
+        raise UserError(
+            f"No sentence of “{study}” that a dataset may hold has a final label yet, so there is nothing to freeze."
+        )
+    missing = non_response(study.first_items(), settled)
+    still_open = missing["open_disagreements"]
+    rows, notes = _with_split(study, settled)
 
     digest = hashlib.sha256(rows.write_ndjson().encode()).hexdigest()
     latest = study.datasets.first()
     if latest and (latest.sha256, latest.open_disagreements) == (digest, still_open):
         return latest
 
-    if (waiting := everything.height - rows.height - still_open) > 0:
+    if (waiting := everything.height - settled.height - still_open) > 0:
         notes.append(f"{waiting:,} sentences are left out because their labelling is unfinished or was skipped.")
+    if aside := settled.height - rows.height:
+        notes.append(f"{aside:,} sentences are left out of train and dev because a validation round has their text.")
     if leaks := leaked_sentences(rows):
         quoted = "; ".join(f"“{sentence[:80]}”" for sentence in leaks[:3])
         notes.append(
@@ -53,7 +66,7 @@ def freeze(study: Study) -> Dataset:
         sha256=digest,
         file=f"datasets/{digest}.parquet",
         sizes={split: sizes[split] for split in SPLITS},
-        open_disagreements=still_open,
+        **missing,
         notes=notes,
         libraries=library_versions("polars"),
     )
@@ -74,9 +87,10 @@ def find_dataset(study: Study, version: int) -> Dataset:
     raise UserError(f"“{study}” has no dataset version {version}. It has {study.datasets.count()}.")
 
 
-def _with_split(study: Study, rows: pl.DataFrame, planned: int) -> tuple[pl.DataFrame, list[str]]:
+def _with_split(study: Study, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Give new items their split and store it, since an item keeps its split in every later version."""
-    overlapping = Assignment.objects.filter(item__in=study.main_items()).values("item").annotate(n=Count("pk"))
+    planned = study.first_items().count()
+    overlapping = Assignment.objects.filter(item__in=study.first_items()).values("item").annotate(n=Count("pk"))
     several = study.items.filter(pk__in=overlapping.filter(n__gt=1).values("item"))
     candidates = frame_of(several, number=pl.Int64)["number"]
     notes = []
@@ -85,7 +99,7 @@ def _with_split(study: Study, rows: pl.DataFrame, planned: int) -> tuple[pl.Data
     if candidates.len() * FEWEST_CANDIDATES_ONE_IN < needed or candidates.is_empty():
         few = f"Only {candidates.len():,} sentences have" if candidates.len() else "No sentence has"
         notes.append(f"{few} two annotators, so dev and test rest on single labels.")
-        is_candidate, candidates = pl.lit(True), candidates.clear()
+        is_candidate, candidates = pl.col("purpose") == Round.Purpose.SAMPLE.value, candidates.clear()
     elif candidates.len() < needed:
         notes.append(
             f"Only {candidates.len():,} sentences have two annotators, so dev and test are smaller than usual."
@@ -94,11 +108,12 @@ def _with_split(study: Study, rows: pl.DataFrame, planned: int) -> tuple[pl.Data
 
     # Only this holds the lock, so that annotators do not wait for a large study to be read.
     with transaction.atomic():
-        list(Study.objects.select_for_update().filter(pk=study.pk))
+        study.lock()
+        reserved = study.items.filter(round__purpose=Round.Purpose.VALIDATION).values_list("text", flat=True)
         stored = frame_of(study.main_items(), id=pl.Int64, number=pl.Int64, split=pl.String).rename({"number": "item"})
         known = rows.drop("split").join(stored, on="item", maintain_order="left")
-        splits = split_items(known.with_columns(is_candidate=is_candidate), rates, study.seed)
+        splits = split_items(known.with_columns(is_candidate=is_candidate), rates, study.seed, reserved)
         for (split,), new in known.with_columns(new=splits).filter(pl.col("split").is_null()).group_by("new"):
             update_ids(Item.objects.all(), new["id"].to_list(), split=split)
     is_imported = study.imported_from and study.imported_from["with_split"] == planned
-    return rows.with_columns(split=splits), [] if is_imported else notes
+    return rows.with_columns(split=splits).filter(pl.col("split") != ASIDE), [] if is_imported else notes

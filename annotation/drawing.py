@@ -1,5 +1,6 @@
 """Preview a sample's funnel, and draw it into a new study."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -64,7 +65,7 @@ def plan_params(plan: Plan) -> dict[str, Any]:
         "name": new_name(Study.objects.live(), plan.name),
         "corpus_versions": sorted({corpus.current.pk for corpus in plan.corpora}),
         "is_invented": any(corpus.is_invented for corpus in plan.corpora),
-        "design": asdict(Design(plan.design, _checked_size(plan.size, length), plan.seed, seeds, length)),
+        "design": asdict(Design(plan.design, checked_size(plan.size, length), plan.seed, seeds, length)),
         "lexicons": list(plan.lexicons) if seeds else [],
         "scheme": plan.scheme.to_json(),
         "annotators": plan.annotators,
@@ -74,11 +75,11 @@ def plan_params(plan: Plan) -> dict[str, Any]:
 
 
 def resized(params: dict[str, Any], typed_size: str) -> dict[str, Any]:
-    size = _checked_size(int(typed_size[:20]) if typed_size.isdecimal() else 0, params["design"]["passage_length"])
+    size = checked_size(int(typed_size[:20]) if typed_size.isdecimal() else 0, params["design"]["passage_length"])
     return params | {"design": params["design"] | {"size": size}}
 
 
-def _checked_size(size: int, passage_length: int) -> int:
+def checked_size(size: int, passage_length: int) -> int:
     if not 1 <= size <= MAX_ITEMS:
         raise UserError(f"A sample has 1 to {MAX_ITEMS:,} sentences.")
     if size % passage_length:
@@ -109,20 +110,15 @@ def run_draw(attempt: Attempt) -> None:
     study = begin_study(
         attempt, Scheme.from_json(params["scheme"]), [""] * params["annotators"], seed=sampler.design.seed
     )
-    sample = Sample.objects.create(
-        study=study,
-        design=params["design"] | {"lexicons": params["lexicons"]},
-        funnel=sampler.funnel(),
-        libraries=library_versions("numpy", "polars"),
-    )
-    sample.corpus_versions.set(params["corpus_versions"])
-    items = drawn.rename({"sentence": "text", "speech": "document_id"}).with_columns(
-        sentence_id=pl.col("position").cast(pl.String), sample_id=sample.pk
-    )
+    design = params["design"] | {"lexicons": params["lexicons"]}
+    sample = record_sample(study, params["corpus_versions"], design, sampler.funnel())
+    items = as_items(drawn)
     coders = list(study.coders.all())
     parts = [(items.filter("overlaps"), params["overlap"]), (items.filter(~pl.col("overlaps")), 1)]
     for number, (part, overlap) in enumerate((part for part in parts if part[0].height), 1):
-        round_ = study.rounds.create(number=number, name=("first", "second")[number - 1], overlap=overlap)
+        round_ = study.rounds.create(
+            number=number, name=("first", "second")[number - 1], overlap=overlap, sample=sample
+        )
         add_items(
             study, part.with_columns(round_id=round_.pk), attempt.stage(0.4 + number / 5, 0.1, "Saving the sample")
         )
@@ -131,7 +127,24 @@ def run_draw(attempt: Attempt) -> None:
     publish(attempt, study, items, {"funnel": sample.funnel})
 
 
+def record_sample(study: Study, versions: list[int], design: dict[str, Any], funnel: dict[str, Any]) -> Sample:
+    libraries = library_versions("numpy", "polars")
+    sample = Sample.objects.create(study=study, design=design, funnel=funnel, libraries=libraries)
+    sample.corpus_versions.set(versions)
+    return sample
+
+
+def as_items(sentences: pl.DataFrame) -> pl.DataFrame:
+    """A corpus's sentences under the names of an Item's fields."""
+    renamed = sentences.rename({"sentence": "text", "speech": "document_id"})
+    return renamed.with_columns(sentence_id=pl.col("position").cast(pl.String))
+
+
+def sampler_of(versions: Iterable[CorpusVersion], design: Design, without: pl.Series | None = None) -> Sampler:
+    return Sampler({version.corpus.name: version.store for version in versions}, design, without)
+
+
 def _sampler(attempt: Attempt) -> Sampler:
     attempt.report(0.1, "Reading the corpora")
     versions = CorpusVersion.objects.filter(pk__in=attempt.params["corpus_versions"]).select_related("corpus")
-    return Sampler({version.corpus.name: version.store for version in versions}, Design(**attempt.params["design"]))
+    return sampler_of(versions, Design(**attempt.params["design"]))

@@ -7,6 +7,7 @@ from annotation.agreement import LabelMatrix, Selection
 from annotation.api import MAX_COMMENT_LENGTH
 from annotation.assigning import MAX_PASSAGE_LENGTH
 from annotation.drawing import Plan
+from annotation.later_rounds import MAX_ROUND_SIZE
 from annotation.methods.sampling import LEXICON, PASSAGES, RANDOM
 from annotation.methods.schemes import MAX_LABEL_LENGTH, Label, scheme_of_labels
 from annotation.models import Coder, Lexicon, Round, Study
@@ -98,6 +99,50 @@ class RoundForm(forms.Form):
         at_work = round_.study.coders.filter(assignments__item__round=round_, assignments__is_withdrawn=False)
         super().__init__(data, files, initial={"overlap": round_.overlap, "coders": at_work.distinct()})
         self.fields["coders"] = CoderChoice(round_.study.coders.all(), label="Shared among")
+
+
+class LaterRoundForm(forms.Form):
+    """The size of a round that is added to a study, and who labels it. `coders` is cleaned to a list."""
+
+    size = forms.IntegerField(initial=300, min_value=1, max_value=MAX_ROUND_SIZE, label="Sentences to add")
+    coders = CoderChoice(Coder.objects.none(), label="Shared among")
+    overlap = forms.IntegerField(min_value=1, label="Labels for each sentence")
+
+    def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.study = study
+        coders: Any = self.fields["coders"]
+        coders.queryset = coders.initial = study.coders.select_related("user")
+        self.fields["overlap"].initial = min(Plan.overlap, len(coders.initial))
+
+    def clean_coders(self) -> list[Coder]:
+        return list(self.cleaned_data["coders"])
+
+
+class AddRoundForm(LaterRoundForm):
+    purpose = forms.ChoiceField(
+        label="What is it for?",
+        widget=forms.RadioSelect,
+        initial=Round.Purpose.VALIDATION,
+        choices={
+            Round.Purpose.VALIDATION: "Validation: a random sample of all sentences of a corpus, which corrects a "
+            "model's estimates and is never trained on",
+            Round.Purpose.FURTHER: "More to train on, drawn as the study's first sentences were",
+        },
+    )
+    corpus = forms.ModelChoiceField(Corpus.objects.all(), empty_label=None, label="Corpus to validate on")
+    seed = SeedField("For a validation round. The same seed draws the same sentences again.")
+    field_order = ["purpose", "corpus", "size", "coders", "overlap", "seed"]
+
+    def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
+        super().__init__(study, *args, **kwargs)
+        self.fields["seed"].initial += study.rounds.filter(purpose=Round.Purpose.VALIDATION).count()
+        if sample := study.first_sample():
+            own = sample.corpus_versions.values_list("corpus", flat=True).first()
+            self.initial["corpus"] = self.initial.get("corpus") or own
+        else:
+            purpose: Any = self.fields["purpose"]
+            purpose.choices = purpose.choices[:1]
 
 
 class MoveForm(forms.Form):

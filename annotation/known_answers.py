@@ -38,7 +38,7 @@ def add_known_answers(study: Study, kind: str, path: Path) -> Round:
         }
     )
     with transaction.atomic():
-        list(Study.objects.select_for_update().filter(pk=study.pk))
+        study.lock()
         # The same file twice must not double the round.
         present = study.items.filter(round__kind=kind, round__deleted_at=None).values_list("text", flat=True)
         items = items.filter(~pl.col("text").is_in(list(present)))

@@ -1,3 +1,4 @@
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.files.lexicons import Entries
+from annotation.methods.sampling import Design
 from annotation.methods.schemes import HARD, MAX_LABEL_LENGTH, SOFT, Scheme
 from parlascope.accounts.models import Invitation, User
 from parlascope.corpus.models import CorpusVersion
@@ -104,6 +106,21 @@ class Study(models.Model):
         """Practice and check items count nowhere: not in agreement, exports or datasets."""
         return self.items.filter(answer=None)
 
+    def first_items(self) -> "models.QuerySet[Item]":
+        """Those that the study was drawn or imported with. Dev and test come from these alone."""
+        return self.main_items().filter(round__purpose=Round.Purpose.SAMPLE)
+
+    def first_sample(self) -> "Sample | None":
+        """None for a study that was imported."""
+        return self.samples.filter(rounds__purpose=Round.Purpose.SAMPLE).first()
+
+    def later_rounds(self) -> "models.QuerySet[Round]":
+        return self.rounds.exclude(purpose=Round.Purpose.SAMPLE).select_related("sample")
+
+    def lock(self) -> None:
+        """Until the transaction ends, nobody else adds items or splits them."""
+        list(Study.objects.select_for_update().filter(pk=self.pk))
+
     def open_disagreements(self) -> "models.QuerySet[Item]":
         kinds = [HARD, SOFT] if self.reconciles_soft else [HARD]
         # The exclusion repeats the index's condition, without which SQLite does not use the index.
@@ -119,6 +136,11 @@ class Sample(models.Model):
     design = models.JSONField()
     funnel = models.JSONField()
     libraries = models.JSONField()
+
+    @property
+    def drawn_by(self) -> Design:
+        """Only for a sample that the Sampler drew: not for a validation round or a model's choice."""
+        return Design(**{field.name: self.design[field.name] for field in fields(Design)})
 
 
 class Coder(models.Model):
@@ -151,11 +173,19 @@ class Round(models.Model):
         PRACTICE = "practice"
         CHECK = "check"
 
+    class Purpose(models.TextChoices):
+        SAMPLE = "sample", "Training, dev and test"
+        FURTHER = "further", "Training only"
+        UNCERTAIN = "uncertain", "Training only, chosen by a model"
+        VALIDATION = "validation", "Estimates only"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="rounds")
     # Rounds are worked through in this order. Practice comes first, as number 0.
     number = models.PositiveSmallIntegerField()
     name = models.TextField()
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.MAIN)
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SAMPLE)
+    sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="rounds")
     overlap = models.PositiveSmallIntegerField(default=1)
     deleted_at = models.DateTimeField(null=True)
 
@@ -185,7 +215,6 @@ class Item(models.Model):
     gender = models.TextField(null=True)
     birth_year = models.SmallIntegerField(null=True)
 
-    sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="+", db_index=False)
     stratum = models.TextField(null=True)
     weight = models.FloatField(null=True)
     # Items of one passage go to the same annotators, one after another.
@@ -287,7 +316,10 @@ class Dataset(models.Model):
     sha256 = models.CharField(max_length=64)
     file = models.CharField(max_length=200)  # relative to the data folder
     sizes = models.JSONField()
+    # These count the study's first items that it lacks.
     open_disagreements = models.PositiveIntegerField()
+    skipped = models.PositiveIntegerField()
+    unlabelled = models.PositiveIntegerField()
     notes = models.JSONField()
     card = models.TextField()
     libraries = models.JSONField()

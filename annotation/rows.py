@@ -5,10 +5,11 @@ from functools import cache
 from typing import Any
 
 import polars as pl
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
 from annotation.bulk import frame_of
-from annotation.methods.schemes import settle_sarcasm
+from annotation.methods.schemes import HARD, settle_sarcasm
+from annotation.methods.splitting import ASIDE
 from annotation.models import Assignment, Item, Study
 
 ITEMS_A_CHUNK = 10_000
@@ -19,13 +20,14 @@ PARLASENT_FIELDS = [
 INVENTED = "invented text, model-labelled"
 
 _TEXT_FIELDS = [
-    "text", "parliament", "round__name", "document_id", "sentence_id", "date", "name", "party", "party_status",
-    "gender", "split", "stratum", "corpus", "source", "reconciled_label", "imported_label",
+    "text", "parliament", "round__name", "round__purpose", "document_id", "sentence_id", "date", "name",
+    "party", "party_status", "gender", "split", "stratum", "corpus", "source", "reconciled_label", "imported_label",
 ]  # fmt: skip
 _RENAMED = {
     "text": "sentence",
     "parliament": "country",
     "round__name": "round",
+    "round__purpose": "purpose",
     "reconciled_label": "reconciliation",
     "number": "item",
 }
@@ -73,7 +75,7 @@ def item_rows(study: Study, items: QuerySet[Item], *, with_unlabelled: bool) -> 
             *("sarcasm", "stratum", "weight", finest, "score"),
             *annotators[2:],
             *(f"{name}_sarcasm" for name in annotators),
-            *("party_status", "corpus", "source", "item"),
+            *("party_status", "corpus", "source", "item", "purpose"),
             *_invented_mark(study),
         )
 
@@ -107,6 +109,22 @@ def label_rows(study: Study, items: QuerySet[Item]) -> Iterator[pl.DataFrame]:
         )
 
 
+def non_response(items: QuerySet[Item], rows: pl.DataFrame) -> dict[str, int]:
+    """Why those of `items` that have no final label in `rows` have none. Each is counted once."""
+    skips = Assignment.objects.filter(item=OuterRef("pk"), is_skipped=True)
+    state = frame_of(
+        items.annotate(has_skip=Exists(skips)), number=pl.Int64, disagreement=pl.String, has_skip=pl.Boolean
+    )
+    missing = state.join(rows.drop_nulls("label"), left_on="number", right_on="item", how="anti")
+    waiting = missing.filter(pl.col("disagreement") != HARD)
+    skipped = waiting.filter("has_skip").height
+    return {
+        "open_disagreements": missing.height - waiting.height,
+        "skipped": skipped,
+        "unlabelled": waiting.height - skipped,
+    }
+
+
 def _chunks(study: Study, items: QuerySet[Item]) -> Iterator[QuerySet[Item]]:
     last = study.items.aggregate(last=Max("number"))["last"]
     for start in range(0, last, ITEMS_A_CHUNK):
@@ -124,6 +142,7 @@ def _item_frame(study: Study, items: QuerySet[Item]) -> pl.DataFrame:
     return (
         frame.sort("number")
         .with_columns(pl.col(study.numeric_ids).cast(pl.Int64), pl.col("date").str.to_date("%Y-%m-%d"))
+        .with_columns(pl.col("split").replace(ASIDE, None))
         .rename(_RENAMED)
     )
 

@@ -11,6 +11,7 @@ in_study = [
     path("seats/", leading.add_seat, name="add-seat"),
     path("seats/<int:number>/", leading.seat, name="seat"),
     path("seats/<int:number>/move/", leading.move_work, name="move-work"),
+    path("rounds/add/", leading.add_round, name="add-round"),
     path("rounds/<int:round_id>/", leading.change_round, name="round"),
     path("rounds/<int:round_id>/delete/", leading.delete_round, name="delete-round"),
     path("quality/", leading.quality, name="quality"),

@@ -43,6 +43,8 @@ JOB_KINDS = {
     "corpus-import": ("parlascope.corpus.importing.run_import", "data"),
     "sample-preview": ("annotation.drawing.run_preview", "data"),
     "sample-draw": ("annotation.drawing.run_draw", "data"),
+    "round-validation": ("annotation.later_rounds.run_validation_round", "data"),
+    "round-further": ("annotation.later_rounds.run_further_round", "data"),
     "study-import": ("annotation.importing.run_import", "data"),
     "model-train": ("training.jobs.run_training", "training"),
     "bias-analysis": ("biasapp.jobs.run_analysis", "bias"),

@@ -31,14 +31,19 @@ class Design:
 
 
 class Sampler:
-    """The frame of some corpora under a design. `funnel` describes it, and `draw` samples from it."""
+    """The frame of some corpora under a design. `funnel` describes it, and `draw` samples from it.
 
-    def __init__(self, corpora: dict[str, Store], design: Design) -> None:
+    `without` has the hashes of texts that were drawn before.
+    """
+
+    def __init__(self, corpora: dict[str, Store], design: Design, without: pl.Series | None = None) -> None:
         self.design = design
+        self.without = without
         self.corpora = dict(sorted(corpora.items()))
         self.steps: list[dict[str, Any]] = []
         self.quartiles: list[float] | None = None
-        self.units = self._units(self._frame())
+        self.frame = self._frame()
+        self.units = self._units(self.frame)
         self.cells = self._cells()
 
     def funnel(self) -> dict[str, Any]:
@@ -68,6 +73,11 @@ class Sampler:
         drawn = drawn.with_columns(overlaps=overlaps, order=self._keys(drawn["text_hash"], "order"))
         return self._sentences(drawn.sort("order").with_row_index("passage"))
 
+    def frame_rows(self) -> pl.DataFrame:
+        """The corpus, part and row of every sentence that the weights add up to, copies included."""
+        rows = self._whole_passages(self.frame.select("corpus", "part", "row")).sort("corpus", "part", "row")
+        return rows.select(pl.lit(pl.Series(list(self.corpora))).gather("corpus").alias("corpus"), "part", "row")
+
     def _frame(self) -> pl.DataFrame:
         sentences = pl.concat(
             part.with_columns(corpus=pl.lit(corpus, pl.UInt8), part=pl.lit(number, pl.UInt32))
@@ -79,7 +89,10 @@ class Sampler:
         if self.design.kind == LEXICON and sentences.height:
             self.quartiles = low, high = np.quantile(sentences["words"].to_numpy(), [0.25, 0.75]).tolist()
             within = sentences.filter(pl.col("words").is_between(low, high))
-            return self._note(f"Of {low:g} to {high:g} words, the interquartile range", within)
+            sentences = self._note(f"Of {low:g} to {high:g} words, the interquartile range", within)
+        if self.without is not None:
+            fresh = sentences.filter(~pl.col("text_hash").is_in(self.without.implode()))
+            sentences = self._note("Not in the study yet", fresh)
         if self.design.kind == PASSAGES:
             return self._note(f"Passages of {self.design.passage_length} sentences", self._passages(sentences))
         return sentences
@@ -147,15 +160,16 @@ class Sampler:
         )
 
     def _sentences(self, drawn: pl.DataFrame) -> pl.DataFrame:
-        offsets = pl.DataFrame({"offset": range(self.design.passage_length)})
-        rows = drawn.join(offsets, how="cross").with_columns(row=(pl.col("row") + pl.col("offset")).cast(pl.UInt32))
         found = []
-        for (corpus, part), wanted in rows.group_by("corpus", "part"):
+        for (corpus,), wanted in self._whole_passages(drawn).group_by("corpus"):
             name, store = list(self.corpora.items())[corpus]
-            sentences = _with_neighbours(store.parts[part], wanted["row"])
-            found.append(wanted.join(sentences, on="row").with_columns(corpus=pl.lit(name)))
+            found.append(sentences_at(store, wanted).with_columns(corpus=pl.lit(name)))
         columns = [*PUBLIC_COLUMNS, "before", "after", "corpus", "weight", "overlaps", "passage"]
         return pl.concat(found).sort("passage", "offset").select(*columns, pl.col("stratum").cast(pl.String))
+
+    def _whole_passages(self, firsts: pl.DataFrame) -> pl.DataFrame:
+        offsets = pl.DataFrame({"offset": range(self.design.passage_length)})
+        return firsts.join(offsets, how="cross").with_columns(row=(pl.col("row") + pl.col("offset")).cast(pl.UInt32))
 
     def _keys(self, values: Any, purpose: str) -> pl.Series:
         return pl.Series(seeded_keys(values, self.design.seed, purpose))
@@ -164,6 +178,30 @@ class Sampler:
         counts = np.bincount(left["corpus"].to_numpy(), minlength=len(self.corpora)).tolist()
         self.steps.append({"step": step, "counts": counts, "total": left.height})
         return left
+
+
+def simple_random_sample(store: Store, size: int, seed: int) -> pl.DataFrame:
+    """Sentences drawn without replacement from all that there are, in random order and each with the weight N / n.
+
+    Copies of a text are sentences like any other here, so a text may come twice.
+    """
+    heights = [part.read(pl.len()).item() for part in store.parts]
+    starts = np.cumsum([0, *heights])
+    keys = seeded_keys(np.arange(starts[-1]), seed, "validation")
+    drawn = np.argpartition(keys, size - 1)[:size]
+    drawn = drawn[np.argsort(keys[drawn])]
+    parts = np.searchsorted(starts, drawn, side="right") - 1
+    places = pl.DataFrame({"part": parts, "row": drawn - starts[parts]}).cast(pl.UInt32)
+    return sentences_at(store, places).with_columns(weight=starts[-1] / size)
+
+
+def sentences_at(store: Store, places: pl.DataFrame) -> pl.DataFrame:
+    """Add to each `part` and `row` its sentence, speaker and neighbours. The order stays."""
+    found = [
+        wanted.hstack(_with_neighbours(store.parts[part], wanted["row"]))
+        for (part,), wanted in places.with_row_index("place").group_by("part")
+    ]
+    return pl.concat(found).sort("place").drop("place")
 
 
 def apportion(total: int, sizes: list[int], fewest: int = 0) -> list[int]:
@@ -225,6 +263,4 @@ def _with_neighbours(part: Part, rows: pl.Series) -> pl.DataFrame:
             texts.append(pl.when(same).then(near["sentence"]))
         return pl.concat_str(texts, separator=" ", ignore_nulls=True)
 
-    return chosen.with_columns(
-        rows, before=neighbours(range(-NEIGHBOURS, 0)), after=neighbours(range(1, NEIGHBOURS + 1))
-    )
+    return chosen.with_columns(before=neighbours(range(-NEIGHBOURS, 0)), after=neighbours(range(1, NEIGHBOURS + 1)))

@@ -1,10 +1,14 @@
 """Split items into train, dev and test. docs/methods.md gives the rules."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from annotation.methods.chance import seeded_keys, systematic
 
 SPLITS = ("train", "dev", "test")
+# In place of train or dev, for a text that a validation round has. Such an item is in no dataset.
+ASIDE = "aside"
 DEV_SHARE, TEST_SHARE = 150 / 2600, 300 / 2600
 
 
@@ -14,8 +18,11 @@ def held_out_rates(items: int, candidates: int) -> tuple[float, float]:
     return DEV_SHARE * scale, TEST_SHARE * scale
 
 
-def split_items(items: pl.DataFrame, rates: tuple[float, float], seed: int) -> pl.Series:
-    """A split for each row of item, sentence, label, country, party, is_candidate and split, if it has one."""
+def split_items(items: pl.DataFrame, rates: tuple[float, float], seed: int, reserved: Iterable[str] = ()) -> pl.Series:
+    """A split for each row of item, sentence, label, country, party, is_candidate and split, if it has one.
+
+    A `reserved` text keeps its chance of test, so that the test split stays a fair sample.
+    """
     earlier = items.filter("is_candidate", pl.col("split").is_not_null()).height
     items = items.with_columns(pl.col("split").fill_null(pl.col("split").drop_nulls().first().over("sentence")))
     texts = (
@@ -33,8 +40,20 @@ def split_items(items: pl.DataFrame, rates: tuple[float, float], seed: int) -> p
 
     test = _pick(texts, test_size, seed, "test")
     dev = _pick(texts.join(test, on="item", how="anti", maintain_order="left"), dev_size, seed, "dev")
-    chosen = dict.fromkeys(dev["sentence"], "dev") | dict.fromkeys(test["sentence"], "test")
+    chosen = (
+        dict.fromkeys(dev["sentence"], "dev") | dict.fromkeys(reserved, ASIDE) | dict.fromkeys(test["sentence"], "test")
+    )
     return items["split"].fill_null(items["sentence"].replace_strict(chosen, default="train", return_dtype=pl.String))
+
+
+def weighted_test_items(items: pl.DataFrame, drawn: int) -> pl.DataFrame:
+    """The test items, with `weight` divided by the chances of entering their round and the test split.
+
+    Rounds and the split give each of the `drawn` items the same chance, so together they come to test's share
+    of them. That also holds if the overlap was changed between two freezes, when the planned rates would not.
+    """
+    test = items.filter(split="test")
+    return test.with_columns(pl.col("weight") * drawn / test.height)
 
 
 def leaked_sentences(items: pl.DataFrame) -> list[str]:

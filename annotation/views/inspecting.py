@@ -147,7 +147,7 @@ def item_detail(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "assignments": assignments,
         "decisions": item.reconciliations.select_related("user"),
         "final": study.scheme.settle(labels, item.reconciled_label, item.imported_label).classes[study.scheme.main],
-        "corpus": Corpus.objects.filter(name=item.corpus).first() if item.sample_id else None,
+        "corpus": Corpus.objects.filter(name=item.corpus).first() if item.round.sample_id else None,
         "line": {"source": item.source, "speech": item.document_id, "position": item.sentence_id},
         "is_open": study.open_disagreements().filter(pk=item.pk).exists(),
     }

@@ -6,14 +6,16 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation import assigning, known_answers, studies
+from annotation import assigning, known_answers, later_rounds, studies
 from annotation.access import for_leads
 from annotation.blindness import hidden_items, seal_own_labels
-from annotation.forms import KnownAnswersForm, MoveForm, RoundForm, SettingsForm
+from annotation.cards import describe_round
+from annotation.forms import AddRoundForm, KnownAnswersForm, MoveForm, RoundForm, SettingsForm
 from annotation.models import Round, Study
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.accounts.views import show_link
 from parlascope.forms import errors_as_messages, errors_shown_in, submitted
+from parlascope.jobs.services import enqueue
 from parlascope.uploads import upload_folder
 
 
@@ -24,7 +26,8 @@ def overview(request: SignedInRequest, study: Study) -> HttpResponse:
         "study": study,
         "standing": standing,
         "own_seat": next((seat for seat in standing.seats if seat["coder"].user == request.user), None),
-        "sample": study.samples.defer("design").first(),
+        "sample": study.first_sample(),
+        "later_rounds": [describe_round(round_) for round_ in study.later_rounds()],
         "dataset": study.datasets.first(),
     }
     return render(request, "annotation/study.html", context)
@@ -83,6 +86,21 @@ def change_round(request: SignedInRequest, study: Study, round_id: int) -> HttpR
             messages.success(request, f"The unlabelled sentences of the round “{round_.name}” are shared out afresh.")
             return redirect(study)
     return render(request, "annotation/round.html", {"study": study, "round": round_, "form": form})
+
+
+@for_leads
+def add_round(request: SignedInRequest, study: Study) -> HttpResponse:
+    form = AddRoundForm(study, *submitted(request), initial={"corpus": request.GET.get("corpus")})
+    if form.is_valid():
+        typed = form.cleaned_data
+        work = {name: typed[name] for name in ("size", "coders", "overlap")}
+        with errors_shown_in(form):
+            if typed["purpose"] == Round.Purpose.FURTHER:
+                order = later_rounds.order_further_round(study, **work)
+            else:
+                order = later_rounds.order_validation_round(study, typed["corpus"].current, seed=typed["seed"], **work)
+            return redirect(enqueue(order, request.user))
+    return render(request, "annotation/add_round.html", {"study": study, "form": form})
 
 
 @for_leads
