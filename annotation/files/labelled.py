@@ -12,7 +12,7 @@ from annotation.files.peer_exports import WHO_COLUMNS, doccano_table, is_label_s
 from annotation.methods.schemes import MAX_LABEL_LENGTH, SIX_LEVEL, THREE_LEVEL, Scheme
 from parlascope.corpus.readers.speech_table import COLUMNS, speech_fields
 from parlascope.corpus.store import SPEECH_SCHEMA
-from parlascope.errors import FileError
+from parlascope.errors import FileError, listing
 from parlascope.tables.reading import read_table
 from parlascope.tables.table import TEXT_COLUMNS, Table, header_key
 from parlascope.tables.values import is_missing, parse_flag, without_formula_guard
@@ -73,11 +73,25 @@ def read_labelled(
         table = read_table(path, [*TEXT_COLUMNS, *filter(None, [text_column]), *named], sheet=sheet)
         if is_label_studio(table):
             table = label_studio_table(path, path.name, FINAL_COLUMNS)
-        elif not named and table.find(WHO_COLUMNS) is not None and (label := table.find(FINAL_COLUMNS)) is not None:
-            table = pivoted(table, table.text_column(text_column), label)
+        elif len(named) < 2 and table.find(WHO_COLUMNS) is not None:
+            table, named = _by_sentence(table, text_column, named, scheme)
     if len(table.rows) > MAX_ITEMS:
         raise FileError(table.file, f"a study may have at most {MAX_ITEMS:,} sentences.")
     return _Reader(table, text_column, named, scheme).read()
+
+
+def _by_sentence(table: Table, text: str | None, named: list[str], scheme: Scheme | None) -> tuple[Table, list[str]]:
+    """A table that says in a column who gave each row's label. Returns it with the label columns still to be named."""
+    finals = {table.find([name]) for name in FINAL_COLUMNS}
+    candidates = sorted({column for column in finals if column is not None} | {*_annotator_columns(table, scheme)})
+    chosen = [table.column(named[0])] if named else candidates
+    if len(chosen) == 1:
+        return pivoted(table, table.text_column(text), chosen[0], candidates), []
+    if finals != {None}:
+        # As when a file came to Label Studio with labels. Taking those would make everybody agree.
+        titles = listing(map(table.title, candidates))
+        raise FileError(table.file, f"several columns could hold each annotator's label: {titles}. Name the right one.")
+    return table, named
 
 
 class _Reader:
@@ -85,7 +99,7 @@ class _Reader:
         self.table = table
         self.final = table.find(FINAL_COLUMNS)
         self.reconciliation = table.find(RECONCILIATION_COLUMNS)
-        self.annotators = list(dict.fromkeys(map(table.column, named))) or self._find_annotators(scheme)
+        self.annotators = list(dict.fromkeys(map(table.column, named))) or _annotator_columns(table, scheme)
         if self.final is not None and not named and any(table.cells(self.final)):
             # Alone, or beside label2, the column "label" is an annotator's.
             name = header_key(table.title(self.final))
@@ -142,22 +156,6 @@ class _Reader:
             table.encoding,
         )
 
-    def _find_annotators(self, scheme: Scheme | None) -> list[int]:
-        """Columns named like annotator1, and any others that are mostly labels."""
-        table = self.table
-        known = [*TEXT_COLUMNS, *FINAL_COLUMNS, *RECONCILIATION_COLUMNS]
-        reserved = {header_key(name) for name in known + [name for names in PLAIN_COLUMNS.values() for name in names]}
-        schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
-        found = []
-        for column in range(table.width):
-            key = header_key(table.header[column]) if table.header else ""
-            may_be_labels = key not in reserved and not DERIVED_HEADER.search(key)
-            if ANNOTATOR_HEADER.fullmatch(key) or (may_be_labels and _holds_labels(table, column, schemes)):
-                found.append(column)
-        if table.header and all(re.fullmatch(r"annotator\d+", header_key(table.header[column])) for column in found):
-            found.sort(key=lambda column: int(header_key(table.header[column]).removeprefix("annotator")))
-        return found
-
     def _fitting_scheme(self) -> Scheme:
         cells = {cell for column in self.annotators for cell in self.table.cells(column)}
         only_six = any(SIX_LEVEL.recognise(cell) and not THREE_LEVEL.recognise(cell) for cell in cells)
@@ -207,6 +205,22 @@ class _Reader:
                 return name
         label = self._parse_label(cell)
         return label and self.scheme.reduction(self.scheme.main)[label[0]]
+
+
+def _annotator_columns(table: Table, scheme: Scheme | None) -> list[int]:
+    """Columns named like annotator1, and any others that are mostly labels."""
+    known = [*TEXT_COLUMNS, *FINAL_COLUMNS, *RECONCILIATION_COLUMNS]
+    reserved = {header_key(name) for name in known + [name for names in PLAIN_COLUMNS.values() for name in names]}
+    schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
+    found = []
+    for column in range(table.width):
+        key = header_key(table.header[column]) if table.header else ""
+        may_be_labels = key not in reserved and not DERIVED_HEADER.search(key)
+        if ANNOTATOR_HEADER.fullmatch(key) or (may_be_labels and _holds_labels(table, column, schemes)):
+            found.append(column)
+    if table.header and all(re.fullmatch(r"annotator\d+", header_key(table.header[column])) for column in found):
+        found.sort(key=lambda column: int(header_key(table.header[column]).removeprefix("annotator")))
+    return found
 
 
 def _holds_labels(table: Table, column: int, schemes: list[Scheme]) -> bool:

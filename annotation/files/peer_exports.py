@@ -1,18 +1,20 @@
 """Turn other tools' exports into a table with a label column for each annotator."""
 
 import tempfile
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
 from parlascope.corpus.archives import Unpacker
 from parlascope.errors import FileError
-from parlascope.tables.reading import json_records, records_table
+from parlascope.tables.reading import json_records, read_table, records_table
 from parlascope.tables.table import TEXT_COLUMNS, Table
 from parlascope.tables.values import parse_flag
 
 SARCASM_CHOICES = {"sarcasm", "sarcastic"}
 WHO_COLUMNS = ("annotator", "coder", "rater", "annotator_id", "coder_id")
+DOCCANO_SUFFIXES = (".jsonl", ".json", ".csv")
 COLUMN_PREFIX = "annotator "
 
 
@@ -45,17 +47,21 @@ def label_studio_table(path: Path, file: str, ignored: Container[str]) -> Table:
 
 
 def doccano_table(path: Path, file: str) -> Table:
-    """A ZIP with a JSONL file for each member, joined on the examples' ids."""
-    records: dict[Any, dict[str, Any]] = {}
+    """A ZIP with a JSONL, JSON or CSV file for each member."""
+    records: dict[tuple[str, str, int], dict[str, Any]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        members = Unpacker(Path(folder), lambda _: None).unpack(path, file, 0)
-        for member, name in members:
-            if member.suffix != ".jsonl" or "__MACOSX" in name or not member.stat().st_size:
+        for member, name in Unpacker(Path(folder), lambda _: None).unpack(path, file, 0):
+            # A member who has approved nothing gets a file of one line break.
+            if member.suffix not in DOCCANO_SUFFIXES or "__MACOSX" in name or not member.read_bytes().strip():
                 continue
-            for line, example in json_records(member, f"{file}/{name}"):
+            seen: Counter[tuple[str, str]] = Counter()
+            for line, example in _doccano_examples(member, f"{file}/{name}"):
                 try:
                     labels, comments = example.pop("label"), example.pop("Comments", [])
-                    record = records.setdefault(example["id"], example)
+                    # A column "id" in the file that doccano was given takes the place of its own, and may repeat.
+                    same = (str(example["id"]), str(example["text"]))
+                    seen[same] += 1
+                    record = records.setdefault((*same, seen[same]), example)
                     record |= _answer(member.stem, list(map(str, labels if isinstance(labels, list) else [labels])))
                     remarks = [note["comment"] if isinstance(note, dict) else note for note in comments]
                     if remarks:
@@ -64,25 +70,47 @@ def doccano_table(path: Path, file: str) -> Table:
                     cause = "this is not an example as doccano exports it, with an id, a text and a label."
                     raise FileError(f"{file}/{name}", cause, f"line {line}") from error
     if not records:
-        raise FileError(file, "a ZIP must be a doccano export, with a .jsonl file for each annotator.")
+        raise FileError(file, "a ZIP must be a doccano export as JSONL, JSON or CSV, with a file for each annotator.")
     return _in_annotator_order(dict(enumerate(records.values(), 1)), file, "example")
 
 
-def pivoted(table: Table, text: int, label: int) -> Table:
+def pivoted(table: Table, text: int, label: int, ignored: Container[int]) -> Table:
     """From a row for each single label, as in our own export of that name, to a row for each sentence."""
     who, key = table.find(WHO_COLUMNS), table.find(["item", "id"])
-    own = {suffix: table.find([suffix[1:]]) for suffix in ("_sarcasm", "_comment")} | {"": label}
-    shared = [column for column in range(table.width) if column not in (who, *own.values())]
+    sarcasm, comment = table.find(["sarcasm"]), table.find(["comment"])
+    own = (who, label, sarcasm, comment)
+    shared = [column for column in range(table.width) if column not in own and column not in ignored]
+    # Label Studio's flat exports have the choice's own name, and nothing where it was not ticked.
+    is_flat_export = table.find(["annotation_id"]) is not None
+    flags = table.parse(sarcasm, lambda cell: _means_sarcasm(cell.lower()) if is_flat_export else parse_flag(cell))
     records: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
     for row, (cells, item, author) in enumerate(zip(table.rows, table.cells(key), table.cells(who), strict=True)):
         first = (table.places[row], {table.title(column): cells[column] for column in shared})
-        record = records.setdefault((item, cells[text]), first)[1]
+        record = records.setdefault((item, " ".join(cells[text].split())), first)[1]
         title = author if author.startswith(COLUMN_PREFIX.strip()) else f"{COLUMN_PREFIX}{author}"
-        if cells[label] and (not author or record.get(title, cells[label]) != cells[label]):
-            raise table.error(row, "each label needs its annotator, who can give a sentence only one.", who)
-        if cells[label]:
-            record |= {title + suffix: cells[column] for suffix, column in own.items() if column is not None}
+        if not cells[label]:
+            continue
+        if not author or record.get(title, cells[label]) != cells[label]:
+            advice = " In Label Studio's JSON export, the later one would count." * is_flat_export
+            raise table.error(row, f"each label needs its annotator, who can give a sentence only one.{advice}", who)
+        record[title] = cells[label]
+        if sarcasm is not None:
+            record[f"{title}_sarcasm"] = bool(flags[row]) if is_flat_export else flags[row]
+        if comment is not None:
+            record[f"{title}_comment"] = cells[comment]
     return _in_annotator_order(dict(records.values()), table.file, table.place_noun)
+
+
+def _doccano_examples(path: Path, file: str) -> Iterator[tuple[int, Any]]:
+    if path.suffix != ".csv":
+        yield from json_records(path, file)
+        return
+    table = read_table(path, ["text"], file)
+    for place, cells in zip(table.places, table.rows, strict=True):
+        example: dict[str, Any] = dict(zip(table.header, cells, strict=False))
+        if "label" in example:
+            example["label"] = [label for label in example["label"].split("#") if label]
+        yield place, example | {"Comments": [*filter(None, [example.get("Comments")])]}
 
 
 def _choices(result: dict[str, Any]) -> list[str]:
