@@ -21,6 +21,7 @@ from parlascope.errors import UserError
 SHUFFLE_BITS, PLACE_BITS = 38, 6
 MAX_ROUNDS = 2 ** (53 - SHUFFLE_BITS - PLACE_BITS) - 1
 MAX_PASSAGE_LENGTH = 50
+ITEMS_A_RUN = 2000
 
 NOBODY: frozenset[int] = frozenset()
 # How many more annotators an item needs, given those that it has.
@@ -137,7 +138,8 @@ def _deal(
     frame = frame.with_columns(place=pl.col("number") - pl.col("number").min().over("passage"))
     new = new.join(frame, on="id", maintain_order="left")
     new = new.select("coder_id", item_id="id", position=_positions(new, coders))
-    insert_frame(Assignment, new, report)
+    # The index by item and the queue's index want opposite orders. In runs like these, both are written fast.
+    insert_frame(Assignment, new.sort("coder_id", pl.col("item_id") // ITEMS_A_RUN, "position"), report)
     return set(given)
 
 

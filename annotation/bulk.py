@@ -1,8 +1,8 @@
 """Frames to and from the database without a model instance for each row, which is ten times slower."""
 
-import json
 import time
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -10,7 +10,9 @@ from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 
 JSON_ARRAY = {"sqlite": "json_group_array({})", "postgresql": "json_agg({})::text"}
-ROWS_A_TRANSACTION = 5000  # about 50 ms
+VALUES_A_TRANSACTION = 75_000  # under 100 ms
+ROWS_A_STATEMENT = 250
+IDS_A_QUERY = 5000
 PAUSE_SECONDS = 0.002  # for a waiting writer to take SQLite's lock
 
 
@@ -22,12 +24,13 @@ def frame_of(rows: QuerySet[Any], **columns: Any) -> pl.DataFrame:
     arrays = ", ".join(JSON_ARRAY[connection.vendor].format(name) for name in names)
     with connection.cursor() as cursor:
         cursor.execute(f"WITH selected ({', '.join(names)}) AS ({sql}) SELECT {arrays} FROM selected", params)
-        return pl.DataFrame(
-            [
-                pl.Series(name, json.loads(array or "[]"), strict=False).cast(kind)
-                for (name, kind), array in zip(columns.items(), cursor.fetchone(), strict=True)
-            ]
-        )
+        fetched = cursor.fetchone()
+    return pl.DataFrame(
+        [
+            pl.read_json(f'{{"all": {array or "[]"}}}'.encode(), infer_schema_length=None).item().cast(kind).alias(name)
+            for (name, kind), array in zip(columns.items(), fetched, strict=True)
+        ]
+    )
 
 
 def insert_frame(model: type[Model], frame: pl.DataFrame, report: Callable[[float], None] = lambda _: None) -> None:
@@ -40,17 +43,21 @@ def insert_frame(model: type[Model], frame: pl.DataFrame, report: Callable[[floa
         if not field.primary_key:
             values.setdefault(str(field.column), literal(field.get_db_prep_save(field.get_default(), connection)))
     names = ", ".join(map(connection.ops.quote_name, values))
-    sql = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(values.values())})"
+    head, one_row = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ", f"({', '.join(values.values())})"
     frame = frame.with_columns(pl.col(pl.Date).cast(pl.String))
-    for start in range(0, frame.height, ROWS_A_TRANSACTION):
-        rows = frame.slice(start, ROWS_A_TRANSACTION).rows()
+    at_once = VALUES_A_TRANSACTION // frame.width
+    for start in range(0, frame.height, at_once):
+        rows = frame.slice(start, at_once).rows()
+        whole = len(rows) - len(rows) % ROWS_A_STATEMENT
+        several = [[*chain(*rows[first : first + ROWS_A_STATEMENT])] for first in range(0, whole, ROWS_A_STATEMENT)]
         with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(sql, rows)
+            cursor.executemany(head + ", ".join([one_row] * ROWS_A_STATEMENT), several)
+            cursor.executemany(head + one_row, rows[whole:])
         report((start + len(rows)) / frame.height)
         time.sleep(PAUSE_SECONDS)
 
 
 def update_ids(rows: QuerySet[Any], ids: list[int], **values: Any) -> None:
     """In pieces, since a query takes only so many parameters."""
-    for start in range(0, len(ids), ROWS_A_TRANSACTION):
-        rows.filter(pk__in=ids[start : start + ROWS_A_TRANSACTION]).update(**values)
+    for start in range(0, len(ids), IDS_A_QUERY):
+        rows.filter(pk__in=ids[start : start + IDS_A_QUERY]).update(**values)

@@ -1,6 +1,5 @@
 """Bring a labelled file in as a new study."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +95,6 @@ def _with_outcomes(file: LabelledFile) -> pl.DataFrame:
     items = file.items.join(labels, on="row", how="left", maintain_order="left")
     items = items.with_columns(pl.col("labels").fill_null([]), pl.col("round").fill_null("first"))
 
-    @cache
     def outcome(labels: tuple[str, ...], reconciled: Any, final: Any, final_label: Any) -> tuple[str | None, ...]:
         if final_label and final_label != scheme.settle(labels, reconciled).classes[scheme.finest]:
             reconciled = reconciled or final_label  # somebody must have settled it so
@@ -104,11 +102,13 @@ def _with_outcomes(file: LabelledFile) -> pl.DataFrame:
         return scheme.disagreement(labels), reconciled, None if final == follows else final
 
     deciding = items.select("labels", "reconciled_label", "final", "final_label")
-    outcomes = [outcome(tuple(given), *rest) for given, *rest in deciding.rows()]
-    schema = dict.fromkeys(["disagreement", "reconciled_label", "imported_label"], pl.String)
+    cases = deciding.unique()
+    schema = dict.fromkeys(["disagreement", "reconciled", "imported_label"], pl.String)
+    outcomes = pl.DataFrame([outcome(tuple(given), *rest) for given, *rest in cases.rows()], schema, orient="row")
+    items = items.join(cases.hstack(outcomes), on=deciding.columns, nulls_equal=True, maintain_order="left")
     decided = pl.col("reconciled_label").is_not_null() | pl.col("imported_label").is_not_null()
     given = pl.col("labels").list.len()
-    return items.with_columns(*pl.DataFrame(outcomes, schema, orient="row")).with_columns(
+    return items.with_columns(reconciled_label="reconciled").with_columns(
         given=given,
         is_locked=decided,
         is_unfinished=~decided

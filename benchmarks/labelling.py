@@ -5,10 +5,13 @@
 With VENV, an environment that has label-studio installed, that is measured first in the same run.
 """
 
+import html
+import http.client
 import json
 import random
 import re
 import runpy
+import sqlite3
 import statistics
 import subprocess
 import sys
@@ -16,6 +19,7 @@ import threading
 import time
 import uuid
 from collections import Counter
+from contextlib import closing
 
 import psutil
 
@@ -27,6 +31,7 @@ LABELS, PASSWORD = PEER["LABELS"], PEER["PASSWORD"]
 SIZES = (2600, 100_000)
 TIMED_LABELS = 200
 POLL_SECONDS = 0.3  # as the job page does
+SECONDS_TO_FILL_THE_FORM = 4  # in which a worker gets ready for its next job
 CROWD, LABELS_EACH = 50, 60
 
 
@@ -47,20 +52,29 @@ class Browser(PEER["Client"]):
         self.call("PUT", f"/api/studies/{study}/answers/{card['id']}/", data=body, expect=200)
         return card["text"], fetching + self.seconds
 
+    def send(self, method, path, body=None, **headers):
+        """For where the peer's client will not do, since it keeps no response headers and reads the whole body."""
+        cookies = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
+        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        connection.request(method, path, body, {"Cookie": cookies, "X-CSRFToken": self.cookies["csrftoken"], **headers})
+        return connection.getresponse()
+
     def import_study(self, name, content):
         """The new study's id, and the seconds from the click until its page has arrived."""
+        part = "--b0undary\r\nContent-Disposition: form-data; name="
+        form = f'{part}"name"\r\n\r\n{name}\r\n{part}"file"; filename="rows.csv"\r\n\r\n'
+        body = form.encode() + content + b"\r\n--b0undary--\r\n"
         started = time.perf_counter()
-        # The peer's client sends one part, so the name goes in front of the file as a part of its own.
-        fields = f'name"\r\n\r\n{name}\r\n--b0undary\r\nContent-Disposition: form-data; name="file'
-        self.call("POST", "/studies/import/", file=("rows.csv", content), field=fields, expect=302)
-        self.get("/jobs/")
-        job = re.search(r"/jobs/\d+/", self.raw.decode())[0]
-        while not (study := re.search(r"/studies/(\d+)/", self.raw.decode())):
+        reply = self.send(
+            "POST", "/studies/import/", body, **{"Content-Type": "multipart/form-data; boundary=b0undary"}
+        )
+        self.get(place := reply.headers["Location"])
+        while place.startswith("/jobs/"):
             assert b"alert-danger" not in self.raw, self.raw
             time.sleep(POLL_SECONDS)
-            self.get(job)
-        self.get(study[0])
-        return study[1], time.perf_counter() - started
+            if result := self.send("GET", place, **{"HX-Request": "true"}).headers["HX-Redirect"]:
+                self.get(place := result)
+        return re.search(r"\d+", place)[0], time.perf_counter() - started
 
 
 def seat_annotators(ours, study):
@@ -95,9 +109,7 @@ def download(lead, server, path):
     watcher = threading.Thread(target=watch)
     watcher.start()
     started = time.perf_counter()
-    connection = PEER["http"].client.HTTPConnection("127.0.0.1", lead.port)
-    connection.request("GET", path, headers={"Cookie": f"sessionid={lead.cookies['sessionid']}"})
-    lines = connection.getresponse().read().count(b"\n")
+    lines = lead.send("GET", path).read().count(b"\n")
     seconds = time.perf_counter() - started
     finished.set()
     watcher.join()
@@ -109,7 +121,19 @@ def download(lead, server, path):
     }
 
 
+def give_times(ours, study):
+    """Make imported labels look like labels given here. Sending 200,000 through the page would take half an hour."""
+    with closing(sqlite3.connect(ours.folder / "home/parlascope.sqlite3", timeout=20)) as database, database:
+        database.execute(
+            "UPDATE annotation_assignment SET seconds = 2 + abs(random() % 20000) / 1e3, sarcasm = random() % 30 = 0,"
+            " labelled_at = datetime(1.7e9 + abs(random() % 10000000), 'unixepoch') || '.123456'"
+            " WHERE coder_id IN (SELECT id FROM annotation_coder WHERE study_id = ?)",
+            [study],
+        )
+
+
 def measure_size(ours, server, lead, size):
+    time.sleep(SECONDS_TO_FILL_THE_FORM)
     study, import_seconds = lead.import_study(f"plain{size}", PEER["as_csv"](PEER["rows"](size)))
     annotators = seat_annotators(ours, f"plain{size}")
     cycles = [annotators[turn % 2].label_next(study, LABELS[turn % 6])[1] for turn in range(TIMED_LABELS)]
@@ -132,6 +156,10 @@ def measure_size(ours, server, lead, size):
             for page in ("overview", "agreement", "sentences", "reconcile")
         },
     }
+    give_times(ours, study)
+    figures["with_times"] = {"agreement_page_seconds": median_seconds(lead, f"/studies/{study}/agreement/")}
+    chart = html.unescape(re.search(r'src="([^"]*drift[^"]*)"', lead.raw.decode())[1])
+    figures["with_times"]["drift_chart_seconds"] = median_seconds(lead, chart)
     return figures
 
 
@@ -208,6 +236,8 @@ def main(venv=None):
         lead.get("/login/")
         figures = {"first_start_seconds": time.perf_counter() - started}
         lead.join(ours.admin_path, "lead")
+        first = lead.import_study("first", PEER["as_csv"](PEER["rows"](SIZES[0])))
+        figures["import_before_a_worker_is_up_seconds"] = first[1]
         figures |= {size: measure_size(ours, server, lead, size) for size in SIZES}
         report({"parlascope": figures | {"crowd": measure_crowd(ours, lead)}})
 

@@ -64,7 +64,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # WAL lets people read while a job writes. FULL keeps an acknowledged label through a power cut.
         # Checkpoints every 40 MB, not 4, spare an import from writing the same index pages again and again.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=10000",
+        # An insert of many rows keeps a journal of its own, which would otherwise be a temporary file.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=10000;"
+        "PRAGMA temp_store=MEMORY",
         # A deferred transaction that meets another writer fails at once; an immediate one waits its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,

@@ -140,15 +140,18 @@ def _require_readable(path: Path, file: str) -> None:
 
 def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
     delimiter = _delimiter(text, header)
-    lines = list(io.StringIO(text, newline=""))
+
+    def lines() -> Iterator[str]:
+        # StringIO would hold four bytes for each character, and splitlines also splits at what a cell may hold.
+        return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
 
     def plain() -> NumberedRows:
-        return [(number, line.split(delimiter)) for number, line in enumerate(lines, 1)]
+        return [(number, line.split(delimiter)) for number, line in enumerate(lines(), 1)]
 
     # Most tab-separated files know no quoting, and a quotation mark in them is just text.
     may_be_plain = delimiter not in ",;"
     rows: NumberedRows = []
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
     start = 1
     try:
         for cells in reader:
@@ -159,7 +162,7 @@ def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
             return plain()
         cause = "a quotation mark is not closed, or not doubled inside a quoted cell."
         raise FileError(file, cause, f"line {start}") from error
-    if may_be_plain and len(rows) < len(lines):
+    if may_be_plain and len(rows) < reader.line_num:
         spanning = [cell for _, cells in rows for cell in cells if "\n" in cell or "\r" in cell]
         is_list = delimiter not in text and not file.lower().endswith(".csv")
         if is_list or any(delimiter in cell for cell in spanning):
@@ -207,20 +210,21 @@ def _sheet_rows(path: Path, file: str, header: _Header, chosen: str | None) -> N
 
 
 def _table(file: str, numbered: NumberedRows, header: _Header, place_noun: str) -> Table:
-    cleaned = ((place, list(map(str.strip, cells))) for place, cells in numbered)
-    numbered = [(place, cells) for place, cells in cleaned if any(cells)]
+    for _, cells in numbered:
+        cells[:] = map(str.strip, cells)
+    numbered = [row for row in numbered if any(row[1])]
     titles: list[str] = []
     if candidates := [row for row in numbered[: header.within] if header.names_in(row[1])]:
         # A title may be a column's name too, but it stands alone in its row.
         header_place, titles = max(candidates, key=lambda row: sum(map(bool, row[1])) > 1)
-        numbered = [(place, cells) for place, cells in numbered if place > header_place and cells != titles]
+        numbered = [row for row in numbered if row[0] > header_place and row[1] != titles]
         width = len(titles)
     elif numbered:
         numbered = _without_title(numbered)
         width = max(column for _, cells in numbered for column, cell in enumerate(cells, 1) if cell)
     if not numbered:
         raise FileError(file, "the table has no rows.")
-    for place, cells in numbered:
+    for place, cells in (row for row in numbered if len(row[1]) != width):
         if any(cells[width:]):
             cause = f"the row has {len(cells)} cells but the header has {width}. Is a separator inside the text?"
             raise FileError(file, cause, f"{place_noun} {place}")

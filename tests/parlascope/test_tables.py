@@ -125,3 +125,8 @@ def test_text_stays_text_in_spreadsheets(tmp_path):
     lines = b"".join(csv_chunks([frame])).decode("utf-8-sig").splitlines()
     assert lines[1:5] == [f"'{text},-1" for text in texts[:4]]
     assert read_table(write(tmp_path, "t.xlsx", b"".join(xlsx_chunks([frame], {}))), ["text"]).cells(0) == texts
+
+
+def test_only_line_breaks_end_a_row(tmp_path):
+    path = write(tmp_path, "t.csv", "text,party\rOne\x0ctwo\u2028three\x85four,A\r\nFive,B\n")
+    assert read_table(path, ["text"]).rows == [["One\x0ctwo\u2028three\x85four", "A"], ["Five", "B"]]
