@@ -1,6 +1,5 @@
 """Agreement between a study's annotators, always on their independent labels."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import combinations
@@ -20,7 +19,6 @@ SARCASM = "sarcasm"
 GROUPINGS = ("round", "parliament", "stratum")
 MISSING = -1
 MOST_STRETCHES, FEWEST_ITEMS_A_STRETCH = 10, 20
-MOST_GROUPS = 200
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,7 @@ class LabelMatrix:
         self.scheme = study.scheme
         self.coders = list(study.coders.select_related("user"))
         self._columns = {coder.number: column for column, coder in enumerate(self.coders)}
+        self._measured: dict[object, Agreement] = {}
         rounds = dict(study.rounds.values_list("pk", "name"))
         self.items = (
             frame_of(
@@ -85,22 +84,37 @@ class LabelMatrix:
         return np.array([*lookup, MISSING], np.int8)[self._labels]
 
     def overall(self) -> dict[str, Agreement]:
-        return {level: measure(self._counts(self.codes(level), level)) for level in self.levels}
+        return {level: self._measure(self._counts(self.codes(level), level)) for level in self.levels}
 
-    def by_group(self, grouping: str, level: str, *, with_ordinal: bool = True) -> dict[Any, Agreement]:
+    def keys(self, grouping: str) -> pl.Series:
+        """Each item's group."""
+        return self.stretches if grouping == "stretch" else self.items[grouping]
+
+    def by_group(
+        self, grouping: str, level: str, *, with_ordinal: bool = True, most: int | None = None
+    ) -> dict[Any, Agreement]:
+        """For every group, or for the `most` that are largest."""
         counts = self._counts(self.codes(level), level)
-        keys = self.stretches if grouping == "stretch" else self.items[grouping]
-        groups = keys.to_frame("key").with_row_index().drop_nulls().group_by("key").agg("index").sort("key")
+        groups = self.keys(grouping).to_frame("key").with_row_index().drop_nulls().group_by("key").agg("index")
+        groups = groups.sort(pl.col("index").list.len(), "key", descending=[True, False])[:most].sort("key")
         return {
-            key: measure(counts[rows.to_numpy()], with_ordinal=with_ordinal)
-            for key, rows in zip(groups["key"][:MOST_GROUPS], groups["index"], strict=False)
+            key: self._measure(counts[rows.to_numpy()], with_ordinal=with_ordinal)
+            for key, rows in zip(groups["key"], groups["index"], strict=True)
         }
 
-    def by_pair(self, level: str) -> dict[tuple[int, int], Agreement]:
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The annotators who share sentences, by their numbers. Those who share most come first."""
+        given = (self._labels != MISSING).astype(np.float32)
+        shared = given.T @ given
+        columns = sorted(combinations(range(len(self.coders)), 2), key=lambda pair: -shared[pair])
+        return [(self.coders[a].number, self.coders[b].number) for a, b in columns if shared[a, b]]
+
+    def by_pair(self, level: str, most: int | None = None) -> dict[tuple[int, int], Agreement]:
         codes = self.codes(level)
         return {
-            pair: measure(self._counts(codes[both][:, [self._columns[n] for n in pair]], level))
-            for pair, both in self._overlapping_pairs()
+            pair: self._measure(self._counts(codes[:, [self._columns[number] for number in pair]], level))
+            for pair in sorted(self.pairs[:most])
         }
 
     def confusion(self, pair: tuple[int, int], level: str) -> list[list[int]]:
@@ -146,8 +160,7 @@ class LabelMatrix:
         keep = np.ones(self.items.height, bool)
         for grouping in (*GROUPINGS, "stretch"):
             if (value := getattr(wanted, grouping)) is not None:
-                keys = self.stretches if grouping == "stretch" else self.items[grouping]
-                keep &= keys.eq_missing(value).to_numpy()
+                keep &= self.keys(grouping).eq_missing(value).to_numpy()
         codes, classes = self.codes(wanted.level), self.classes(wanted.level)
         for number, chose in ((wanted.first, wanted.first_chose), (wanted.second, wanted.second_chose)):
             if number is not None:
@@ -162,11 +175,13 @@ class LabelMatrix:
             keep &= np.count_nonzero(counts, axis=1) > 1
         return self.items["id"].filter(keep).to_list()
 
-    def _overlapping_pairs(self) -> Iterator[tuple[tuple[int, int], NDArray[np.bool_]]]:
-        given = np.ascontiguousarray((self._labels != MISSING).T)
-        for first, second in combinations(range(len(self.coders)), 2):
-            if (both := given[first] & given[second]).any():
-                yield (self.coders[first].number, self.coders[second].number), both
+    def _measure(self, counts: NDArray[np.int64], *, with_ordinal: bool = True) -> Agreement:
+        """The only round, or the only pair, has the same labels as the whole, and is not measured again."""
+        shared = counts[counts.sum(axis=1) > 1].astype(np.int8)
+        key = (shared.shape, shared.tobytes(), with_ordinal)
+        if key not in self._measured:
+            self._measured[key] = measure(counts, with_ordinal=with_ordinal)
+        return self._measured[key]
 
     def _spread(self, values: pl.Series) -> NDArray[np.int8]:
         matrix = np.full((self.items.height, len(self.coders)), MISSING, np.int8)
@@ -175,8 +190,9 @@ class LabelMatrix:
 
     def _counts(self, codes: NDArray[np.int8], level: str) -> NDArray[np.int64]:
         size = len(self.classes(level))
-        rows, columns = np.nonzero(codes != MISSING)
-        return np.bincount(rows * size + codes[rows, columns], minlength=len(codes) * size).reshape(-1, size)
+        # Class by class and annotator by annotator, since NumPy is slow along a short last axis.
+        by_coder = np.ascontiguousarray(codes.T)
+        return np.array([(by_coder == code).sum(axis=0) for code in range(size)]).T
 
 
 def agreement_report(study: Study) -> dict[str, Any]:

@@ -18,9 +18,14 @@ def hidden_count(study: Study, viewer: User | None) -> int:
     return hidden_items(study, viewer).filter(answer=None).count()
 
 
-def visible_items(study: Study, viewer: User | None) -> QuerySet[Item]:
+def unhidden_items(study: Study, viewer: User | None) -> QuerySet[Item]:
     """Every page and export that shows labels, strata or speakers starts from these."""
-    return study.main_items().exclude(pk__in=hidden_items(study, viewer).values("pk"))
+    return study.items.exclude(pk__in=hidden_items(study, viewer).values("pk"))
+
+
+def visible_items(study: Study, viewer: User | None) -> QuerySet[Item]:
+    """The same without practice and check items."""
+    return unhidden_items(study, viewer) & study.main_items()
 
 
 def seal_own_labels(viewer: User | None, shown: QuerySet[Item]) -> None:

@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 
 from annotation.agreement import LabelMatrix
 from annotation.methods.schemes import SIX_LEVEL
+from annotation.methods.seeds import seed_counts
 from annotation.models import Assignment, Dataset, Item, Round, Study
 from parlascope.provenance import library_versions
 
@@ -40,8 +41,7 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
     context["headline"] = [(classes, alpha) for classes, alpha in alphas if not alpha.reason]
     context["main_agreement"] = context["agreement"][study.scheme.main]
     if sample := study.first_sample():
-        seeds = list(sample.design["seeds"].values())
-        context |= {"sample": sample, "negative_seeds": seeds.count(-1), "positive_seeds": seeds.count(1)}
+        context |= {"sample": sample, "seeds": seed_counts(sample.design["seeds"])}
         context["chair_sentences"] = sample.funnel["steps"][0]["total"] - sample.funnel["steps"][1]["total"]
     if dataset:
         single = (

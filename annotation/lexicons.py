@@ -8,6 +8,7 @@ import polars as pl
 
 from annotation.files.lexicons import Entries, read_lexicon
 from annotation.methods.ekavian import ekavian_forms
+from annotation.methods.seeds import matching, seed_counts
 from annotation.models import Lexicon
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
@@ -36,10 +37,7 @@ def save_lexicon(name: str, parts: dict[str, Entries]) -> Lexicon:
 
 
 def occurrences(corpus: Corpus, words: list[str]) -> Counter[str]:
-    """How often each word occurs, as a form or else as a lemma, which is how sampling matches seeds."""
-    form, lemma = pl.col("folded_form"), pl.col("folded_lemma")
-    matched = pl.when(form.is_in(words)).then(form).when(lemma.is_in(words)).then(lemma)
-    counts = corpus.current.store.vocabulary().group_by(matched).agg(pl.sum("count")).drop_nulls()
+    counts = matching(corpus.current.store, words).group_by("seed").agg(pl.sum("count"))
     return Counter(dict(counts.collect().rows()))
 
 
@@ -52,7 +50,7 @@ def coverage(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]]:
         rows.append(
             {
                 "polarity": polarity,
-                "seeds": list(seeds.values()).count(sign),
+                "seeds": seed_counts(seeds)[polarity.lower()],
                 "found": len(counts),
                 "percent_of_words": 100 * counts.total() / corpus.current.summary["tokens"],
                 "commonest": counts.most_common(12),

@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 
 from annotation import api
-from annotation.views import annotating, exporting, inspecting, leading, lexicons, reconciling, starting
+from annotation.views import agreement, annotating, exporting, inspecting, leading, lexicons, reconciling, starting
 
 app_name = "annotation"
 
@@ -23,8 +23,8 @@ in_study = [
     path("guidelines/", annotating.guidelines, name="guidelines"),
     path("reconcile/", reconciling.disagreements, name="disagreements"),
     path("reconcile/<int:number>/", reconciling.reconcile, name="reconcile"),
-    path("agreement/", inspecting.agreement, name="agreement"),
-    path("agreement/drift.svg", inspecting.drift_chart, name="drift-chart"),
+    path("agreement/", agreement.agreement, name="agreement"),
+    path("agreement/drift.svg", agreement.drift_chart, name="drift-chart"),
     path("sentences/", inspecting.item_list, name="items"),
     path("sentences/<int:number>/", inspecting.item_detail, name="item"),
     path("exports/", exporting.exports, name="exports"),

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from annotation.methods.chance import seeded_keys, systematic
+from annotation.methods.seeds import matching
 from parlascope.corpus.store import NOT_CHAIR, PUBLIC_COLUMNS, Part, Store
 from parlascope.errors import UserError
 
@@ -219,17 +220,9 @@ def apportion(total: int, sizes: list[int], fewest: int = 0) -> list[int]:
     return [fewest] * len(sizes)
 
 
-def _seed_tokens(store: Store, seeds: dict[str, int]) -> pl.DataFrame:
-    """The tokens of every part that are seeds, with their polarity: by their form, else by their lemma."""
-    form, lemma = pl.col("folded_form"), pl.col("folded_lemma")
-    words = pl.Series(list(seeds), dtype=pl.String).implode()
-    found = store.vocabulary().filter(form.is_in(words) | lemma.is_in(words))
-    seed = pl.when(form.is_in(words)).then(form).otherwise(lemma)
-    return found.select("path", "token", sign=seed.replace_strict(seeds, return_dtype=pl.Int8)).collect()
-
-
 def _scan(store: Store, seeds: dict[str, int]) -> Iterator[pl.DataFrame]:
-    seed_tokens = _seed_tokens(store, seeds) if seeds else None
+    sign = pl.col("seed").replace_strict(seeds, return_dtype=pl.Int8)
+    seed_tokens = matching(store, seeds).select("path", "token", sign=sign).collect() if seeds else None
     for part in store.parts:
         sentences = part.read("is_chair", "words", "position", "text_hash").with_row_index("row")
         if seed_tokens is not None:

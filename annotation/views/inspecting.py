@@ -1,109 +1,19 @@
-"""Agreement, and the sentences and label histories behind it."""
+"""A study's sentences, and the history of their labels."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.db.models import Prefetch, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
 
 from annotation.access import for_leads
-from annotation.agreement import GROUPINGS, LabelMatrix
-from annotation.blindness import hidden_count, hidden_items, seal_own_labels, visible_items
+from annotation.agreement import LabelMatrix
+from annotation.blindness import hidden_count, seal_own_labels, unhidden_items, visible_items
 from annotation.forms import SelectionForm
-from annotation.methods.alpha import Agreement
 from annotation.models import Assignment, Study
-from parlascope import charts
 from parlascope.accounts.access import SignedInRequest
 from parlascope.corpus.models import Corpus
-
-
-@for_leads
-def agreement(request: SignedInRequest, study: Study) -> HttpResponse:
-    matrix = LabelMatrix(study, visible_items(study, request.user))
-    level = SelectionForm(matrix, request.GET).level
-
-    def link(**selection: Any) -> str:
-        return f"{reverse('annotation:items', args=[study.pk])}?{urlencode({'level': level} | selection)}"
-
-    def row(title: object, alpha: Agreement, **selection: Any) -> dict[str, Any]:
-        return {
-            "title": title,
-            "alpha": alpha,
-            "url": link(shared=True, **selection),
-            "differing": link(differing=True, **selection),
-        }
-
-    pairs = matrix.by_pair(level)
-    breakdowns = {
-        grouping: [row(key, alpha, **{grouping: key}) for key, alpha in matrix.by_group(grouping, level).items()]
-        for grouping in (*GROUPINGS, "stretch")
-    }
-    breakdowns["pair"] = [
-        row(f"{a} and {b}", alpha, first=a, second=b) | {"pair": f"{a}-{b}"} for (a, b), alpha in pairs.items()
-    ]
-    parliaments = {
-        each: matrix.by_group("parliament", each, with_ordinal=False) for each in study.scheme.headline_levels
-    }
-    classes = matrix.classes(level)
-    context = {
-        "study": study,
-        "level": level,
-        "levels": matrix.levels,
-        "classes": classes,
-        "overall": [row(each, alpha, level=each) for each, alpha in matrix.overall().items()],
-        "parliament_levels": list(parliaments),
-        "parliaments": [
-            (name, [row(name, groups[name], level=each, parliament=name) for each, groups in parliaments.items()])
-            for name in next(iter(parliaments.values()))
-        ],
-        "breakdowns": breakdowns,
-        "habits": [
-            habit
-            | {
-                "cells": [
-                    (share, link(first=habit["coder"].number, first_chose=name))
-                    for name, share in habit["shares"].items()
-                ]
-            }
-            for habit in matrix.habits(level)
-        ],
-        "disagreements": matrix.disagreements(),
-        "hidden": hidden_count(study, request.user),
-    }
-    if pair := next(
-        (pair for pair in pairs if request.GET.get("pair") == "{}-{}".format(*pair)), next(iter(pairs), None)
-    ):
-        context["pair"] = pair
-        context["confusion"] = [
-            (
-                first,
-                [
-                    (count, link(first=pair[0], first_chose=first, second=pair[1], second_chose=second))
-                    for second, count in zip(classes, counts, strict=True)
-                ],
-            )
-            for first, counts in zip(classes, matrix.confusion(pair, level), strict=True)
-        ]
-    return render(request, "annotation/agreement.html", context)
-
-
-@for_leads
-def drift_chart(request: SignedInRequest, study: Study) -> HttpResponse:
-    matrix = LabelMatrix(study, visible_items(study, request.user))
-    stretches = matrix.by_group("stretch", SelectionForm(matrix, request.GET).level)
-    with charts.drawing(width=7, height=2.6) as figure:
-        axes = figure.subplots()
-        points = [(stretch, alpha.nominal, *alpha.ci) for stretch, alpha in stretches.items() if alpha.ci]
-        if points:
-            places, alphas, lows, highs = zip(*points, strict=True)
-            axes.fill_between(places, lows, highs, color=charts.colour(0), alpha=0.15, linewidth=0)
-            axes.plot(places, alphas, color=charts.colour(0), marker="o")
-            axes.set_ylim(min(0, *lows), 1.02)
-        axes.set(xticks=list(stretches), xlabel="Stretch, in the order of labelling", ylabel="Nominal alpha")
-        return charts.svg_response(figure)
 
 
 @for_leads
@@ -134,7 +44,7 @@ def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
 
 @for_leads
 def item_detail(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
-    shown = study.items.filter(number=number).exclude(pk__in=hidden_items(study, request.user))
+    shown = unhidden_items(study, request.user).filter(number=number)
     item = get_object_or_404(shown)
     seal_own_labels(request.user, shown)
     assignments = (

@@ -8,10 +8,11 @@ from django.views.decorators.http import require_POST
 
 from annotation import assigning, known_answers, later_rounds, studies
 from annotation.access import for_leads
-from annotation.blindness import hidden_items, seal_own_labels
+from annotation.blindness import seal_own_labels, unhidden_items
 from annotation.cards import describe_round
 from annotation.forms import AddRoundForm, KnownAnswersForm, MoveForm, RoundForm, SettingsForm
 from annotation.models import Round, Study
+from annotation.views.waiting import follow
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.accounts.views import show_link
 from parlascope.forms import errors_as_messages, errors_shown_in, submitted
@@ -99,7 +100,7 @@ def add_round(request: SignedInRequest, study: Study) -> HttpResponse:
                 order = later_rounds.order_further_round(study, **work)
             else:
                 order = later_rounds.order_validation_round(study, typed["corpus"].current, seed=typed["seed"], **work)
-            return redirect(enqueue(order, request.user))
+            return follow(enqueue(order, request.user))
     return render(request, "annotation/add_round.html", {"study": study, "form": form})
 
 
@@ -112,7 +113,7 @@ def quality(request: SignedInRequest, study: Study) -> HttpResponse:
                 study, form.cleaned_data["kind"], uploads.save([form.cleaned_data["file"]])[0]
             )
             return redirect("annotation:quality", study.pk)
-    visible = study.items.exclude(pk__in=hidden_items(study, request.user)).prefetch_related("assignments__coder")
+    visible = unhidden_items(study, request.user).prefetch_related("assignments__coder")
     seal_own_labels(request.user, visible.exclude(answer=None))
     rounds = [
         (round_, known_answers.results(round_), visible.filter(round=round_).order_by("number"))

@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation import lexicons
 from annotation.files.lexicons import Entries
 from annotation.forms import LexiconFilesForm, NamedForm
+from annotation.methods.seeds import seed_counts
 from annotation.models import Lexicon
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.models import Corpus
@@ -45,14 +46,9 @@ def lexicon_detail(request: SignedInRequest, lexicon_id: int) -> HttpResponse:
         with errors_shown_in(form):
             return redirect(lexicons.save_with_forms(form.cleaned_data["name"], lexicon, accepted))
     entries = lexicon.entries
-    signs = list(entries.seeds.values())
     context = {
         "lexicon": lexicon,
-        "counts": {
-            "negative": signs.count(-1),
-            "positive": signs.count(1),
-            "neutral": len(entries.neutral - entries.conflicts),
-        },
+        "counts": seed_counts(entries.seeds) | {"neutral": len(entries.neutral - entries.conflicts)},
         "conflicts": sorted(entries.conflicts),
         "unusable": sorted(entries.unusable - entries.conflicts),
         "corpora": corpora,

@@ -6,8 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import drawing, importing, studies
 from annotation.forms import ImportForm, SampleForm, SchemeForm
+from annotation.methods.seeds import seed_counts
 from annotation.models import CustomScheme, Study
 from annotation.views.lexicons import chosen_lexicons
+from annotation.views.waiting import follow
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.models import Corpus
 from parlascope.forms import errors_as_messages, errors_shown_in, submitted
@@ -41,7 +43,7 @@ def sample(request: SignedInRequest) -> HttpResponse:
                 scheme=studies.find_scheme(typed["scheme"]),
                 **{name: typed[name] for name in plain},
             )
-            return redirect(enqueue(drawing.order_preview(drawing.plan_params(plan)), request.user))
+            return follow(enqueue(drawing.order_preview(drawing.plan_params(plan)), request.user))
     return render(request, "annotation/sample.html", {"form": form, "has_corpora": Corpus.objects.exists()})
 
 
@@ -53,12 +55,11 @@ def funnel(request: SignedInRequest, job_id: int) -> HttpResponse:
     if request.method == "POST":
         with errors_as_messages(request):
             if "size" in request.POST:
-                return redirect(
+                return follow(
                     enqueue(drawing.order_preview(drawing.resized(params, request.POST["size"])), request.user)
                 )
-            return redirect(enqueue(drawing.order_draw(params), request.user))
-    seeds = list(params["design"]["seeds"].values())
-    context = {"plan": params, "negative_seeds": seeds.count(-1), "positive_seeds": seeds.count(1), **preview.result}
+            return follow(enqueue(drawing.order_draw(params), request.user))
+    context = {"plan": params, "seeds": seed_counts(params["design"]["seeds"]), **preview.result}
     return render(request, "annotation/funnel.html", context)
 
 
@@ -76,7 +77,7 @@ def import_study(request: SignedInRequest) -> HttpResponse:
                 studies.find_scheme(typed["scheme"]) if typed["scheme"] else None,
                 typed["sheet"],
             )
-            return redirect(enqueue(order, request.user, uploads.hand_over()))
+            return follow(enqueue(order, request.user, uploads.hand_over()))
     return render(request, "annotation/import.html", {"form": form})
 
 

@@ -1,9 +1,11 @@
 """How often terms occur from year to year."""
 
+from functools import lru_cache
+
 import polars as pl
 
 from parlascope.corpus.search import Filters, Search, words_by_year
-from parlascope.corpus.store import Store
+from parlascope.corpus.store import Part, Store
 from parlascope.errors import UserError
 
 MOST_TERMS = 7  # as many as the charts have colours
@@ -15,6 +17,12 @@ def frequencies(store: Store, terms: list[str], by_lemma: bool, filters: Filters
     terms = list(dict.fromkeys(filter(None, map(str.strip, terms))))
     if not 1 <= len(terms) <= MOST_TERMS:
         raise UserError(f"Give 1 to {MOST_TERMS} terms.")
+    return _counted(tuple(store.parts), tuple(terms), by_lemma, filters)
+
+
+@lru_cache(maxsize=16)  # a page, its chart and its download ask for the same table, and parts never change
+def _counted(parts: tuple[Part, ...], terms: tuple[str, ...], by_lemma: bool, filters: Filters) -> pl.DataFrame:
+    store = Store(list(parts))
     totals = words_by_year(store, filters)
     if not totals:
         raise UserError("There is no dated speech to count in.")

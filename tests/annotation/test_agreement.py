@@ -71,6 +71,9 @@ def test_every_count_on_the_page_leads_to_that_many_sentences(cast, corpus, clie
     assert {"round", "parliament", "stratum", "stretch", "second_chose"} <= set(re.findall(r"(\w+)=", str(links)))
     for url, count in links:
         assert client.get(html.unescape(url)).context["page"].paginator.count == int(count), url
+    chart = html.unescape(re.search(r'src="([^"]*drift[^"]*)"', page)[1])
+    assert client.get(chart).text.count("#0072b2") > client.get(chart.partition("?")[0]).text.count("#0072b2") == 0
+    assert client.get(f"{chart}x").status_code == 404
 
 
 def test_real_parlasent(db, data):
@@ -87,3 +90,12 @@ def test_real_parlasent(db, data):
 def test_real_senticomments(db, data, columns):
     report = agreement_report(import_study(data / "labelled/senticomments-movies.tsv", **columns))
     assert (round(report["six"]["nominal"], 3), round(report["sarcasm"]["nominal"], 3)) == (0.713, 0.476)
+
+
+def test_a_page_with_too_many_groups_lists_the_largest_and_says_so(cast, client, tmp_path):
+    rows = "".join(f"Sentence {number},P{min(number, 200):03},-1,+1\n" for number in range(203))
+    study = import_study(write(tmp_path, "t.csv", f"text,country,annotator1,annotator2\n{rows}"), lead=cast.lead)
+    client.force_login(cast.lead)
+    page = client.get(f"/studies/{study.pk}/agreement/").text
+    assert ("Of 201 parliaments, only the 200" in page, "P200" in page, "P199" in page) == (True, True, False)
+    assert len(agreement_report(study)["by_parliament"]) == 201

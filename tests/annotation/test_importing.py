@@ -1,14 +1,20 @@
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from annotation.exporting import study_export
+from annotation.importing import order_import
 from annotation.models import Assignment, Study
 from annotation.rows import PARLASENT_FIELDS
+from annotation.views.waiting import follow
 from parlascope.downloads import write_file
 from parlascope.errors import UserError
-from tests.support import answer, import_study, label_item, read_jsonl, rows_of, write, write_jsonl
+from parlascope.jobs.services import cancel, create
+from tests.support import answer, import_study, label_item, read_jsonl, rows_of, run, write, write_jsonl
+
+EXPORTS = Path(__file__).parent / "exports"
 
 pytestmark = pytest.mark.django_db
 
@@ -174,6 +180,28 @@ def test_our_export_of_single_labels_comes_back_the_same(study, tmp_path):
     assert columns(import_study(tmp_path / "each.jsonl"), *names) == columns(study, *names)[::59]
 
 
+@pytest.mark.parametrize("path", sorted(EXPORTS.glob("[dl]*")), ids=lambda path: path.name)
+def test_what_label_studio_and_doccano_really_export(path, tmp_path):
+    if path.suffix == ".csv" or ".min" in path.name:
+        with pytest.raises(UserError, match="In Label Studio's JSON export, the later one would count"):
+            import_study(path)
+        path = write(tmp_path, path.name, path.read_text().replace('"Positive"', '"Negative"', 1))
+    assert columns(import_study(path), "sentence", "party", "annotator1", "annotator2", "annotator1_sarcasm") == [
+        ("Ово је срамота.", "NA", "Negative", "M_Negative", False),
+        ("Baš „sjajno“, čestitam.", "NA", "Negative", "Positive", True),
+        ("Sjednica je u petak.", "NA", None, "P_Neutral", None),
+        *[("Hvala.", "NA", None, None, None)] * ("approved" not in path.name),
+    ]
+
+
+def test_a_label_that_came_with_the_data_is_not_taken_for_each_annotators(tmp_path):
+    path = write(tmp_path, "t.csv", "annotator,label,choice,text\n2,Negative,Negative,A.\n3,Negative,Positive,A.\n")
+    with pytest.raises(UserError, match="several columns could hold each annotator's label: label, choice"):
+        import_study(path)
+    study = import_study(path, label_columns=["choice"])
+    assert columns(study, "annotator1", "annotator2", "label") == [("Negative", "Positive", None)]
+
+
 def test_label_studios_other_controls(tmp_path):
     def export(*results):
         annotations = [{"completed_by": 1, "result": [{"from_name": n, "value": value} for n, value in results]}]
@@ -194,3 +222,11 @@ def test_real_parlasent_working_sheets(data):
     names = ("annotator1", "annotator2", "reconciliation", "label", "document_id", "date", "birth_year")
     published = import_study(data / "labelled/parlasent-bcs.jsonl", name="Published")
     assert columns(import_study(workbook, sheet="1-1300"), *names) == columns(published, *names)[:1300]
+
+
+def test_the_page_goes_straight_to_a_job_that_has_ended_and_never_waits_for_a_missing_worker(cast, tmp_path):
+    order = order_import("S", write(tmp_path, "t.csv", "text\nHello.\n"))
+    waiting = create(order, cast.lead, queue="data")
+    assert follow(waiting).url == waiting.get_absolute_url()
+    cancel(waiting)
+    assert follow(run(order)).url == Study.objects.get().get_absolute_url()

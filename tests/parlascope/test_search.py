@@ -84,3 +84,11 @@ def test_the_commands_and_the_download(command, serbian, cast, client):
     assert "Its parties are: A, B" in command("corpus", "search", "S", "dobar", "--party", "C", fails=True)
     client.force_login(cast.lead)
     assert client.get(f"/corpora/{serbian.pk}/search.csv?q=dobar&party=A").getvalue().count(b"\n") == 4
+
+
+def test_only_parlamint_without_parties_is_told_of_its_person_lists(tmp_path, cast, client):
+    tei = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body><u who="#A"><seg>Hello.</seg></u></body></text></TEI>'
+    client.force_login(cast.lead)
+    for name, content in [("sitting.xml", tei), ("table.csv", "text\nHello.")]:
+        page = client.get(import_corpus(name, write(tmp_path, name, content), language="en").get_absolute_url()).text
+        assert ("without a party: 1" in page, "ParlaMint keeps parties" in page) == (True, name == "sitting.xml")

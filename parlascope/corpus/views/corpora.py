@@ -9,6 +9,7 @@ from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.forms import ColumnsForm, EncodingForm, ImportForm
 from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
+from parlascope.corpus.readers.source import Format
 from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.corpus.summary import speaker_sizes
 from parlascope.downloads import download
@@ -70,6 +71,8 @@ def corpus_detail(request: SignedInRequest, corpus_id: int) -> HttpResponse:
     version = corpus.current
     preview = version.store.parts[0].sentences().select(PUBLIC_COLUMNS).head(8).collect().to_dicts()
     context = {"corpus": corpus, "version": version, "summary": version.summary, "preview": preview}
+    with_lists = (Format.PARLAMINT, Format.ANNOTATED_PARLAMINT)
+    context["has_parlamint_tei"] = any(source["format"] in with_lists for source in version.sources)
     return render(request, "corpus/detail.html", context)
 
 

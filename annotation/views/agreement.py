@@ -1,0 +1,135 @@
+"""The agreement page. Each of its figures links to the sentences behind it."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core import signing
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from annotation.access import for_leads
+from annotation.agreement import GROUPINGS, LabelMatrix
+from annotation.blindness import hidden_count, visible_items
+from annotation.forms import SelectionForm
+from annotation.methods.alpha import Agreement
+from annotation.models import Study
+from parlascope import charts
+from parlascope.accounts.access import SignedInRequest
+
+# An imported column can have a new value in every row, and each group costs a bootstrap.
+MOST_GROUPS = 200
+PLURALS = {"round": "rounds", "parliament": "parliaments", "stratum": "strata"}
+
+Row = dict[str, Any]
+
+
+@for_leads
+def agreement(request: SignedInRequest, study: Study) -> HttpResponse:
+    matrix = LabelMatrix(study, visible_items(study, request.user))
+    tables = _Tables(study, matrix, SelectionForm(matrix, request.GET).level)
+    breakdowns = tables.breakdowns()
+    pairs = {f"{first}-{second}": (first, second) for first, second in sorted(matrix.pairs)}
+    pair = pairs.get(request.GET.get("pair", ""), next(iter(pairs.values()), None))
+    context = {
+        "study": study,
+        "level": tables.level,
+        "levels": matrix.levels,
+        "classes": tables.classes,
+        "overall": [tables.row(level, alpha, level=level) for level, alpha in matrix.overall().items()],
+        "parliaments": tables.parliaments(breakdowns["parliament"]),
+        "breakdowns": breakdowns,
+        "cut": tables.cut(),
+        "most_groups": MOST_GROUPS,
+        "pair": pair,
+        "confusion": pair and tables.confusion(pair),
+        "habits": tables.habits(),
+        # The chart is a request of its own, and takes its few numbers along instead of reading every label again.
+        "drift_points": signing.dumps(
+            [(row["title"], row["alpha"].nominal, row["alpha"].ci) for row in breakdowns["stretch"]], salt=__name__
+        ),
+        "disagreements": matrix.disagreements(),
+        "hidden": hidden_count(study, request.user),
+    }
+    return render(request, "annotation/agreement.html", context)
+
+
+@for_leads
+def drift_chart(request: SignedInRequest, study: Study) -> HttpResponse:
+    try:
+        stretches = signing.loads(request.GET["points"], salt=__name__) if "points" in request.GET else []
+    except signing.BadSignature as error:
+        raise Http404 from error
+    with charts.drawing(width=7, height=2.6) as figure:
+        axes = figure.subplots()
+        if points := [(stretch, alpha, *ci) for stretch, alpha, ci in stretches if ci]:
+            places, alphas, lows, highs = zip(*points, strict=True)
+            axes.fill_between(places, lows, highs, color=charts.colour(0), alpha=0.15, linewidth=0)
+            axes.plot(places, alphas, color=charts.colour(0), marker="o")
+            axes.set_ylim(min(0, *lows), 1.02)
+        ticks = [stretch for stretch, _, _ in stretches]
+        axes.set(xticks=ticks, xlabel="Stretch, in the order of labelling", ylabel="Nominal alpha")
+        return charts.svg_response(figure)
+
+
+class _Tables:
+    """The page's tables, at the level that the lead is looking at."""
+
+    def __init__(self, study: Study, matrix: LabelMatrix, level: str) -> None:
+        self.matrix, self.level = matrix, level
+        self.classes = matrix.classes(level)
+        self.address = reverse("annotation:items", args=[study.pk])
+
+    def link(self, **selection: Any) -> str:
+        return f"{self.address}?{urlencode({'level': self.level} | selection)}"
+
+    def row(self, title: object, alpha: Agreement, **selection: Any) -> Row:
+        return {
+            "title": title,
+            "alpha": alpha,
+            "url": self.link(shared=True, **selection),
+            "differing": self.link(differing=True, **selection),
+        }
+
+    def groups(self, grouping: str, level: str, *, with_ordinal: bool = True) -> list[Row]:
+        found = self.matrix.by_group(grouping, level, with_ordinal=with_ordinal, most=MOST_GROUPS)
+        return [self.row(key, alpha, level=level, **{grouping: key}) for key, alpha in found.items()]
+
+    def breakdowns(self) -> dict[str, list[Row]]:
+        pairs = [
+            self.row(f"{a} and {b}", alpha, first=a, second=b) | {"pair": f"{a}-{b}"}
+            for (a, b), alpha in self.matrix.by_pair(self.level, MOST_GROUPS).items()
+        ]
+        return {grouping: self.groups(grouping, self.level) for grouping in (*GROUPINGS, "stretch")} | {"pair": pairs}
+
+    def cut(self) -> list[tuple[str, int]]:
+        totals = {PLURALS[grouping]: self.matrix.keys(grouping).drop_nulls().n_unique() for grouping in GROUPINGS}
+        totals["pairs of annotators"] = len(self.matrix.pairs)
+        return [(noun, total) for noun, total in totals.items() if total > MOST_GROUPS]
+
+    def parliaments(self, at_own_level: list[Row]) -> list[tuple[Row, ...]]:
+        """For each parliament, a cell for each of the scheme's headline levels."""
+        columns = [
+            at_own_level if level == self.level else self.groups("parliament", level, with_ordinal=False)
+            for level in self.matrix.scheme.headline_levels
+        ]
+        return list(zip(*columns, strict=True))
+
+    def confusion(self, pair: tuple[int, int]) -> list[tuple[str, list[tuple[int, str]]]]:
+        def cells(first: str, counts: list[int]) -> list[tuple[int, str]]:
+            return [
+                (count, self.link(first=pair[0], first_chose=first, second=pair[1], second_chose=second))
+                for second, count in zip(self.classes, counts, strict=True)
+            ]
+
+        rows = zip(self.classes, self.matrix.confusion(pair, self.level), strict=True)
+        return [(first, cells(first, counts)) for first, counts in rows]
+
+    def habits(self) -> list[Row]:
+        habits = self.matrix.habits(self.level)
+        for habit in habits:
+            number = habit["coder"].number
+            habit["cells"] = [
+                (share, self.link(first=number, first_chose=name)) for name, share in habit["shares"].items()
+            ]
+        return habits
