@@ -46,7 +46,8 @@ class LabelMatrix:
         self.coders = list(study.coders.select_related("user"))
         self._columns = {coder.number: column for column, coder in enumerate(self.coders)}
         self._measured: dict[object, Agreement] = {}
-        rounds = dict(study.rounds.values_list("pk", "name"))
+        rounds = dict(study.main_rounds().values_list("pk", "name"))
+        self.rounds = list(rounds.values())  # in the order of work
         self.items = (
             frame_of(
                 items, id=pl.Int64, round=pl.Int64, parliament=pl.String, stratum=pl.String, disagreement=pl.String

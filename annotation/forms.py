@@ -207,7 +207,7 @@ class SchemeForm(NamedForm):
         super().__init__(*args)
         for key in LABEL_KEYS:
             for part, length in (("label", MAX_LABEL_LENGTH), ("meaning", 200), ("group", MAX_LABEL_LENGTH)):
-                widget = forms.TextInput({"aria-label": f"{part.title()} for key {key}"})
+                widget = forms.TextInput({"aria-label": f"{part.title()} for key {key}", "placeholder": part.title()})
                 self.fields[f"{part}{key}"] = forms.CharField(required=False, max_length=length, widget=widget)
 
     def rows(self) -> list[tuple[str, list[forms.BoundField]]]:

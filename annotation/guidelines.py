@@ -15,4 +15,5 @@ def as_html(markdown: str) -> SafeString:
     """HTML in the text is shown as text, and markdown-it drops javascript: links."""
     from markdown_it import MarkdownIt
 
-    return mark_safe(MarkdownIt("js-default", {"html": False}).render(markdown))
+    html = MarkdownIt("js-default", {"html": False}).render(markdown)
+    return mark_safe(html.replace("<table>", '<table tabindex="0">'))  # a wide one scrolls, also by keyboard

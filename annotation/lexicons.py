@@ -71,6 +71,8 @@ def serbian_suggestions(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]
 
 
 def save_with_forms(name: str, lexicon: Lexicon, accepted: list[dict[str, Any]]) -> Lexicon:
+    if not accepted:
+        raise UserError("Tick the forms that are right. Without any, the new lexicon would be the same as this one.")
     forms = Entries()
     for suggestion in accepted:
         forms.add(suggestion["form"], suggestion["sign"])

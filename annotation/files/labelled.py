@@ -90,7 +90,8 @@ def _by_sentence(table: Table, text: str | None, named: list[str], scheme: Schem
     if finals != {None}:
         # As when a file came to Label Studio with labels. Taking those would make everybody agree.
         titles = listing(map(table.title, candidates))
-        raise FileError(table.file, f"several columns could hold each annotator's label: {titles}. Name the right one.")
+        cause = f"several columns could hold each annotator's label: {titles}."
+        raise FileError(table.file, f"{cause} Name the right one as the label column.")
     return table, named
 
 

@@ -61,6 +61,10 @@ class Scheme:
         """Six, three and two classes: the levels that the ParlaSent paper reports."""
         return list(self.levels)[:3]
 
+    @property
+    def main_classes(self) -> list[str]:
+        return self.classes(self.main)
+
     def classes(self, level: str) -> list[str]:
         return list(dict.fromkeys(self.levels[level]))
 

@@ -100,7 +100,9 @@ class _Tables:
             self.row(f"{a} and {b}", alpha, first=a, second=b) | {"pair": f"{a}-{b}"}
             for (a, b), alpha in self.matrix.by_pair(self.level, MOST_GROUPS).items()
         ]
-        return {grouping: self.groups(grouping, self.level) for grouping in (*GROUPINGS, "stretch")} | {"pair": pairs}
+        tables = {grouping: self.groups(grouping, self.level) for grouping in (*GROUPINGS, "stretch")}
+        tables["round"].sort(key=lambda row: self.matrix.rounds.index(row["title"]))
+        return tables | {"pair": pairs}
 
     def cut(self) -> list[tuple[str, int]]:
         totals = {PLURALS[grouping]: self.matrix.keys(grouping).drop_nulls().n_unique() for grouping in GROUPINGS}

@@ -42,9 +42,10 @@ def lexicon_detail(request: SignedInRequest, lexicon_id: int) -> HttpResponse:
     )
     form = NamedForm(*submitted(request), initial={"name": f"{lexicon} with Serbian forms"})
     accepted = [suggestion for suggestion in suggestions if suggestion["form"] in request.POST.getlist("form")]
-    if form.is_valid():
+    if corpus and form.is_valid():
         with errors_shown_in(form):
-            return redirect(lexicons.save_with_forms(form.cleaned_data["name"], lexicon, accepted))
+            saved = lexicons.save_with_forms(form.cleaned_data["name"], lexicon, accepted)
+            return redirect(f"{saved.get_absolute_url()}?corpus={corpus.pk}")
     entries = lexicon.entries
     context = {
         "lexicon": lexicon,

@@ -153,12 +153,8 @@ def test_nothing_shows_what_is_known_of_a_sentence_that_one_has_still_to_label(u
 
     def leaks(user):
         client = signed_in(user)
-        return {
-            url
-            for _, _, url in urls
-            for query in queries
-            if "SECRET" in body(client.get(url + query * ("/studies/" in url)))
-        }
+        asked = {url + query * ("/studies/" in url) for _, _, url in urls for query in queries}
+        return {url.partition("?")[0] for url in sorted(asked) if "SECRET" in body(client.get(url))}
 
     assert leaks(cast.ana) == set()
     if role == "admin":

@@ -77,6 +77,8 @@ def test_coverage_and_serbian_forms_for_review(cast, client, tmp_path):
         f"{lexicon.get_absolute_url()}?corpus={corpus.pk}", {"name": "SR", "form": ["lep", "x"]}, follow=True
     )
     assert page.context["lexicon"].entries.positive == {"lijep", "uspjeh", "lep"}
+    assert [row["found"] for row in page.context["coverage"]] == [1, 1]
+    assert "Tick the forms" in client.post(f"{lexicon.get_absolute_url()}?corpus={corpus.pk}", {"name": "None"}).text
 
 
 def test_a_guessed_code_page_is_shown(tmp_path):

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from annotation import drawing, known_answers, studies
+from annotation import drawing, known_answers, later_rounds, studies
 from annotation.models import Lexicon, Study
 from parlascope.accounts.invitations import account_path
 from parlascope.corpus.importing import order_import
@@ -48,6 +48,7 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
     study, corpus = Study.objects.get(), Corpus.objects.get()
     studies.take_seat(study.coders.last(), cast.admin)
     known_answers.add_known_answers(study, "check", write(tmp_path, "checks.csv", "text,label\nAwful.,-1\n"))
+    run(later_rounds.order_validation_round(study, corpus.current, 10, 1, [study.coders.last()], 1))
     funnel = run(drawing.order_preview(drawing.plan_params(drawing.Plan("Next", [corpus], LEXICON)))).result_url
     unlinked = ["/login/", "/missing/", funnel, account_path("annotator", None)]
     unlinked += [f"/lexicons/{Lexicon.objects.get().pk}/?corpus={corpus.pk}"]
