@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from annotation.bulk import frame_of
-from annotation.methods.alpha import Agreement, measure
+from annotation.methods.alpha import Agreement, headline, measure
 from annotation.methods.schemes import HARD, SOFT
 from annotation.models import Assignment, Item, Study
 
@@ -45,7 +45,6 @@ class LabelMatrix:
         self.scheme = study.scheme
         self.coders = list(study.coders.select_related("user"))
         self._columns = {coder.number: column for column, coder in enumerate(self.coders)}
-        self._measured: dict[object, Agreement] = {}
         rounds = dict(study.main_rounds().values_list("pk", "name"))
         self.rounds = list(rounds.values())  # in the order of work
         self.items = (
@@ -85,23 +84,18 @@ class LabelMatrix:
         return np.array([*lookup, MISSING], np.int8)[self._labels]
 
     def overall(self) -> dict[str, Agreement]:
-        return {level: self._measure(self._counts(self.codes(level), level)) for level in self.levels}
+        return {level: headline(self._counts(self.codes(level), level)) for level in self.levels}
 
     def keys(self, grouping: str) -> pl.Series:
         """Each item's group."""
         return self.stretches if grouping == "stretch" else self.items[grouping]
 
-    def by_group(
-        self, grouping: str, level: str, *, with_ordinal: bool = True, most: int | None = None
-    ) -> dict[Any, Agreement]:
+    def by_group(self, grouping: str, level: str, most: int | None = None) -> dict[Any, Agreement]:
         """For every group, or for the `most` that are largest."""
         counts = self._counts(self.codes(level), level)
         groups = self.keys(grouping).to_frame("key").with_row_index().drop_nulls().group_by("key").agg("index")
         groups = groups.sort(pl.col("index").list.len(), "key", descending=[True, False])[:most].sort("key")
-        return {
-            key: self._measure(counts[rows.to_numpy()], with_ordinal=with_ordinal)
-            for key, rows in zip(groups["key"], groups["index"], strict=True)
-        }
+        return {key: measure(counts[rows.to_numpy()]) for key, rows in zip(groups["key"], groups["index"], strict=True)}
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
@@ -114,7 +108,7 @@ class LabelMatrix:
     def by_pair(self, level: str, most: int | None = None) -> dict[tuple[int, int], Agreement]:
         codes = self.codes(level)
         return {
-            pair: self._measure(self._counts(codes[:, [self._columns[number] for number in pair]], level))
+            pair: measure(self._counts(codes[:, [self._columns[number] for number in pair]], level))
             for pair in sorted(self.pairs[:most])
         }
 
@@ -175,14 +169,6 @@ class LabelMatrix:
         if wanted.differing:
             keep &= np.count_nonzero(counts, axis=1) > 1
         return self.items["id"].filter(keep).to_list()
-
-    def _measure(self, counts: NDArray[np.int64], *, with_ordinal: bool = True) -> Agreement:
-        """The only round, or the only pair, has the same labels as the whole, and is not measured again."""
-        shared = counts[counts.sum(axis=1) > 1].astype(np.int8)
-        key = (shared.shape, shared.tobytes(), with_ordinal)
-        if key not in self._measured:
-            self._measured[key] = measure(counts, with_ordinal=with_ordinal)
-        return self._measured[key]
 
     def _spread(self, values: pl.Series) -> NDArray[np.int8]:
         matrix = np.full((self.items.height, len(self.coders)), MISSING, np.int8)

@@ -31,7 +31,7 @@ LABELS, PASSWORD = PEER["LABELS"], PEER["PASSWORD"]
 SIZES = (2600, 100_000)
 TIMED_LABELS = 200
 POLL_SECONDS = 0.3  # as the job page does
-SECONDS_TO_FILL_THE_FORM = 4  # in which a worker gets ready for its next job
+SECONDS_TO_FILL_THE_FORM = 3  # in which a worker gets ready for its next job
 CROWD, LABELS_EACH = 50, 60
 
 
@@ -133,13 +133,16 @@ def give_times(ours, study):
 
 
 def measure_size(ours, server, lead, size):
-    time.sleep(SECONDS_TO_FILL_THE_FORM)
-    study, import_seconds = lead.import_study(f"plain{size}", PEER["as_csv"](PEER["rows"](size)))
+    content, imports = PEER["as_csv"](PEER["rows"](size)), []
+    for name in ("once", "twice", "plain"):
+        time.sleep(SECONDS_TO_FILL_THE_FORM)
+        study, seconds = lead.import_study(f"{name}{size}", content)
+        imports.append(seconds)
     annotators = seat_annotators(ours, f"plain{size}")
     cycles = [annotators[turn % 2].label_next(study, LABELS[turn % 6])[1] for turn in range(TIMED_LABELS)]
     figures = {
-        "import_seconds": import_seconds,
-        "import_rows_a_second": size / import_seconds,
+        "import_seconds": imports,
+        "import_rows_a_second": size / statistics.median(imports),
         "save_and_next_ms": statistics.median(cycles) * 1000,
         "labelling_page_seconds": median_seconds(annotators[0], f"/studies/{study}/label/"),
         **{

@@ -1,6 +1,6 @@
 """Krippendorff's alpha, with a bootstrap interval over items."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import krippendorff
 import numpy as np
@@ -23,7 +23,20 @@ class Agreement:
     reason: str | None = None  # why alpha is undefined
 
 
-def measure(counts: NDArray[np.int64], *, with_ordinal: bool = True) -> Agreement:
+def headline(counts: NDArray[np.int64]) -> Agreement:
+    """As `measure`, with the alphas from the `krippendorff` package: these are the figures that a paper quotes."""
+    found = measure(counts)
+    if found.reason:
+        return found
+    shared = counts[counts.sum(axis=1) >= 2]
+    nominal = float(krippendorff.alpha(value_counts=shared, level_of_measurement="nominal"))
+    if counts.shape[1] == 2:  # two classes have only one distance
+        return replace(found, nominal=nominal, ordinal=nominal)
+    ordinal = float(krippendorff.alpha(value_counts=shared, level_of_measurement="ordinal"))
+    return replace(found, nominal=nominal, ordinal=ordinal)
+
+
+def measure(counts: NDArray[np.int64]) -> Agreement:
     """`counts` has a row for each item and a column for each class, in order: how many annotators chose it."""
     counts = counts[counts.sum(axis=1) >= 2]
     items = len(counts)
@@ -33,16 +46,13 @@ def measure(counts: NDArray[np.int64], *, with_ordinal: bool = True) -> Agreemen
         return Agreement(items, reason="All labels are the same, so chance alone would agree as well.")
     if items == 1:
         return Agreement(1, reason="Only one sentence has labels from two annotators.")
-    nominal = float(krippendorff.alpha(value_counts=counts, level_of_measurement="nominal"))
-    ordinal = nominal if counts.shape[1] == 2 else None  # two classes have only one distance
-    if with_ordinal and ordinal is None:
-        ordinal = float(krippendorff.alpha(value_counts=counts, level_of_measurement="ordinal"))
 
     # Items with the same counts are interchangeable, so a resample is a multinomial draw over few patterns.
     tally = pl.from_numpy(counts, orient="row").group_by(pl.all()).len().sort(pl.all()).to_numpy()
     patterns, frequencies = tally[:, :-1], tally[:, -1]
     resamples = np.random.default_rng(SEED).multinomial(items, frequencies / items, RESAMPLES)
     ci, ordinal_ci = map(_interval, weighted_alphas(patterns, resamples))
+    nominal, ordinal = (alphas.item() for alphas in weighted_alphas(patterns, frequencies[None]))
     return Agreement(items, nominal, ordinal, ci, ordinal_ci)
 
 

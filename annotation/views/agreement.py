@@ -91,8 +91,8 @@ class _Tables:
             "differing": self.link(differing=True, **selection),
         }
 
-    def groups(self, grouping: str, level: str, *, with_ordinal: bool = True) -> list[Row]:
-        found = self.matrix.by_group(grouping, level, with_ordinal=with_ordinal, most=MOST_GROUPS)
+    def groups(self, grouping: str, level: str) -> list[Row]:
+        found = self.matrix.by_group(grouping, level, most=MOST_GROUPS)
         return [self.row(key, alpha, level=level, **{grouping: key}) for key, alpha in found.items()]
 
     def breakdowns(self) -> dict[str, list[Row]]:
@@ -112,7 +112,7 @@ class _Tables:
     def parliaments(self, at_own_level: list[Row]) -> list[tuple[Row, ...]]:
         """For each parliament, a cell for each of the scheme's headline levels."""
         columns = [
-            at_own_level if level == self.level else self.groups("parliament", level, with_ordinal=False)
+            at_own_level if level == self.level else self.groups("parliament", level)
             for level in self.matrix.scheme.headline_levels
         ]
         return list(zip(*columns, strict=True))

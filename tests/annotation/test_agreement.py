@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from annotation import reconciling
 from annotation.agreement import agreement_report
-from annotation.methods.alpha import measure, weighted_alphas
+from annotation.methods.alpha import headline, measure, weighted_alphas
 from annotation.methods.schemes import SIX_LEVEL
 from tests.support import draw_study, import_study, label_all, label_item, write
 
@@ -31,6 +31,12 @@ def test_resamples_are_scored_as_the_package_would_score_them(patterns, data):
         krippendorff.alpha(value_counts=repeated, level_of_measurement=level) for level in ("nominal", "ordinal")
     ]
     assert np.ravel(weighted_alphas(patterns, weights[None])) == pytest.approx(expected, abs=1e-9)
+
+
+@given(counts)
+def test_a_groups_alpha_is_the_packages(table):
+    ours, theirs = measure(table), headline(table)
+    assert (ours.nominal, ours.ordinal) == pytest.approx((theirs.nominal, theirs.ordinal), abs=1e-9)
 
 
 @given(counts)
