@@ -1,62 +1,71 @@
-"""Train on ParlaSent through the real worker, beside stock simpletransformers.
+"""Train and predict on ParlaSent, beside stock simpletransformers and Hugging Face's Trainer.
 
-python -m benchmarks.classifiers [BASE]
+python -m benchmarks.classifiers speed minilm|xlm-r
+python -m benchmarks.classifiers parity
+python -m benchmarks.classifiers quality minilm|xlm-r|fasttext [SEEDS]
 """
 
-import contextlib
+import json
+import os
+import subprocess
 import sys
-import time
+import tempfile
+from pathlib import Path
 
-import polars as pl
+from benchmarks.classifier_peers import PARLASENT
+from benchmarks.installation import CROATIAN, installation, report
+from training.methods.recipes import MINILM, XLM_R
 
-from benchmarks.installation import DATA, installation, report
-
-MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-PARLASENT = DATA / "labelled/parlasent-bcs.jsonl"
-# Stock pads every sentence to 128 tokens, so its rate is the same on any part of the data.
-STOCK_SENTENCES = 400
-
-
-def stock_rate(base, folder):
-    """Its defaults with the process pool off. Only its loop is timed, and it writes no checkpoint."""
-    import training.methods  # noqa: F401, I001 (turns wandb off, so it comes first)
-    import pandas as pd
-    from simpletransformers.classification import ClassificationModel
-
-    class Timed(ClassificationModel):
-        def train(self, *arguments, **keywords):
-            started = time.perf_counter()
-            outcome = super().train(*arguments, **keywords)
-            self.seconds = time.perf_counter() - started
-            return outcome
-
-    rows = pl.read_ndjson(PARLASENT, schema=dict.fromkeys(["sentence", "label", "split"], pl.String))
-    rows = rows.filter(split="train").sample(STOCK_SENTENCES, seed=1)
-    examples = pd.DataFrame({"text": list(rows["sentence"]), "labels": list(rows["label"].rank("dense") - 1)})
-    arguments = {"use_multiprocessing": False, "no_save": True, "silent": True}
-    with contextlib.chdir(folder):
-        model = Timed("auto", base, num_labels=3, use_cuda=False, args=arguments)
-        model.train_model(examples)
-    return STOCK_SENTENCES / model.seconds
+# Each base, and how many sentences are enough to time a peer on.
+TIMED = {"minilm": (MINILM, 160), "xlm-r": (XLM_R, 64)}
 
 
-def main(base=MINILM):
-    figures = {}
+def peak_mebibytes(process):
+    """Of the largest single process: this one, or any that it has waited for."""
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{process.args} failed")
+    return usage.ru_maxrss // 1024
+
+
+def contestant(*arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = os.pathsep.join([str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")])
+        program = [sys.executable, "-m", "benchmarks.classifier_peers", *map(str, arguments)]
+        peak = peak_mebibytes(subprocess.Popen(program, cwd=folder, env=os.environ | {"PYTHONPATH": paths}, stdout=2))
+        return json.loads(Path(folder, "figures.json").read_text()) | {"peak_mib": peak}
+
+
+def speed(preset):
+    """Ours is the whole command, for one epoch of all sentences."""
+    base, sentences = TIMED[preset]
     with installation() as ours:
-        with ours.serving():
-            ours.run_queued("study", "import", "ParlaSent", PARLASENT)
-            for name, model in {"fasttext": "fasttext", "encoder": base}.items():
-                ours.run_queued("model", "train", name, "--study", "ParlaSent", "--base", model)
-                seconds, shown = ours.seconds, ours.run("model", "show", name, "--json")
-                figures[name] = {
-                    "test_macro_f1": shown["test"]["macro_f1"],
-                    "dev_macro_f1": shown["dev"]["macro_f1"],
-                    "job_seconds": seconds,
-                    "sentences_a_second": shown["fit"]["sentences_a_second"],
-                }
-        stock = stock_rate(base, ours.folder)
-    report(figures | {"stock_sentences_a_second": stock, "ratio": figures["encoder"]["sentences_a_second"] / stock})
+        ours.run("study", "import", "ParlaSent", PARLASENT)
+        peak = peak_mebibytes(ours.start("model", "train", "M", "--study", "ParlaSent", "--base", base, "--epochs", 1))
+        fit = ours.run("model", "show", "M", "--json")["fit"]
+        ours.run("model", "export", "M", "-o", ours.folder / "model")
+        return {
+            "ours": {"sentences_a_second": fit["sentences_a_second"], "peak_mib": peak, **fit["settings"]},
+            "stock": contestant("stock_training", base, sentences),
+            "trainer": contestant("trainer_training", base, 2 * sentences),
+            "prediction": contestant("prediction", ours.folder / "model", min(300, 2 * sentences)),
+        }
+
+
+def parity():
+    return {name: contestant(name, MINILM) for name in ("fast_path_with_stock_settings", "stock_training")}
+
+
+def quality(preset, seeds=3):
+    with installation() as ours:
+        ours.run("study", "import", "ParlaSent", PARLASENT)
+        options = ["--base", preset, "--seeds", seeds]
+        if preset == "fasttext":
+            ours.run("corpus", "import", "Croatian", *CROATIAN, "--language", "hr")
+            options += ["--vectors-from", "Croatian"]
+        tables = ours.run("experiment", "run", "E", "--study", "ParlaSent", *options, "--json")["tables"]
+        return {"seconds": ours.seconds, "summary": tables["models-three"], "runs": tables["runs"]}
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    report({"speed": speed, "parity": parity, "quality": quality}[sys.argv[1]](*sys.argv[2:]))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 SHARED = Path(__file__).parents[2] / "shared"
 DATA = SHARED / "data"
+CROATIAN = [DATA / "corpora" / name for name in ("sabor-plain.txt", "ParlaMint-HR.xml", "ParlaMint-BA.xml")]
 
 
 class Installation:

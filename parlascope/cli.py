@@ -16,6 +16,8 @@ COMMANDS = {
     "corpus": ("parlascope.corpus.commands", "Import, inspect and export proceedings."),
     "study": ("annotation.commands", "Sample, import, measure and export annotation studies."),
     "model": ("training.commands", "Train sentiment classifiers and use them."),
+    "experiment": ("training.experiment_commands", "Compare models, tasks and parliaments over several seeds."),
+    "scores": ("training.score_commands", "Explore, correct and export a scored corpus."),
     "bias": ("biasapp.commands", "Measure bias over time."),
     "user": ("parlascope.accounts.commands", "Invite people and list their accounts."),
     "job": ("parlascope.jobs.commands", "List, follow and cancel jobs."),

@@ -1,8 +1,11 @@
 """Files on their way out, to a browser or to a path that the user named."""
 
+import io
 import os
-from collections.abc import Iterable
+import zipfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -22,6 +25,7 @@ CONTENT_TYPES = {
     "svg": "image/svg+xml",
     "pdf": "application/pdf",
     "png": "image/png",
+    "parquet": "application/vnd.apache.parquet",
     "zip": "application/zip",
 }
 
@@ -31,6 +35,27 @@ def download(chunks: Iterable[bytes], name: str, extension: str) -> StreamingHtt
     filename = f"{slugify(name, allow_unicode=True) or 'parlascope'}.{extension}"
     response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
     return response
+
+
+def zipped_folder(folder: Path) -> Iterator[bytes]:
+    """Its files, uncompressed and a piece at a time, since a model's weights are large and do not shrink."""
+    pieces: list[bytes] = []
+
+    class Collector(io.RawIOBase):
+        def write(self, data: Any) -> int:
+            pieces.append(bytes(data))
+            return len(data)
+
+    with zipfile.ZipFile(Collector(), "w") as archive:
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            member = zipfile.ZipInfo.from_file(path, path.relative_to(folder))
+            member.external_attr = 0o100644 << 16
+            with path.open("rb") as source, archive.open(member, "w") as target:
+                while piece := source.read(2**20):
+                    target.write(piece)
+                    yield from pieces
+                    pieces.clear()
+    yield from pieces
 
 
 def write_file(chunks: Iterable[bytes], path: Path) -> None:

@@ -46,7 +46,16 @@ JOB_KINDS = {
     "round-validation": ("annotation.later_rounds.run_validation_round", "data"),
     "round-further": ("annotation.later_rounds.run_further_round", "data"),
     "study-import": ("annotation.importing.run_import", "data"),
-    "model-train": ("training.jobs.run_training", "training"),
+    "model-train": ("training.classifiers.run_training", "training"),
+    "model-register": ("training.classifiers.run_registration", "training"),
+    "model-evaluate": ("training.evaluating.run_evaluation", "training"),
+    "experiment": ("training.experiments.run_experiment", "data"),
+    "experiment-vectors": ("training.experiments.run_vectors", "training"),
+    "experiment-run": ("training.experiments.run_one", "training"),
+    "scoring": ("training.scoring.run_scoring", "data"),
+    "scoring-shard": ("training.scoring.run_shard", "training"),
+    "scoring-estimate": ("training.estimating.run_estimates", "training"),
+    "round-uncertain": ("training.uncertain.run_uncertain_round", "data"),
     "bias-analysis": ("biasapp.jobs.run_analysis", "bias"),
 }
 

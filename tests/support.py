@@ -12,6 +12,7 @@ import uuid
 from contextlib import contextmanager
 
 import polars as pl
+from django.db.models import Q
 
 from annotation import drawing, importing
 from annotation.demo import NEGATIVE, POSITIVE
@@ -25,20 +26,31 @@ from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
+from parlascope.jobs.models import Job
 
 LEXICON = {"test lexicon": Entries(NEGATIVE, set(), POSITIVE)}
 
 
 def run(order, owner=None):
-    """Do a job in this process. Its failure is raised."""
-    job = services.claim(services.create(order, owner).pk)
-    execute(job)
-    services.tidy(job)
-    job.refresh_from_db()
+    """Do a job and its parts in this process. Its failure is raised."""
+    job = services.create(order, owner, queue="tests")
+    while job.is_active:  # a test's own server may have taken some of the parts
+        work_through(Job.objects.filter(Q(pk=job.pk) | Q(whole=job)))
+        job.refresh_from_db()
     if job.state == "failed":
         raise UserError(job.error)
     assert job.state == "done", job.traceback
     return job
+
+
+def work_through(jobs=Job.objects, most=1000):
+    """Stand in for the workers, for at most so many attempts."""
+    for _ in range(most):
+        if not (waiting := jobs.filter(state="queued").order_by("pk").first()):
+            return
+        if job := services.claim(waiting.pk):
+            execute(job)
+            services.tidy(job)
 
 
 def write(folder, name, content, encoding="utf-8"):

@@ -1,16 +1,15 @@
 """`parlascope model`."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.progress import track
 
-from annotation.datasets import find_dataset, freeze
-from annotation.models import Study
 from parlascope.console import (
     AsJson,
     Output,
@@ -20,17 +19,39 @@ from parlascope.console import (
     command_group,
     print_json,
     print_records,
-    print_table,
     tell,
 )
-from parlascope.downloads import write_file
+from parlascope.corpus.commands import Chair, Day, Lemma, Party, Speaker, filters_for
+from parlascope.corpus.models import Corpus
+from parlascope.downloads import write_file, zipped_folder
+from parlascope.errors import FileError
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named, new_name
-from training import predicting
-from training.models import Classifier
-from training.services import MAX_EPOCHS, check_base, describe, order_training
+from parlascope.tables.writing import csv_chunks
+from training import classifiers, evaluating, predicting, scoring
+from training.bases import check_base, check_vectors
+from training.command_options import (
+    DatasetVersion,
+    Epochs,
+    Keyword,
+    Language,
+    Neighbours,
+    StudyName,
+    VectorCorpora,
+    VectorFile,
+    dataset_of,
+    find_corpora,
+    language_of,
+    print_report,
+)
+from training.languages import study_languages
+from training.methods.recipes import suggested_base, title_of
+from training.methods.trends import Selection
+from training.models import Classifier, Evaluation
 
 SENTENCES_A_REQUEST = 1000
+
+TaskName = Annotated[str | None, typer.Option("--task", help="three (the default), two, six or score.")]
 
 app = command_group()
 
@@ -38,20 +59,68 @@ app = command_group()
 @app.command()
 def train(
     name: str,
-    study: Annotated[str, typer.Option(help="The study whose labels it learns.")],
-    base: Annotated[str, typer.Option(help="fasttext, a Hugging Face model's name, or a folder.")],
-    dataset: Annotated[int | None, typer.Option(help="A frozen version; by default the study is frozen now.")] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, max=MAX_EPOCHS, help="The most epochs to try.")] = None,
+    study: StudyName,
+    base: Annotated[
+        str | None,
+        typer.Option(help="fasttext, minilm, xlm-r, bertic, csebert, a Hugging Face model's name, or a folder."),
+    ] = None,
+    task: TaskName = None,
+    dataset: DatasetVersion = None,
+    epochs: Epochs = None,
     seed: Seed = 1,
+    vectors: VectorFile = None,
+    vectors_from: VectorCorpora = None,
+    language: Language = None,
     queue: Queued = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train a classifier and score it on the test split."""
-    name, base = new_name(Classifier.objects.all(), name), check_base(base, may_be_folder=True)
-    source = find_named(Study.objects.live(), study)
-    frozen = freeze(source) if dataset is None else find_dataset(source, dataset)
-    if run_or_queue(order_training(name, frozen, base, seed, epochs), queue, as_json):
+    """Train a classifier and score it on the test split. By default, the base suits the sentences' language."""
+    name, base = new_name(Classifier.objects.all(), name), base and check_base(base, may_be_folder=True)
+    source = check_vectors([base or ""], vectors, find_corpora(vectors_from))
+    frozen = dataset_of(study, dataset)
+    if not base:
+        base = suggested_base(study_languages(frozen.study))
+        tell(f"Training {title_of(base)}, which is suggested for these sentences.")
+    order = classifiers.order_training(name, frozen, base, seed, epochs, task, source, language_of(language))
+    if run_or_queue(order, queue, as_json):
         show(name, as_json)
+
+
+@app.command()
+def register(
+    name: str,
+    study: StudyName,
+    base: Annotated[str, typer.Option(help="A trained Hugging Face classifier's name, or its folder.")],
+    task: TaskName = None,
+    label: Annotated[list[str] | None, typer.Option(help="What a label means, as in LABEL_0=Negative.")] = None,
+    gives_score: Annotated[bool, typer.Option("--gives-score", help="It answers with one number from 0 to 5.")] = False,
+    dataset: DatasetVersion = None,
+    language: Language = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take in an existing sentiment model, calibrate it on a study's dev split and test it."""
+    name, base = new_name(Classifier.objects.all(), name), check_base(base, may_be_folder=True)
+    options = (task, label or [], gives_score, language_of(language))
+    if run_or_queue(classifiers.order_registration(name, dataset_of(study, dataset), base, *options), queue, as_json):
+        show(name, as_json)
+
+
+@app.command()
+def evaluate(
+    name: str,
+    study: StudyName,
+    dataset: DatasetVersion = None,
+    language: Language = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Test a model on another dataset's test split, without the sentences that it has learnt from."""
+    classifier = find_named(Classifier.objects.all(), name)
+    order = evaluating.order_evaluation(classifier, dataset_of(study, dataset), language_of(language))
+    if job := run_or_queue(order, queue, as_json):
+        evaluation = Evaluation.objects.get(pk=job.result["evaluation"])
+        print_json(evaluating.describe_evaluation(evaluation)) if as_json else print_report(evaluation)
 
 
 @app.command()
@@ -59,27 +128,40 @@ def show(name: str, as_json: AsJson = False) -> None:
     """Show a model's scores and confusion matrix."""
     classifier = find_named(Classifier.objects.all(), name)
     if as_json:
-        print_json(describe(classifier))
-        return
-    test, dataset = classifier.test, classifier.dataset
-    marks = " (provisional: disagreements were still open)" * dataset.is_provisional
-    marks += " (invented, model-labelled data)" * classifier.is_invented
-    print(f"{classifier}: {classifier.base} trained on {dataset}")
-    print(f"Test macro-F1 {test['macro_f1']:.3f} on {test['items']:,} sentences{marks}\n")
-    rows = [[row["name"], *counts, row["f1"]] for row, counts in zip(test["classes"], test["confusion"], strict=True)]
-    print_table(["Labelled / predicted", *classifier.classes, "F1"], rows)
-    for remark in classifier.warnings + dataset.notes:
-        print(f"\n{remark}")
+        print_json(classifiers.describe(classifier))
+    else:
+        print(f"{classifier}: {classifier.base}, with the labels of {classifier.dataset}")
+        print_report(classifier.own_evaluation, classifier.warnings)
 
 
 @app.command("list")
 def list_models(as_json: AsJson = False) -> None:
     """List the models."""
     rows = [
-        {"name": m.name, "base": m.base, "test_macro_f1": m.test["macro_f1"], "provisional": m.dataset.is_provisional}
-        for m in Classifier.objects.select_related("dataset")
+        {
+            "name": each.name,
+            "base": each.base,
+            "task": each.task_name,
+            "test_macro_f1": each.test.get("macro_f1"),
+            "test_r2": each.test.get("r2"),
+            "provisional": each.dataset.is_provisional,
+        }
+        for each in Classifier.objects.select_related("dataset").prefetch_related("evaluations")
     ]
     print_records(rows, as_json)
+
+
+@app.command()
+def export(name: str, output: Annotated[Path, typer.Option("--output", "-o", help="A new folder, or F.zip.")]) -> None:
+    """Copy a model's files with its model card. An encoder is a standard Hugging Face folder."""
+    classifier = find_named(Classifier.objects.all(), name)
+    if output.suffix.lower() == ".zip":
+        write_file(zipped_folder(classifier.path), output)
+    elif output.exists() and (output.is_file() or any(output.iterdir())):
+        raise FileError(str(output), "this exists already. Name a new or empty folder.")
+    else:
+        shutil.copytree(classifier.path, output, dirs_exist_ok=True)
+    tell(f"Wrote the model to {output}.")
 
 
 @app.command()
@@ -89,19 +171,63 @@ def predict(
     output: Output,
     text_column: TextColumn = None,
 ) -> None:
-    """Write each row's sentence, label and probabilities as JSONL, in the file's order."""
+    """Write each row's sentence, label and probabilities as JSONL or CSV, in the file's order."""
     classifier = find_named(Classifier.objects.all(), name)
     sentences = predicting.read_sentences(file, text_column)
     console = Console(stderr=True)
 
-    def lines() -> Iterator[bytes]:
+    def batches() -> Iterator[list[dict[str, Any]]]:
         starts = range(0, len(sentences), SENTENCES_A_REQUEST)
         for start in track(starts, "Predicting", console=console, transient=True, disable=not console.is_terminal):
-            for row in predicting.predict(classifier, sentences[start : start + SENTENCES_A_REQUEST]):
-                yield json.dumps(row, ensure_ascii=False).encode() + b"\n"
+            yield predicting.predict(classifier, sentences[start : start + SENTENCES_A_REQUEST])
 
     try:
-        write_file(lines(), output)
+        if output.suffix.lower() == ".csv":
+            write_file(csv_chunks(predicting.as_table(classifier, rows) for rows in batches()), output)
+        else:
+            lines = (json.dumps(row, ensure_ascii=False).encode() + b"\n" for rows in batches() for row in rows)
+            write_file(lines, output)
     finally:
         predicting.predictor.stop()
     tell(f"Wrote {len(sentences):,} predictions to {output}.")
+
+
+@app.command()
+def score(
+    model: str,
+    corpus: Annotated[str, typer.Option(help="The corpus to score.")],
+    name: Annotated[str | None, typer.Option(help="For the scores. By default, “CORPUS by MODEL”.")] = None,
+    percent: Annotated[float, typer.Option(help="Score only this random share.")] = 100,
+    seed: Seed = 1,
+    keyword: Keyword = "",
+    lemma: Lemma = False,
+    neighbours: Neighbours = 0,
+    party: Party = "",
+    speaker: Speaker = "",
+    start: Day = None,
+    end: Day = None,
+    chair: Chair = True,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how long it would take.")] = False,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score a corpus, a filtered part or a random share of it. `parlascope scores` then reads the scores."""
+    classifier, found = find_named(Classifier.objects.all(), model), find_named(Corpus.objects.all(), corpus)
+    selection = Selection(filters_for(found, party, speaker, start, end, chair), keyword, lemma, neighbours)
+    wanted = scoring.Request(classifier, found, selection, percent, seed)
+    summary: dict[str, object] = {
+        "sentences": wanted.sentences,
+        "estimated_seconds": wanted.seconds,
+        "validated": wanted.is_validated,
+    }
+    tell(f"{wanted.sentences:,} sentences ({wanted.coverage}) take {wanted.duration} on one worker.")
+    if not wanted.is_validated:
+        tell(f"The model was never tested in {found.language_name}, so its scores are marked as unvalidated.")
+    if not dry_run:
+        scored = wanted.begin(name, None)
+        tell(f"The scores are called “{scored}”. If the job is stopped, `parlascope scores resume` goes on.")
+        if not run_or_queue(scoring.order_scoring(scored), queue, as_json):
+            return
+        summary["name"] = scored.name
+    if as_json:
+        print_json(summary)

@@ -1,15 +1,23 @@
-"""The demo's classifier."""
+"""The demo's classifier, and the demo corpus scored by it."""
 
 from annotation.datasets import freeze
 from annotation.demo import demo_study
+from parlascope.corpus.demo import demo_corpus
 from parlascope.demo import DemoStep
+from training import scoring
+from training.classifiers import order_training
 from training.methods.task import FASTTEXT
 from training.models import Classifier
-from training.services import order_training
 
 NAME = "Demo fastText"
+PERCENT_SCORED = 20
 
 
 def load(step: DemoStep) -> None:
     if not Classifier.objects.filter(name=NAME).exists():
         step.run(order_training(NAME, freeze(demo_study()), FASTTEXT))
+    classifier = Classifier.objects.get(name=NAME)
+    scored = classifier.scorings.first()
+    scored = scored or scoring.Request(classifier, demo_corpus(), percent=PERCENT_SCORED).begin(None, step.owner)
+    if not scored.is_complete:
+        step.run(scoring.order_scoring(scored))

@@ -1,3 +1,7 @@
+"""The forms that make and try models."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -5,56 +9,208 @@ from django import forms
 from annotation.datasets import freeze
 from annotation.models import Dataset, Study
 from parlascope.accounts.models import User
+from parlascope.corpus.models import Corpus
 from parlascope.forms import SeedField
 from parlascope.names import MAX_NAME_LENGTH
-from training.methods.task import FASTTEXT
+from parlascope.text.languages import LANGUAGES
+from parlascope.uploads import UploadFolder, upload_folder
+from training import experiments
+from training.bases import MAX_EPOCHS, VectorSource, check_base, check_vectors
+from training.languages import study_languages
+from training.methods.material import task_names
+from training.methods.recipes import PRESETS, suggested_base
+from training.methods.task import SCORE
 from training.predicting import lines_of
-from training.services import MAX_EPOCHS
 
 MOST_TYPED_SENTENCES = 200
-BASES = {
-    FASTTEXT: "fastText: seconds to train, the baseline",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Multilingual MiniLM: minutes on a laptop, and good",
-    "FacebookAI/xlm-roberta-base": "XLM-R base: multilingual, best with a GPU",
-    "classla/bcms-bertic": "BERTić: Bosnian, Croatian, Montenegrin and Serbian",
-    "other": "Another Hugging Face encoder, named below",
+OTHER = "other"
+TASK_TITLES = {
+    "three": "Three classes: negative, neutral, positive",
+    "two": "Two classes: negative against the rest",
+    "six": "Six classes",
+    "polarity": "Polarity: leaning negative or positive",
+    "subjectivity": "Subjectivity: sentiment or none",
+    "labels": "The scheme's labels",
+    "groups": "The scheme's groups",
+    SCORE: "The score, from 0 for the most negative label",
 }
 
 
-class TrainingForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+class SourceForm(forms.Form):
+    """Chooses a dataset, or a study to freeze. The tasks and the suggested model follow the chosen one."""
+
     source = forms.ChoiceField(label="Labels to learn from")
-    base = forms.ChoiceField(label="Kind of model", choices=BASES, widget=forms.RadioSelect, initial=FASTTEXT)
-    other = forms.CharField(required=False, label="Other encoder", help_text="Such as EMBEDDIA/crosloengual-bert.")
+    language = forms.ChoiceField(
+        required=False,
+        choices=[("", "As its corpus or parliament says"), *LANGUAGES.items()],
+        label="Language of imported sentences",
+        help_text="A model's scores count as validated only in a language that it was tested in.",
+    )
+    advanced = ["language"]
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+        studies = Study.objects.visible_to(user)
+        frozen = Dataset.objects.filter(study__in=studies).select_related("study").order_by("study__name", "-version")
+        self._sources: dict[str, Study | Dataset] = {f"study-{study.pk}": study for study in studies}
+        self._sources |= {f"dataset-{dataset.pk}": dataset for dataset in frozen}
+        titles = {
+            key: f"{each}{', frozen as it stands now' * isinstance(each, Study)}" for key, each in self._sources.items()
+        }
+        self.set_choices("source", titles)
+        shown = self._sources.get(self["source"].value()) or next(iter(self._sources.values()), None)
+        self.study = shown.study if isinstance(shown, Dataset) else shown
+
+    def set_choices(self, name: str, titles: dict[str, str]) -> None:
+        field: Any = self.fields[name]
+        field.choices = titles
+
+    def task_titles(self) -> dict[str, str]:
+        return {name: TASK_TITLES.get(name, name) for name in task_names(self.study.scheme)} if self.study else {}
+
+    def dataset(self) -> Dataset:
+        source = self._sources[self.cleaned_data["source"]]
+        return freeze(source) if isinstance(source, Study) else source
+
+    def following_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in ("name", "source", *self.advanced)]
+
+    def advanced_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.advanced]
+
+    def has_advanced_input(self) -> bool:
+        return self.is_bound and any(
+            field.errors or field.name in self.changed_data for field in self.advanced_fields()
+        )
+
+
+class EvaluationForm(SourceForm):
+    source = forms.ChoiceField(label="Labels to test on")
+
+
+class _TrainingOptions(SourceForm):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+    other = forms.CharField(required=False, label="Other encoder", help_text="Its name on huggingface.co.")
     epochs = forms.IntegerField(
         required=False,
         min_value=1,
         max_value=MAX_EPOCHS,
         help_text="Leave it empty for the default. Of an encoder's epochs, the best on dev is kept.",
     )
-    seed = SeedField("The same seed gives the same model on the same machine.")
+    vector_corpora = forms.ModelMultipleChoiceField(
+        Corpus.objects.all(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        label="For fastText, learn word vectors from",
+    )
+    vectors = forms.FileField(required=False, label="Or start fastText from a .vec or .vec.gz file")
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(user, *args, **kwargs)
+        if user.is_admin:
+            self.fields["other"].help_text = "Its name on huggingface.co, or a folder on the server."
+        self.suggested = suggested_base(study_languages(self.study) if self.study else [])
+        self.base_titles = {
+            base: f"{preset.title}: {preset.description}{' (suggested for these sentences)' * (base == self.suggested)}"
+            for base, preset in PRESETS.items()
+        }
+
+    def checked(self, base: str) -> str:
+        return check_base(base, may_be_folder=self.user.is_admin)
+
+    @contextmanager
+    def word_vectors(self, bases: list[str]) -> Iterator[tuple[VectorSource | None, UploadFolder]]:
+        typed = self.cleaned_data
+        with upload_folder() as folder:
+            file = folder.save([typed["vectors"]])[0] if typed["vectors"] else None
+            yield check_vectors(bases, file, list(typed["vector_corpora"])), folder
+
+
+class TrainingForm(_TrainingOptions):
+    task = forms.ChoiceField(label="What to predict")
+    base = forms.ChoiceField(label="Kind of model", widget=forms.RadioSelect)
+    seed = SeedField("The same seed gives the same model on the same machine.")
+    field_order = ["task", "base", "other"]
+    advanced = ["vector_corpora", "vectors", "epochs", "seed", "language"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        studies = Study.objects.visible_to(user)
-        frozen = Dataset.objects.filter(study__in=studies).select_related("study").order_by("study__name", "-version")
-        self._sources: dict[str, Study | Dataset] = {f"study-{study.pk}": study for study in studies}
-        self._sources |= {f"dataset-{dataset.pk}": dataset for dataset in frozen}
-        self.fields["source"].choices = [  # type: ignore[attr-defined]
-            (key, f"{source}, frozen as it stands now" if isinstance(source, Study) else str(source))
-            for key, source in self._sources.items()
-        ]
+        self.set_choices("task", self.task_titles())
+        self.set_choices("base", self.base_titles | {OTHER: "Another Hugging Face encoder, named below"})
+        self.fields["base"].initial = self.suggested
 
     def clean(self) -> None:
         typed = self.cleaned_data
-        if typed.get("base") == "other" and not typed.get("other"):
+        if typed.get("base") == OTHER and not typed.get("other"):
             self.add_error("other", "Name the encoder.")
-        elif typed.get("other") and typed.get("base") != "other":
+        elif typed.get("other") and typed.get("base") != OTHER:
             self.add_error("other", "Choose “Another Hugging Face encoder” above, or empty this field.")
 
-    def dataset(self) -> Dataset:
-        source = self._sources[self.cleaned_data["source"]]
-        return freeze(source) if isinstance(source, Study) else source
+
+class ExperimentForm(_TrainingOptions):
+    language = None  # type: ignore[assignment]
+    bases = forms.MultipleChoiceField(label="Models to compare", required=False, widget=forms.CheckboxSelectMultiple)
+    tasks = forms.MultipleChoiceField(
+        label="Tasks",
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With both three and two classes, a table shows whether training on two is worth it.",
+    )
+    seeds = forms.IntegerField(
+        initial=experiments.DEFAULT_SEEDS,
+        min_value=1,
+        max_value=100,
+        help_text="Each model is trained this often on each task. With fewer than four, no p can fall below 0.05.",
+    )
+    by_parliament = forms.BooleanField(
+        required=False, label="Also train on each parliament alone, and test on the others"
+    )
+    resplits = forms.IntegerField(
+        initial=0, min_value=0, max_value=100, label="Other splits", help_text="Each model is trained once on each."
+    )
+    field_order = ["bases", "other", "tasks", "seeds", "by_parliament", "resplits"]
+    advanced = ["vector_corpora", "vectors", "epochs"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.set_choices("tasks", self.task_titles())
+        self.set_choices("bases", self.base_titles)
+        self.fields["bases"].initial = [self.suggested, "fasttext"]
+        self.fields["tasks"].initial = list(self.task_titles())[:1]
+        self.fields["other"].label = "Other encoders"
+        self.fields["other"].help_text += " Put commas between several."
+
+    def clean(self) -> None:
+        if not (self.cleaned_data.get("bases") or self.cleaned_data.get("other", "").strip(", ")):
+            self.add_error("bases", "Choose at least one model.")
+
+    def checked_bases(self) -> list[str]:
+        typed = [*self.cleaned_data["bases"], *filter(str.strip, self.cleaned_data["other"].split(","))]
+        return list(dict.fromkeys(map(self.checked, typed)))
+
+
+class RegistrationForm(SourceForm):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+    source = forms.ChoiceField(label="Labels to calibrate and test it on")
+    base = forms.CharField(label="The model", help_text="Its name on huggingface.co. An admin can also give a folder.")
+    task = forms.ChoiceField(label="What to predict")
+    meanings = forms.CharField(
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea({"rows": 3}),
+        label="What its labels mean",
+        help_text="One on each line, such as LABEL_0=Negative. A label with the name of a class needs none.",
+    )
+    is_score = forms.BooleanField(required=False, label="It gives one number, from 0 (Negative) to 5 (Positive)")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.set_choices("task", {name: title for name, title in self.task_titles().items() if name != SCORE})
+        if self.study:
+            names = self.study.scheme.names
+            self.fields[
+                "is_score"
+            ].label = f"It gives one number, from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
 
 
 class TryForm(forms.Form):
@@ -65,3 +221,8 @@ class TryForm(forms.Form):
         if len(lines) > MOST_TYPED_SENTENCES:
             raise forms.ValidationError(f"Try at most {MOST_TYPED_SENTENCES} sentences at a time.")
         return lines
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(help_text="A table, or a text file with a sentence on each line.", allow_empty_file=True)
+    text_column = forms.CharField(required=False, help_text="Only if it is not called sentence or text.")

@@ -7,6 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import polars as pl
+
 from parlascope.errors import UserError
 from parlascope.jobs.lifeline import start_child
 from parlascope.tables.reading import TABLE_SUFFIXES, read_table, read_text
@@ -14,48 +17,63 @@ from parlascope.tables.table import TEXT_COLUMNS
 from parlascope.text.spelling import tidy
 from training.models import Classifier
 
+MODELS_KEPT_LOADED = 2  # so that two people do not keep unloading each other's
+
+
+class _Resident:
+    """A process that holds one model, started when it is first asked and again after it has left."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock = threading.RLock()
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def ask(self, texts: list[str]) -> bytes:
+        """Nothing, if the model cannot be run."""
+        with self._lock:
+            for _ in range(2):  # the first may have gone idle and left
+                self.process = self.process or start_child("training.predictor_process", self._folder, answers=True)
+                assert self.process.stdin
+                assert self.process.stdout
+                with suppress(BrokenPipeError):
+                    self.process.stdin.write(json.dumps(texts).encode() + b"\n")
+                    self.process.stdin.flush()
+                    if answer := self.process.stdout.readline():
+                        return answer
+                self.stop()
+        return b""
+
+    def stop(self) -> None:
+        with self._lock:
+            if self.process:
+                with suppress(BrokenPipeError), self.process as process:
+                    process.kill()
+                self.process = None
+
 
 class Predictor:
-    """One resident process, holding the model that was last asked for."""
+    """Keeps the models that were last asked for loaded."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._folder: Path | None = None
+        self.residents: dict[Path, _Resident] = {}
 
     def ask(self, classifier: Classifier, texts: list[str]) -> list[list[float]]:
         if not classifier.path.is_dir():
             raise UserError(f"The files of the model “{classifier}” are missing from {classifier.path}.")
         with self._lock:
-            if self._folder != classifier.path:
-                self.stop()
-            for _ in range(2):  # the first may have gone idle and left
-                if self._process is None:
-                    self._folder = classifier.path
-                    self._process = start_child(
-                        "training.predictor_process", classifier.base, self._folder, answers=True
-                    )
-                if answer := self._exchange(self._process, texts):
-                    return json.loads(answer)
-                self.stop()
+            resident = self.residents.pop(classifier.path, None) or _Resident(classifier.path)
+            if len(self.residents) == MODELS_KEPT_LOADED:
+                self.residents.pop(next(iter(self.residents))).stop()
+            self.residents[classifier.path] = resident
+        if answer := resident.ask(texts):
+            return json.loads(answer)
         raise UserError(f"The model “{classifier}” could not be run. The machine may be short of memory.")
 
     def stop(self) -> None:
-        if self._process:
-            with suppress(BrokenPipeError), self._process as process:
-                process.kill()
-            self._process = None
-
-    @staticmethod
-    def _exchange(process: subprocess.Popen[bytes], texts: list[str]) -> bytes:
-        assert process.stdin
-        assert process.stdout
-        try:
-            process.stdin.write(json.dumps(texts).encode() + b"\n")
-            process.stdin.flush()
-        except BrokenPipeError:
-            return b""
-        return process.stdout.readline()
+        with self._lock:
+            while self.residents:
+                self.residents.popitem()[1].stop()
 
 
 predictor = Predictor()
@@ -65,13 +83,24 @@ def predict(classifier: Classifier, sentences: list[str]) -> list[dict[str, Any]
     """A row for each sentence, in order. An empty sentence gets no label."""
     texts = list(dict.fromkeys(filter(None, map(tidy, sentences))))
     answers = dict(zip(texts, predictor.ask(classifier, texts) if texts else [], strict=True))
-    rows = []
+    task, rows = classifier.task, []
     for sentence in sentences:
         answer = answers.get(tidy(sentence))
-        probabilities = dict(zip(classifier.classes, answer, strict=True)) if answer else None
+        probabilities = dict(zip(task.classes, answer, strict=True)) if answer else None
         label = max(probabilities, key=probabilities.__getitem__) if probabilities else None
-        rows.append({"sentence": sentence, "label": label, "probabilities": probabilities})
+        score = {"score": answer and task.answers(np.array([answer])).item()} if task.is_score else {}
+        rows.append({"sentence": sentence, "label": label, **score, "probabilities": probabilities})
     return rows
+
+
+def as_table(classifier: Classifier, predictions: list[dict[str, Any]]) -> pl.DataFrame:
+    """With a p_CLASS column for each class."""
+    schema = {"sentence": pl.String, "label": pl.String} | ({"score": pl.Float64} if classifier.task.is_score else {})
+    probabilities = [
+        pl.Series(f"p_{name}", [(row["probabilities"] or {}).get(name) for row in predictions], pl.Float64)
+        for name in classifier.classes
+    ]
+    return pl.DataFrame([{name: row[name] for name in schema} for row in predictions], schema).hstack(probabilities)
 
 
 def read_sentences(path: Path, text_column: str | None) -> list[str]:

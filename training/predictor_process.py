@@ -1,4 +1,4 @@
-"""Keeps one model loaded: `python -m training.predictor_process BASE FOLDER`.
+"""Keeps one model loaded: `python -m training.predictor_process FOLDER`.
 
 Each line of standard input is a JSON list of texts, answered by a line with their probabilities. The
 process ends when its parent does, or when it has been idle for a while and its memory is better given back.
@@ -10,33 +10,19 @@ import select
 import sys
 from pathlib import Path
 
-from training.methods.task import FASTTEXT, Model
+from training.methods.stored_model import load_model
 
 IDLE_SECONDS = 600
 
 
-def load(base: str, folder: Path) -> Model:
-    if base == FASTTEXT:
-        from training.methods.fasttext_model import FastTextModel
-
-        return FastTextModel.load(folder)
-
-    from transformers.utils.logging import disable_progress_bar
-
-    from training.methods.encoder_model import EncoderModel
-
-    disable_progress_bar()
-    return EncoderModel.load(folder)
-
-
-def main(base: str, folder: Path) -> None:
+def main(folder: Path) -> None:
     # Whatever a library prints must not land among the answers.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    model = load(base, folder)
+    model = load_model(folder)
     while select.select([sys.stdin], [], [], IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
         print(json.dumps(model.probabilities(json.loads(line)).tolist()), file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(Path(sys.argv[1]))

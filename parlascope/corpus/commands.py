@@ -101,7 +101,7 @@ def search(
 ) -> None:
     """Show a word, lemma or phrase in its context."""
     corpus = find_named(Corpus.objects.all(), name)
-    filters = Filters(_party(corpus, party), speaker, "", start and start.date(), end and end.date(), not chair)
+    filters = filters_for(corpus, party, speaker, start, end, chair)
     found = Search(corpus.current.store, query, lemma, filters)
     if output:
         write_file((csv_chunks if output.suffix.lower() == ".csv" else jsonl_chunks)(found.lines()), output)
@@ -126,11 +126,15 @@ def frequency(
 ) -> None:
     """Count terms per 100,000 words in each year."""
     corpus = find_named(Corpus.objects.all(), name)
-    table = frequencies(
-        corpus.current.store, terms, lemma, Filters(_party(corpus, party), speaker, without_chair=not chair)
-    )
+    table = frequencies(corpus.current.store, terms, lemma, filters_for(corpus, party, speaker, None, None, chair))
     # As a number, a year would be printed as 1,949.
     print_records((table if as_json else table.cast({"year": str})).to_dicts(), as_json)
+
+
+def filters_for(
+    corpus: Corpus, party: str, speaker: str, start: datetime | None, end: datetime | None, chair: bool
+) -> Filters:
+    return Filters(_party(corpus, party), speaker, "", start and start.date(), end and end.date(), not chair)
 
 
 def _party(corpus: Corpus, typed: str) -> str:

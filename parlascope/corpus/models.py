@@ -87,8 +87,8 @@ class Scoring(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     model_name = models.TextField()
     classes = models.JSONField()  # in order, from a sentiment of -1 to one of +1
-    selection = models.JSONField()  # the filters, the random share and its seed
-    coverage = models.TextField()  # the same in words: "all sentences"
+    selection = models.JSONField()  # what it covers, the random share and its seed
+    coverage = models.TextField()  # the same in words, with any filters: "all sentences"
     sentences = models.PositiveBigIntegerField()
     # False if the model was never tested in the corpus's language.
     is_validated = models.BooleanField()

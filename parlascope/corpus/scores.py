@@ -39,8 +39,11 @@ class Scores:
         """All scores, in the corpus's order."""
         return pl.scan_parquet(sorted(self.folder.glob("shard-*.parquet")), glob=False)
 
+    def by_part(self) -> dict[int, pl.DataFrame]:
+        return {scored["part"][0]: scored for scored in self.scan().collect().partition_by("part")}
+
     def frames(self, *columns: str) -> Iterator[pl.DataFrame]:
         """The scores with these columns of their sentences, a part at a time."""
-        for scored in self.scan().collect().partition_by("part"):
-            sentences = self.store.parts[scored["part"][0]].read(*columns)
+        for number, scored in self.by_part().items():
+            sentences = self.store.parts[number].read(*columns)
             yield scored.hstack(sentences[scored["row"]])

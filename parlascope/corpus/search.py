@@ -70,6 +70,10 @@ class Search:
         years = [hits["date"].dt.year() for _, hits in self._hits("date")]
         return dict(pl.concat(years).value_counts().rows()) if years else {}
 
+    def sentence_rows(self) -> dict[Part, NDArray[np.intp]]:
+        """The rows of the sentences that have a hit, for each part that has any."""
+        return {part: np.unique(hits["row"].to_numpy()) for part, hits in self._hits() if hits.height}
+
     def lines(self, skip: int = 0, limit: int | None = None) -> Iterator[pl.DataFrame]:
         """Each hit with its sentence cut into left, match and right. Only as much is read as is needed."""
         for part, all_hits in self._hits():

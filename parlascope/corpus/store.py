@@ -88,3 +88,12 @@ class Store:
         """All sentences in order, a part at a time."""
         for part in self.parts:
             yield part.read(*columns)
+
+    def at(self, places: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        """The sentences at each `part`, by its number, and `row`, in that order."""
+        found = [self.parts[0].sentences().head(0).select(*columns, place=pl.lit(0, pl.UInt32)).collect().clear()]
+        for own in places.select("part", "row").with_row_index("place").partition_by("part"):
+            first, last = own.select(first=pl.min("row"), last=pl.max("row")).row(0)
+            span = self.parts[own["part"][0]].sentences().slice(first, last - first + 1).select(columns).collect()
+            found.append(span[own["row"] - first].with_columns(own["place"]))
+        return pl.concat(found).sort("place").drop("place")

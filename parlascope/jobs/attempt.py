@@ -53,6 +53,7 @@ class Attempt:
         self.job = job
         self.params: dict[str, Any] = job.params
         self.owner = job.owner
+        self.progress = 0.0
         self._reported_at = 0.0
         self._published: list[tuple[Path, Path]] = []
 
@@ -63,6 +64,7 @@ class Attempt:
 
     def report(self, progress: float, stage: str, *, now: bool = False) -> None:
         """Say how far the work is, from 0 to 1. Unless it is needed `now`, a quick repeat is dropped."""
+        self.progress = progress
         if now or time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
             if not services.still_ours(self.job).update(progress=min(progress, 1), stage=stage[:200]):
                 raise SupersededError

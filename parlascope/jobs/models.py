@@ -25,6 +25,14 @@ class State(models.TextChoices):
 ACTIVE_STATES = (State.QUEUED, State.RUNNING, State.IN_PARTS)
 
 
+def rough_duration(seconds: float) -> str:
+    """For an estimate, which should not look more exact than it is."""
+    if seconds < 50:
+        return "under a minute"
+    count, unit = (round(seconds / 60), "minute") if seconds < 5400 else (round(seconds / 3600), "hour")
+    return f"about {count:,} {unit}{'s' * (count > 1)}"
+
+
 class JobQuerySet(models.QuerySet["Job"]):
     def active(self) -> "JobQuerySet":
         return self.filter(state__in=ACTIVE_STATES)

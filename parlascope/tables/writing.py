@@ -3,6 +3,7 @@
 import io
 import tempfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
@@ -68,6 +69,15 @@ def parquet_bytes(frame: pl.DataFrame) -> bytes:
     buffer = io.BytesIO()
     frame.write_parquet(buffer)
     return buffer.getvalue()
+
+
+def parquet_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
+    """One file, built on disk so that memory stays flat."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number, frame in enumerate(frames):
+            frame.write_parquet(Path(folder, f"{number:09}.part"), compression="lz4")
+        pl.scan_parquet(sorted(Path(folder).iterdir()), glob=False).sink_parquet(whole := Path(folder, "whole"))
+        yield from _read_and_close(whole.open("rb"))
 
 
 def _add_sheet(workbook: Any, name: str) -> Any:

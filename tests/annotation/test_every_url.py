@@ -16,8 +16,10 @@ from biasapp.models import Analysis
 from biasapp.services import order_analysis
 from parlascope.corpus.importing import order_import
 from tests.support import LEXICON, answer, label_all, label_item, run, write
-from training.models import Classifier
-from training.services import order_training
+from training.classifiers import order_training
+from training.experiments import Plan, begin_experiment, order_experiment
+from training.models import Classifier, ScoredCorpus
+from training.scoring import Request, order_scoring
 
 PUBLIC = {"accounts:login", "accounts:join", "accounts:first-admin", "annotation:join"}
 ANYBODY = {"home", "accounts:logout", "accounts:password", "annotation:work"}
@@ -25,7 +27,7 @@ ADMINS = {"accounts:people", "accounts:change-access"}
 MEMBERS = {f"annotation:{name}" for name in ("guidelines", "disagreements", "reconcile")}
 SEATS = {f"annotation:{name}" for name in ("label", "my-labels", "api-queue", "api-progress", "api-answer")}
 # Whatever else there is belongs to researchers, and to its own lead if its address has one of these.
-OWNED = {"study_id", "job_id", "classifier_id"}
+OWNED = {"study_id", "job_id", "classifier_id", "evaluation_id", "report_id", "experiment_id", "scoring_id"}
 QUERIES = {"corpus:speech": "?source=invented-1.jsonl&speech=1"} | {
     f"corpus:{name}": "?q=the"
     for name in ("search", "search-count", "search-csv", "frequency", "frequency-chart", "frequency-csv")
@@ -57,6 +59,13 @@ def urls(study, cast, corpus, tmp_path):
         ),
     )
     run(order_training("M", freeze(study), "fasttext", epochs=1), cast.lead)
+    classifier = Classifier.objects.get()
+    scored = Request(classifier, corpus).begin(None, cast.lead)
+    run(order_scoring(scored))
+    share = {"class": MARKUP, "raw": 0.5, "corrected": 0.4, "low": 0.3, "high": 0.5}
+    ScoredCorpus.objects.update(estimates=[{"source": MARKUP, "frame": "all sentences", "shares": [share]}])
+    experiment = begin_experiment("E", classifier.dataset, Plan(["fasttext"], ["three"], 1, epochs=1), cast.lead)
+    run(order_experiment(experiment))
     run(order_analysis("A", corpus, SPECIFICATION, "decade"), cast.lead)
     checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
     preview = run(order_import("T", [write(tmp_path, "t.csv", "text\nHello.")], "en", previews_tables=True), cast.lead)
@@ -67,7 +76,17 @@ def urls(study, cast, corpus, tmp_path):
             run(drawing.order_preview(drawing.plan_params(drawing.Plan("P", [corpus], LEXICON, 60))), cast.lead).pk,
             preview.pk,
         ],
-        "classifier_id": [Classifier.objects.get().pk],
+        "classifier_id": [classifier.pk],
+        "evaluation_id": [classifier.own_evaluation.pk],
+        "report_id": [experiment.pk],
+        "experiment_id": [experiment.pk],
+        "scoring_id": [scored.pk],
+        **{name: [0] for name in ("model", "labelled", "predicted", "estimate")},
+        "table": ["classes"],
+        "table_format": ["tex"],
+        "figure": ["calibration"],
+        "unit": ["speeches"],
+        "data_format": ["csv"],
         "analysis_id": [Analysis.objects.get().pk],
         "lexicon_id": [lexicons.save_lexicon("L", LEXICON).pk],
         "user_id": [cast.boris.pk],

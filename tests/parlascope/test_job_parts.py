@@ -6,7 +6,7 @@ from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
-from tests.support import run, write
+from tests.support import write
 
 
 def import_each(attempt):
@@ -73,5 +73,6 @@ def test_cancelling_reaches_the_parts(whole):
 
 
 def test_a_command_runs_the_parts_itself(transactional_db, order):
-    assert run(order).result == {"parts": ["A", "B", "C"]}
+    work_on(job := services.create(order, None))
+    assert Job.objects.get(pk=job.pk).result == {"parts": ["A", "B", "C"]}
     assert Corpus.objects.count() == 3

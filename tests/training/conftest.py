@@ -1,19 +1,30 @@
 import pytest
 
 from annotation.datasets import freeze
-from tests.support import draw_study, label_all, sentences_of
+from annotation.models import Assignment
+from tests.support import draw_study, run, sentences_of
+from training.classifiers import order_training
+from training.methods import recipes
+from training.models import Classifier
 from training.predicting import predictor
+
+
+def train(dataset, base, name="M", **options):
+    run(order_training(name, dataset, str(base), **options))
+    return Classifier.objects.get(name=name)
 
 
 @pytest.fixture
 def dataset(cast, corpus):
-    study = draw_study(corpus, cast.lead, size=240)
-    label_all(study)
+    """Every annotator follows the stratum."""
+    study = draw_study(corpus, cast.lead, size=300)
+    for stratum, label in {"negative": "Negative", "positive": "Positive", "neither": "P_Neutral"}.items():
+        Assignment.objects.filter(item__stratum=stratum).update(label=label)
     return freeze(study)
 
 
 @pytest.fixture
-def tiny_encoder(corpus, tmp_path):
+def tiny_encoder(corpus, tmp_path, monkeypatch):
     """A BERT of two small layers, in a folder whose name simpletransformers would take for a checkpoint."""
     import transformers
 
@@ -24,6 +35,8 @@ def tiny_encoder(corpus, tmp_path):
     folder = tmp_path / "base-5000"
     transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
     transformers.BertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
+    quick = recipes.Recipe(learning_rate=4e-3, head_factor=1)  # it starts from random weights
+    monkeypatch.setitem(recipes.PRESETS, str(folder), recipes.Preset("tiny", "Tiny", "for tests", quick))
     return folder
 
 

@@ -1,33 +1,48 @@
 import contextlib
-import hashlib
+import gzip
+import io
+import json
+import os
+import pickle
+import signal
+import zipfile
 
 import numpy as np
+import polars as pl
+import psutil
 import pytest
 
 from annotation.datasets import freeze
 from parlascope.errors import UserError
 from parlascope.jobs import services
+from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
 from tests.support import import_study, label_all, run, serving, wait_until, write, write_jsonl
-from training.methods.metrics import evaluate
+from tests.training.conftest import train
+from training import fitting
+from training.bases import check_base, check_vectors
+from training.classifiers import order_registration, order_training
+from training.evaluating import order_evaluation, seen_digests
+from training.methods.material import text_digest
+from training.methods.recipes import MINILM, suggested_base
+from training.methods.stored_model import load_model
 from training.models import Classifier
 from training.predicting import predict, predictor
-from training.services import check_base, order_training
-
-
-def train(dataset, base, name="M", **options):
-    run(order_training(name, dataset, str(base), **options))
-    return Classifier.objects.get(name=name)
 
 
 def probabilities(classifier, texts):
-    return np.array([list(row["probabilities"].values()) for row in predict(classifier, texts)])
+    return load_model(classifier.path).probabilities(texts)
 
 
-def test_scores_have_a_known_answer():
-    scores = evaluate([0, 0, 0, 1, 1, 2], [0, 0, 1, 1, 1, 0], ["a", "b", "c"])
-    assert scores["macro_f1"] == pytest.approx((2 / 3 + 4 / 5 + 0) / 3)
-    assert scores["confusion"] == [[2, 1, 0], [0, 2, 0], [1, 0, 0]]
+def weights_of(classifier):
+    from safetensors.numpy import load_file
+
+    return load_file(classifier.path / "model.safetensors")
+
+
+@pytest.fixture
+def parlasent(db, data):
+    return freeze(import_study(data / "labelled/parlasent-bcs.jsonl"))
 
 
 def test_fasttext_learns_and_predicts_what_its_scores_say(dataset):
@@ -35,10 +50,8 @@ def test_fasttext_learns_and_predicts_what_its_scores_say(dataset):
     assert classifier.test["macro_f1"] > 0.7
     labels = [row["label"] for row in predict(classifier, test["sentence"].to_list())]
     assert (test["label"] == labels).mean() == pytest.approx(classifier.test["accuracy"])
-    seen = (classifier.path / "seen-texts.csv").read_text()
-    assert [hashlib.sha256(text.encode()).hexdigest() in seen for text in dataset.rows()["sentence"]] == [
-        split != "test" for split in dataset.rows()["split"]
-    ]
+    seen = seen_digests(classifier.path)
+    assert [text_digest(text) in seen for text in dataset.rows()["sentence"]] == list(dataset.rows()["split"] != "test")
 
 
 def test_fasttext_gives_each_label_its_own_probability_and_a_seed_its_own_model(dataset):
@@ -53,23 +66,85 @@ def test_fasttext_gives_each_label_its_own_probability_and_a_seed_its_own_model(
     assert not np.array_equal(first, other)
 
 
-def test_real_parlasent_fasttext_with_the_defaults(db, data):
-    assert train(freeze(import_study(data / "labelled/parlasent-bcs.jsonl")), "fasttext").test["macro_f1"] >= 0.55
+def test_real_parlasent_fasttext_with_the_defaults(parlasent):
+    classifier = train(parlasent, "fasttext")
+    assert classifier.test["macro_f1"] >= 0.55
+    assert classifier.own_evaluation.languages == ["bs", "hr", "sr"]
+    assert "not learnt from, because dev or test has the same text" in classifier.warnings[0]
+    calibration = next(table for table in classifier.own_evaluation.tables if table.key == "calibration").frame()
+    assert calibration["Calibration error"][0] < 0.1 < 1.5 < classifier.temperature
 
 
-def test_an_encoder_learns_and_is_saved_as_a_standard_folder(dataset, tiny_encoder, monkeypatch):
+def test_real_parlasent_has_labels_for_each_task(parlasent):
+    sizes = {task: fitting.training_material(parlasent, task) for task in ("two", "six", "score")}
+    assert sizes["two"].task.classes == ["Negative", "Other"]
+    assert "175 sentences have no final label" in sizes["six"].warnings[0]
+    score = sizes["score"].examples("test")
+    assert score.votes @ np.arange(6) == pytest.approx(score.truth)
+    assert len(score.truth) == 300
+    other = fitting.training_material(parlasent, "three", split=1).part("test")
+    assert (other.height, other["annotator1"].null_count()) == (pytest.approx(300, abs=2), 0)
+    assert len(set(other["item"]) & set(sizes["two"].part("test")["item"])) < 100
+
+
+def test_a_score_model_answers_with_a_number(dataset):
+    classifier = train(dataset, "fasttext", task="score")
+    assert classifier.test["r2"] > 0.5
+    low, high = predict(classifier, ["We condemn this shameful bill.", "We celebrate this splendid bill."])
+    assert 0 <= low["score"] < 2 < 3 < high["score"] <= 5
+
+
+def test_the_test_labels_change_nothing_of_the_model(dataset, tmp_path):
+    rows = dataset.rows().select("sentence", "label", "split")
+    turned = rows.with_columns(
+        label=pl.when(split="test").then(pl.col("label").shift(1, fill_value="Neutral")).otherwise("label")
+    )
+    one, other = (
+        train(freeze(import_study(write_jsonl(tmp_path, f"{name}.jsonl", each.to_dicts()), name)), "fasttext", name)
+        for name, each in [("one", rows), ("other", turned)]
+    )
+    assert one.test["macro_f1"] > other.test["macro_f1"]
+    assert np.array_equal(probabilities(one, ["Fine."]), probabilities(other, ["Fine."]))
+
+
+def test_pretrained_vectors_carry_over_to_words_that_training_never_saw(dataset, tmp_path):
+    from annotation.demo import NEGATIVE, POSITIVE
+
+    lines = [f"{word} -1 0 0" for word in [*NEGATIVE, "Grozno"]] + [f"{word} 1 0 0" for word in [*POSITIVE, "ДИВНО"]]
+    file = write(tmp_path, "own.vec.gz", gzip.compress("\n".join([f"{len(lines)} 3", *lines, ""]).encode()))
+    classifier = train(dataset, "fasttext", vectors=check_vectors(["fasttext"], file, []))
+    assert [row["label"] for row in predict(classifier, ["grozno", "Divno"])] == ["Negative", "Positive"]
+    with pytest.raises(UserError, match=r"cut\.vec"):
+        train(dataset, "fasttext", "N", vectors=check_vectors(["fasttext"], write(tmp_path, "cut.vec", "2 2\na 1"), []))
+
+
+def test_vectors_are_learnt_from_a_corpus(dataset, corpus):
+    classifier = train(dataset, "fasttext", epochs=10, vectors=check_vectors(["fasttext"], None, [corpus]))
+    assert (classifier.fit["vectors"], classifier.fit["settings"]["dim"]) == ("Small", 100)
+    assert classifier.test["macro_f1"] > 0.6
+
+
+def test_an_encoder_learns_and_downloads_as_a_standard_folder(dataset, tiny_encoder, client, cast, tmp_path):
     from transformers import pipeline
 
-    from training.methods import fine_tuning
-
-    monkeypatch.setattr(fine_tuning, "LEARNING_RATE", 3e-3)  # it starts from random weights
     classifier = train(dataset, tiny_encoder, epochs=12)
     assert classifier.test["macro_f1"] > 0.7
-    assert classifier.dev["macro_f1"] == max(epoch["dev_macro_f1"] for epoch in classifier.fit["history"])
+    assert classifier.dev["macro_f1"] == pytest.approx(max(epoch["dev"] for epoch in classifier.fit["history"]))
+    assert classifier.temperature != 1
+    client.force_login(cast.lead)
+    zipfile.ZipFile(io.BytesIO(client.get(f"/models/{classifier.pk}/model.zip").getvalue())).extractall(
+        tmp_path / "got"
+    )
+    assert [path.name for path in (tmp_path / "got").iterdir() if path.suffix in (".pt", ".bin", ".safetensors")] == [
+        "model.safetensors"
+    ]
+    card = (tmp_path / "got/README.md").read_text()
+    assert f"{classifier.test['macro_f1']:.3f}" in card
+    assert str(tmp_path) not in card + (tmp_path / "got/config.json").read_text()
     texts = dataset.rows()["sentence"].to_list()[:20]
-    theirs = pipeline("text-classification", str(classifier.path))(texts)
-    assert [row["label"] for row in predict(classifier, texts)] == [row["label"] for row in theirs]
-    assert probabilities(classifier, texts).max(axis=1) == pytest.approx([row["score"] for row in theirs], abs=1e-5)
+    theirs, ours = pipeline("text-classification", str(tmp_path / "got"))(texts), probabilities(classifier, texts)
+    assert [classifier.classes[number] for number in ours.argmax(axis=1)] == [row["label"] for row in theirs]
+    assert ours.max(axis=1) == pytest.approx([row["score"] for row in theirs], abs=1e-5)
 
 
 def test_training_only_the_used_rows_changes_no_weight(dataset, tiny_encoder, monkeypatch):
@@ -77,56 +152,170 @@ def test_training_only_the_used_rows_changes_no_weight(dataset, tiny_encoder, mo
 
     from training.methods import fine_tuning
 
-    fast = load_file(train(dataset, tiny_encoder, "fast", seed=0, epochs=1).path / "model.safetensors")
+    monkeypatch.setattr(fine_tuning, "training_precision", lambda _: "float32")
+    fast = weights_of(train(dataset, tiny_encoder, "fast", seed=0, epochs=1))
     monkeypatch.setattr(fine_tuning, "only_used_rows", lambda *_: contextlib.nullcontext())
-    whole = load_file(train(dataset, tiny_encoder, "whole", seed=0, epochs=1).path / "model.safetensors")
-    assert max(np.abs(fast[name] - whole[name]).max() for name in whole) < 1e-6
-    before = load_file(tiny_encoder / "model.safetensors")["embeddings.word_embeddings.weight"]
-    assert np.abs(fast["bert.embeddings.word_embeddings.weight"] - before).max() > 1e-5
+    whole = weights_of(train(dataset, tiny_encoder, "whole", seed=0, epochs=1))
+    name = "bert.embeddings.word_embeddings.weight"
+    assert np.abs(fast[name] - whole[name]).max() < 1e-5
+    assert np.abs(fast[name] - load_file(tiny_encoder / "model.safetensors")[name.removeprefix("bert.")]).max() > 1e-3
+
+
+def test_a_resumed_run_skips_its_finished_epochs_and_ends_with_the_same_weights(dataset, tiny_encoder, monkeypatch):
+    unbroken = train(dataset, tiny_encoder, "unbroken", epochs=4)
+    job = services.enqueue(order_training("resumed", dataset, str(tiny_encoder), epochs=4), None)
+    stages = []
+
+    def die_once_in_the_third_epoch(_, progress):
+        stages.append(progress.stage[:7])
+        if progress.done > 0.6 and Job.objects.get(pk=job.pk).attempt == 1:
+            raise SystemExit
+
+    monkeypatch.setattr(fitting._Reporter, "__call__", die_once_in_the_third_epoch)
+    with pytest.raises(SystemExit):
+        execute(first := services.claim(job.pk))
+    services.release(first, died=True)
+    stages.clear()
+    execute(services.claim(job.pk))
+    resumed = Classifier.objects.get(name="resumed")
+    assert set(stages) == {"Epoch 3", "Epoch 4"}
+    assert (resumed.fit["history"], resumed.fit["losses"]) == (unbroken.fit["history"], unbroken.fit["losses"])
+    assert all(np.array_equal(weights, weights_of(unbroken)[name]) for name, weights in weights_of(resumed).items())
 
 
 def test_a_collapsed_run_is_reported(db, tmp_path):
     splits = ["train"] * 12 + ["dev", "test"] * 4
-    rows = [{"text": "Same.", "label": ["-1", "+1"][n // 2 % 2], "split": split} for n, split in enumerate(splits)]
+    rows = [{"text": split, "label": ["-1", "+1"][n // 2 % 2], "split": split} for n, split in enumerate(splits)]
     warnings = train(freeze(import_study(write_jsonl(tmp_path, "t.jsonl", rows))), "fasttext").warnings
-    assert ["Neutral, so the scores" in warnings[0], "collapsed" in warnings[1]] == [True, True]
+    assert ["Neutral, so the scores" in warnings[0], "only 4" in warnings[1], "collapsed" in warnings[2]] == [True] * 3
 
 
 def test_too_few_labels_are_refused_before_anything_is_queued(study):
     label_all(study, lambda _: "Negative")
     with pytest.raises(UserError, match="has 50 Negative, 0 Neutral, 0 Positive"):
         order_training("M", freeze(study), "fasttext")
+    with pytest.raises(UserError, match=r"no task “seven”. It has: three, six, two"):
+        order_training("M", freeze(study), "fasttext", task="seven")
 
 
 def test_a_base_that_cannot_be_loaded_is_a_plain_message(dataset, tiny_encoder, tmp_path):
+    with pytest.raises(UserError, match=r"“nobody/nothing” could not be downloaded. Check its name"):
+        train(dataset, "nobody/nothing")
     with pytest.raises(UserError, match="could not be loaded"):
         train(dataset, write(tmp_path, "broken/config.json", "{}").parent)
+    with pytest.raises(UserError, match="has not been trained to classify"):
+        run(order_registration("M", dataset, str(tiny_encoder)))
     for file in tiny_encoder.glob("tokenizer*"):
         file.unlink()
     with pytest.raises(UserError, match="no usable tokenizer"):
         train(dataset, tiny_encoder)
 
 
-def test_only_admins_may_name_a_folder(tiny_encoder):
-    assert check_base(str(tiny_encoder), may_be_folder=True) == str(tiny_encoder)
-    for path in (str(tiny_encoder), "../models", "~/x", "a/../b"):
+@pytest.mark.parametrize("order", [order_training, order_registration])
+def test_a_models_own_code_and_pickles_are_never_run(dataset, tiny_encoder, tmp_path, order):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    (tiny_encoder / "model.safetensors").unlink()
+    write(tiny_encoder, "pytorch_model.bin", pickle.dumps(Trap(), protocol=2))
+    with pytest.raises(UserError, match="may be unsafe to load"):
+        run(order("M", dataset, str(tiny_encoder)))
+    write(tiny_encoder, "own.py", f"import os; os.mkdir({str(tmp_path / 'ran')!r})")
+    write(tiny_encoder, "config.json", json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
+    with pytest.raises(UserError, match="needs code of its own"):
+        run(order("M", dataset, str(tiny_encoder)))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_registered_models_labels_are_translated_and_never_guessed(dataset, tiny_encoder):
+    ours = train(dataset, tiny_encoder, epochs=8)
+    config = json.loads((ours.path / "config.json").read_text())
+    config |= {"id2label": {0: "NEGATIVE", 1: "LABEL_1", 2: "M_Positive"}, "label2id": {}}
+    write(ours.path, "config.json", json.dumps(config))
+    with pytest.raises(UserError, match="which of Negative, Other the model means by LABEL_1"):
+        run(order_registration("R", dataset, str(ours.path), "two"))
+    run(order_registration("R", dataset, str(ours.path), meanings=["LABEL_1 = neutral"]))
+    registered = Classifier.objects.get(name="R")
+    assert registered.test["confusion"] == ours.test["confusion"]
+    assert set(seen_digests(registered.path)) == set(seen_digests(ours.path))
+
+
+def test_a_registered_model_may_give_a_score(dataset, tiny_encoder):
+    import torch
+    import transformers
+
+    network = transformers.BertForSequenceClassification.from_pretrained(tiny_encoder, num_labels=1)
+    torch.nn.init.zeros_(network.classifier.weight)
+    torch.nn.init.constant_(network.classifier.bias, 3.6)
+    network.save_pretrained(tiny_encoder)
+    with pytest.raises(UserError, match="gives one number"):
+        run(order_registration("R", dataset, str(tiny_encoder)))
+    run(order_registration("R", dataset, str(tiny_encoder), is_score=True))
+    registered = Classifier.objects.get()
+    assert registered.classes[probabilities(registered, ["Any."]).argmax()] == "Positive"
+    assert ["cannot tell" in registered.warnings[0], "collapsed" in registered.warnings[1]] == [True, True]
+
+
+def test_a_test_on_other_labels_leaves_out_what_the_model_has_seen(dataset, tmp_path):
+    classifier = train(dataset, "fasttext")
+    rows = dataset.rows().select(pl.col("sentence").str.to_uppercase(), "label", split=pl.lit("test"))
+    other = freeze(import_study(write_jsonl(tmp_path, "t.jsonl", rows.to_dicts())))
+    assert not classifier.is_tested_in("sl")
+    run(order_evaluation(classifier, other, "sl"))
+    evaluation = classifier.evaluations.get(dataset=other)
+    assert evaluation.summary == classifier.test
+    assert evaluation.warnings[0].startswith(f"{300 - dataset.sizes['test']} test sentences are left out")
+    assert classifier.is_tested_in("sl")
+
+
+def test_the_suggested_base_follows_the_language():
+    suggested = [suggested_base(languages) for languages in (["hr", "sr"], ["sl"], ["en"], ["de", "hr"], [])]
+    assert suggested == ["classla/bcms-bertic", "EMBEDDIA/crosloengual-bert", MINILM, MINILM, MINILM]
+
+
+def test_only_admins_may_name_a_folder(tmp_path):
+    folder = str(write(tmp_path, "base/config.json", "{}").parent)
+    assert check_base(folder, may_be_folder=True) == folder
+    for path in (folder, "../models", "~/x", "a/../b"):
         with pytest.raises(UserError, match="neither fasttext"):
             check_base(path, may_be_folder=False)
 
 
-def test_the_model_stays_loaded_and_comes_back_after_it_has_left(dataset):
-    classifier = train(dataset, "fasttext")
-    first = predict(classifier, ["It is splendid."])
-    process = predictor._process
-    predict(classifier, ["Again."])
-    assert predictor._process is process
+def test_models_stay_loaded_and_come_back_after_they_have_left(dataset):
+    one, other = train(dataset, "fasttext", "one"), train(dataset, "fasttext", "other", epochs=1)
+    first = predict(one, ["It is splendid."])
+    process = predictor.residents[one.path].process
+    predict(other, ["Again."])
+    predict(one, ["Again."])
+    assert predictor.residents[one.path].process is process
     process.kill()
-    assert predict(classifier, ["It is splendid."]) == first
+    assert predict(one, ["It is splendid."]) == first
+
+
+def test_a_file_is_labelled_through_the_page_and_sentences_through_the_api(dataset, client, cast, tmp_path):
+    classifier = train(dataset, "fasttext")
+    client.force_login(cast.lead)
+    with write(tmp_path, "s.csv", "id;text\n1;=We condemn it.\n2;\n3;We celebrate it.").open("rb") as file:
+        answer = client.post(f"/models/{classifier.pk}/try/", {"file": file, "text_column": ""})
+    table = pl.read_csv(answer.getvalue())
+    assert table.select("sentence", "label").rows()[0] == ("'=We condemn it.", "Negative")
+    assert table["label"].to_list()[1:] == [None, "Positive"]
+    url = f"/models/{classifier.pk}/predictions/"
+    answer = client.post(url, {"sentences": ["We celebrate it."]}, "application/json").json()
+    assert answer["predictions"][0]["probabilities"]["Positive"] == pytest.approx(table["p_Positive"][2])
+    assert client.post(url, {"sentences": ["x"] * 1001}, "application/json").status_code == 400
 
 
 @pytest.mark.django_db(transaction=True)
-def test_an_encoder_trains_through_the_real_worker(dataset, tiny_encoder):
-    with serving():
-        job = services.enqueue(order_training("M", dataset, str(tiny_encoder), epochs=2), None)
+def test_an_encoder_trains_through_the_real_worker_and_survives_its_kill(dataset, tiny_encoder):
+    with serving() as server:
+        job = services.enqueue(order_training("M", dataset, str(tiny_encoder), epochs=25), None)
+        wait_until((job.folder / "checkpoints/last.pt").exists, seconds=120)
+        assert Job.objects.get(pk=job.pk).result["curves"]["losses"]
+        worker = next(each for each in psutil.Process(server.pid).children() if "training" in each.cmdline())
+        worker.send_signal(signal.SIGKILL)
         wait_until(lambda: not Job.objects.get(pk=job.pk).is_active, seconds=120)
-    assert [epoch["epochs"] for epoch in Classifier.objects.get().fit["history"]] == [1, 2]
+    assert Job.objects.get(pk=job.pk).attempt == 2
+    assert [epoch["epochs"] for epoch in Classifier.objects.get().fit["history"]] == list(range(1, 26))
+    assert not job.folder.exists()

@@ -1,4 +1,4 @@
-"""Fitting, predicting and scoring. Nothing here needs Django, and only jobs and the predictor import it."""
+"""Fitting, predicting and statistics. Nothing here needs Django. Only jobs and the predictor import torch."""
 
 import os
 

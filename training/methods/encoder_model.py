@@ -1,47 +1,106 @@
-"""Predict with a fine-tuned Hugging Face encoder."""
+"""Load a Hugging Face encoder safely, and predict with it."""
 
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from huggingface_hub import try_to_load_from_cache
+from safetensors import SafetensorError
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers.utils.logging import disable_progress_bar
 
+from parlascope.errors import UserError
+from training.methods.devices import best_device
 from training.methods.task import Probabilities
 
 MAX_TOKENS = 128
-PREDICTION_BATCH = 32
+# On a processor, a batch is quickest while it fits the cache.
+TOKENS_A_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16_384}
+# A model's own code is never run, and of a pickle only the tensors are read.
+SAFELY = {"trust_remote_code": False, "weights_only": True}
 
-
-def best_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+disable_progress_bar()
 
 
 class EncoderModel:
     def __init__(self, network: Any, tokenizer: Any) -> None:
-        self.network, self.tokenizer = network, tokenizer
+        self.network, self.tokenizer = network.float().to(best_device()), tokenizer
+        # Without its vocabulary file, transformers quietly makes a tokenizer that knows no word.
+        if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1 or tokenizer.pad_token_id is None:
+            name = network.name_or_path
+            raise UserError(f"The model “{name}” has no usable tokenizer. It must be an encoder such as BERT or XLM-R.")
+        tokenizer.model_max_length = min(MAX_TOKENS, tokenizer.model_max_length)
 
     @classmethod
-    def load(cls, folder: Path) -> "EncoderModel":
-        network = AutoModelForSequenceClassification.from_pretrained(folder, trust_remote_code=False)
-        return cls(network.to(best_device()), AutoTokenizer.from_pretrained(folder, trust_remote_code=False))
+    def load(cls, base: str | Path) -> "EncoderModel":
+        """A model that has been trained to classify."""
+        with loading(base):
+            network, found = AutoModelForSequenceClassification.from_pretrained(
+                base, output_loading_info=True, **SAFELY
+            )
+            tokenizer = AutoTokenizer.from_pretrained(base, trust_remote_code=False)
+        if found["missing_keys"]:  # transformers has filled them with random numbers
+            raise UserError(f"The model “{base}” has not been trained to classify. Choose it as a base to train from.")
+        return cls(network, tokenizer)
 
     def encode(self, texts: list[str]) -> list[list[int]]:
-        limit = min(MAX_TOKENS, self.tokenizer.model_max_length)
-        return self.tokenizer(texts, truncation=True, max_length=limit)["input_ids"]
+        return self.tokenizer(texts, truncation=True)["input_ids"]
 
     def pad(self, encoded: list[list[int]]) -> dict[str, Any]:
         """Pad only as far as the longest of these texts."""
         return dict(self.tokenizer.pad({"input_ids": encoded}, return_tensors="pt").to(self.network.device))
 
-    def probabilities(self, texts: list[str]) -> Probabilities:
+    def logits(self, texts: list[str]) -> torch.Tensor:
         encoded = self.encode(texts)
-        by_length = np.argsort([len(ids) for ids in encoded], kind="stable")  # so that little is padding
-        rows = np.empty((len(texts), self.network.config.num_labels))
+        waiting = sorted(range(len(texts)), key=lambda index: len(encoded[index]))  # so that little is padding
+        rows = torch.empty((len(texts), self.network.config.num_labels), dtype=torch.float64)
         self.network.eval()
         with torch.inference_mode():
-            for start in range(0, len(texts), PREDICTION_BATCH):
-                batch = by_length[start : start + PREDICTION_BATCH]
-                logits = self.network(**self.pad([encoded[index] for index in batch])).logits
-                rows[batch] = logits.cpu().double().softmax(dim=-1).numpy()
+            while waiting:
+                size = max(1, TOKENS_A_BATCH[self.network.device.type] // len(encoded[waiting[-1]]))
+                batch = waiting[-size:]
+                del waiting[-size:]
+                rows[batch] = self.network(**self.pad([encoded[index] for index in batch])).logits.cpu().double()
         return rows
+
+    def probabilities(self, texts: list[str]) -> Probabilities:
+        return np.asarray(self.logits(texts).softmax(dim=-1))
+
+    def soften(self, temperature: float) -> None:
+        """The temperature goes into the last layer, so that the folder alone gives the calibrated probabilities."""
+        last = [layer for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)][-1]
+        with torch.no_grad():
+            for weights in last.parameters():
+                weights /= temperature
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+
+@contextmanager
+def loading(base: str | Path) -> Iterator[None]:
+    """Turn the ways in which a model fails to load into plain messages."""
+    try:
+        yield
+    except pickle.UnpicklingError as error:
+        raise UserError(f"The weights of “{base}” hold more than numbers, and may be unsafe to load.") from error
+    except (OSError, ValueError, SafetensorError) as error:
+        if "trust_remote_code" in str(error):
+            raise UserError(f"The model “{base}” needs code of its own, which Parlascope never runs.") from error
+        if Path(base).is_dir():
+            raise UserError(f"The model in {base} could not be loaded: {str(error).splitlines()[0]}") from error
+        raise UserError(
+            f"The model “{base}” could not be downloaded. Check its name on huggingface.co, that it is public, and "
+            "this machine's connection. An admin can also give a folder that holds it."
+        ) from error
+
+
+def revision_of(base: str) -> str | None:
+    """The commit that a hub name stood for, which names its folder in the cache."""
+    cached = None if Path(base).is_dir() else try_to_load_from_cache(base, "config.json")
+    return Path(cached).parent.name if isinstance(cached, str) else None

@@ -1,7 +1,7 @@
-"""fastText on words and character n-grams."""
+"""fastText on words and character n-grams, from scratch or from pretrained word vectors."""
 
+import json
 import random
-import re
 import time
 from collections import defaultdict
 from itertools import cycle, islice
@@ -11,70 +11,80 @@ from typing import Any
 import fasttext
 import numpy as np
 
-from parlascope.text.spelling import fold
-from training.methods.task import Fit, Probabilities, Report, Task
+from training.methods.calibration import softened
+from training.methods.task import FASTTEXT_FILE, DivergedError, Fit, Lesson, Probabilities, Progress, Report
+from training.methods.word_vectors import as_line, dimensions_of
 
-FILE = "model.bin"
+WEIGHTS_FILE = "model.bin"
 LABEL = "__label__"
 # Chosen by cross-validation on ParlaSent's train split. One thread makes a seed give the same model.
 SETTINGS = {"lr": 0.5, "dim": 16, "minn": 3, "maxn": 5, "wordNgrams": 1, "bucket": 200_000, "thread": 1}
 EPOCHS = (25, 50, 100)
-# An underscore stands alone, so no word of a sentence can pass for a label.
-_TOKEN = re.compile(r"[^\W_]+|[^\s\0]")
+RATE_WITH_VECTORS, EPOCHS_WITH_VECTORS = 0.2, (10, 15, 25)
 
 
 class FastTextModel:
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, classes: list[str], temperature: float = 1) -> None:
+        self._model, self.classes, self.temperature = model, classes, temperature
 
     @classmethod
     def load(cls, folder: Path) -> "FastTextModel":
-        return cls(fasttext.FastText._FastText(str(folder / FILE)))  # load_model prints a warning
+        model = fasttext.FastText._FastText(str(folder / WEIGHTS_FILE))  # load_model prints a warning
+        return cls(model, **json.loads((folder / FASTTEXT_FILE).read_bytes()))
 
     def probabilities(self, texts: list[str]) -> Probabilities:
-        classes = len(self._model.labels)
-        rows = np.zeros((len(texts), classes))
+        rows = np.zeros((len(texts), len(self.classes)))
         for row, text in zip(rows, texts, strict=True):
             # On NumPy 2, the wrapper's own predict raises for one text and is silently wrong for a list.
-            for probability, label in self._model.f.predict(_line(text) + "\n", classes, 0.0, "strict"):
+            for probability, label in self._model.f.predict(as_line(text) + "\n", len(row), 0.0, "strict"):
                 row[int(label.removeprefix(LABEL))] = probability
-        return rows / rows.sum(axis=1, keepdims=True)  # fastText adds a little to each
+        return softened(rows, self.temperature)
+
+    def soften(self, temperature: float) -> None:
+        self.temperature *= temperature
+
+    def save(self, folder: Path) -> None:
+        self._model.save_model(str(folder / WEIGHTS_FILE))
+        (folder / FASTTEXT_FILE).write_text(json.dumps({"classes": self.classes, "temperature": self.temperature}))
 
 
-def fit(task: Task, folder: Path, report: Report) -> tuple[FastTextModel, Fit]:
-    from training.methods.metrics import macro_f1
-
-    lines = _training_lines(task)
-    training_file = folder / "train.txt"
+def fit(lesson: Lesson, vectors: Path | None, work: Path, report: Report) -> tuple[FastTextModel, Fit]:
+    """`vectors` is a file as word_vectors.py writes them."""
+    lines, training_file = _training_lines(lesson), work / "train.txt"
     training_file.write_text("".join(lines), encoding="utf-8")
+    settings = SETTINGS | ({"lr": RATE_WITH_VECTORS, "dim": dimensions_of(vectors)} if vectors else {})
+    options = settings | {"seed": lesson.seed, "verbose": 0, "pretrainedVectors": str(vectors or "")}
+    candidates = (lesson.epochs,) if lesson.epochs else EPOCHS_WITH_VECTORS if vectors else EPOCHS
 
-    candidates = (task.epochs,) if task.epochs else EPOCHS
-    history, best = [], None
+    history: list[dict[str, float]] = []
     started = time.perf_counter()
     for tried, epochs in enumerate(candidates):
-        report(sum(candidates[:tried]) / sum(candidates), f"Training for {epochs} epochs")
-        model = fasttext.train_supervised(str(training_file), epoch=epochs, seed=task.seed, verbose=0, **SETTINGS)
-        score = macro_f1(task.dev.labels, FastTextModel(model).probabilities(task.dev.texts).argmax(axis=1).tolist())
-        history.append({"epochs": epochs, "dev_macro_f1": score})
-        if best is None or score > best[0]:
-            best = (score, epochs, model)
+        report(Progress(sum(candidates[:tried]) / sum(candidates), f"Training for {epochs} epochs", [], history))
+        try:
+            trained = fasttext.train_supervised(str(training_file), epoch=epochs, **options)
+        except RuntimeError as error:  # its only one is "Encountered NaN"
+            raise DivergedError(f"Training diverged ({error}) Try another seed.") from error
+        model = FastTextModel(trained, lesson.task.classes)
+        score = float(lesson.on_dev(model.probabilities(lesson.dev.texts)))
+        if all(score > earlier["dev"] for earlier in history):
+            best, chosen_epochs = model, epochs
+        history.append({"epochs": epochs, "dev": score})
     rate = len(lines) * sum(candidates) / (time.perf_counter() - started)
-    assert best is not None
-    training_file.unlink()
-    best[2].save_model(str(folder / FILE))
-    return FastTextModel(best[2]), Fit(SETTINGS, history, best[1], rate)
+    return best, Fit(settings, [], history, chosen_epochs, rate)
 
 
-def _training_lines(task: Task) -> list[str]:
-    """Smaller classes are repeated to the size of the largest, since macro-F1 weighs all classes alike."""
-    by_class = defaultdict(list)
-    for text, label in zip(task.train.texts, task.train.labels, strict=True):
-        by_class[label].append(f"{LABEL}{label} {_line(text)}\n")
-    largest = max(map(len, by_class.values()))
-    lines = [line for of_class in by_class.values() for line in islice(cycle(of_class), largest)]
-    random.Random(task.seed).shuffle(lines)  # fastText reads its file in order
+def _training_lines(lesson: Lesson) -> list[str]:
+    texts = [as_line(text) for text in lesson.train.texts]
+    if lesson.task.is_score:
+        # Of a line's several labels, fastText takes one at random each time.
+        labels = (" ".join(f"{LABEL}{label}" for label in np.flatnonzero(votes)) for votes in lesson.train.votes)
+        lines = [f"{own} {text}\n" for own, text in zip(labels, texts, strict=True)]
+    else:
+        by_class = defaultdict(list)
+        for text, label in zip(texts, lesson.train.truth, strict=True):
+            by_class[label].append(f"{LABEL}{label} {text}\n")
+        # Smaller classes are repeated to the size of the largest, since macro-F1 weighs all classes alike.
+        largest = max(map(len, by_class.values()))
+        lines = [line for of_class in by_class.values() for line in islice(cycle(of_class), largest)]
+    random.Random(lesson.seed).shuffle(lines)  # fastText reads its file in order
     return lines
-
-
-def _line(text: str) -> str:
-    return " ".join(_TOKEN.findall(fold(text)))

@@ -1,175 +1,210 @@
 """Fine-tune an encoder with simpletransformers' loop, fed and watched in a faster way."""
 
+import math
 import random
+import re
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
 from simpletransformers.classification import ClassificationArgs, ClassificationModel
+from torch.nn.functional import cross_entropy
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 
-from parlascope.errors import UserError
-from training.methods.encoder_model import MAX_TOKENS, EncoderModel, best_device
-from training.methods.metrics import macro_f1
-from training.methods.task import Fit, Report, Task
+from training.methods.batches import length_grouped
+from training.methods.checkpoints import Checkpoints
+from training.methods.devices import best_device, training_precision
+from training.methods.encoder_model import SAFELY, EncoderModel, loading, revision_of
+from training.methods.mean_head import mean_logits, with_mean_head
+from training.methods.recipes import recipe_for
+from training.methods.task import DivergedError, Fit, Lesson, Progress, Report
 from training.methods.used_rows import only_used_rows
 
-# The ParlaSent paper's rate and batch.
-LEARNING_RATE, BATCH_SIZE = 4e-5, 8
-DEFAULT_EPOCHS = 3
-# Sentences are sorted by length within this many batches: enough to save padding, few enough to stay random.
-BATCHES_A_POOL = 50
+LOSSES_AN_EPOCH = 10
 
 
 class FastClassificationModel(ClassificationModel):
-    """simpletransformers' optimiser, schedule and loop, with unpadded batches and a compact embedding."""
+    """simpletransformers' loop, with unpadded batches, a compact embedding and soft labels. It can be resumed."""
 
-    def __init__(self, base: str, task: Task, scratch: Path, report: Report) -> None:
-        transformers.set_seed(task.seed)  # simpletransformers would ignore a seed of 0
+    def __init__(self, base: str, lesson: Lesson, work: Path, report: Report) -> None:
+        recipe = recipe_for(base)
+        self.recipe = replace(recipe, epochs=lesson.epochs or recipe.epochs_for(len(lesson.train.texts)))
+        device, classes = best_device(), lesson.task.classes
+        self.precision = training_precision(device)
+        transformers.set_seed(lesson.seed)  # simpletransformers would ignore a seed of 0
         arguments = ClassificationArgs(
-            num_train_epochs=task.epochs or DEFAULT_EPOCHS,
-            learning_rate=LEARNING_RATE,
-            train_batch_size=BATCH_SIZE,
-            weight_decay=0.0,
             config={
-                "id2label": dict(enumerate(task.classes)),
-                "label2id": {name: number for number, name in enumerate(task.classes)},
+                "id2label": dict(enumerate(classes)),
+                "label2id": {name: number for number, name in enumerate(classes)},
                 "problem_type": "single_label_classification",
                 "trust_remote_code": False,
             },
+            fp16=self.precision == "float16",  # its loop then scales the gradients
+            scheduler="constant_schedule",  # see _before_step
+            train_custom_parameters_only=True,
             silent=True,
             logging_steps=0,
             save_steps=0,
             save_model_every_epoch=False,
-            tensorboard_dir=str(scratch),
+            tensorboard_dir=str(work),
         )
-        device = best_device()
-        super().__init__(
-            "auto",  # "bert" would give MiniLM the wrong tokenizer
-            base,
-            num_labels=len(task.classes),
-            args=arguments,
-            use_cuda=device == "cuda",
-            ignore_mismatched_sizes=True,
-            trust_remote_code=False,
-        )
+        with loading(base):
+            # The type "bert" would give MiniLM the wrong tokenizer.
+            options = {"num_labels": len(classes), "use_cuda": device == "cuda", "ignore_mismatched_sizes": True}
+            super().__init__("auto", base, args=arguments, **options, **SAFELY)
+        self.tokenizer.init_kwargs.pop("weights_only", None)
         self.device = device
         self.args.model_name = None  # or a folder named like base-5000 is taken for a finished checkpoint
-        self.encoder = EncoderModel(self.model.float().to(device), self.tokenizer)
-        self.task, self.report = task, report
-        self.history: list[dict[str, Any]] = []
-        self.training_seconds = 0.0
-        self._best_weights: dict[str, Any] = {}
-        self._losses: list[float] = []
+        self.encoder = EncoderModel(self.model, self.tokenizer)
+        self.lesson, self.report, self.work = lesson, report, work
+        self.checkpoints = Checkpoints(work)
+        self.encoded = self.encoder.encode(lesson.train.texts)
+        self.steps_an_epoch = math.ceil(len(self.encoded) / self.recipe.batch_size)
 
-    def fit(self, scratch: Path) -> None:
-        """Train, and keep the weights of the epoch that did best on dev."""
-        encoded = self.encoder.encode(self.task.train.texts)
-        ids = chain([self.tokenizer.pad_token_id], *encoded, *self.encoder.encode(self.task.dev.texts))
-        with only_used_rows(self.model, ids):
-            names = {name for name, _ in self.model.named_parameters()}
-            self.args.custom_parameter_groups = [{"params": names, "weight_decay": 0.0, "fused": True}]
-            self.args.train_custom_parameters_only = True
-            self.train(_Epochs(self, encoded), str(scratch), show_running_loss=False)
-            self.model.load_state_dict(self._best_weights)
+        self.history: list[dict[str, float]] = []
+        self.losses: list[list[float]] = []
+        self.training_seconds = 0.0
+        self._step = 0
+        self._recent_losses: list[float] = []
+        self._optimizer: Any = None
+        self._optimizer_state: dict[str, Any] | None = None
+
+    def fit(self) -> None:
+        """Train what is left to train, and keep the weights of the epoch that did best on dev."""
+        ids = chain([self.tokenizer.pad_token_id], *self.encoded, *self.encoder.encode(self.lesson.dev.texts))
+        with (
+            only_used_rows(self.model, ids),
+            with_mean_head(self.model),
+            register_optimizer_step_pre_hook(self._before_step),
+        ):
+            self._resume()
+            self.args.custom_parameter_groups = self._parameter_groups()
+            self.args.num_train_epochs = self.recipe.epochs - len(self.history)
+            self.train(_Epochs(self), str(self.work), show_running_loss=False)
+            self._optimizer = None
+            self.model.load_state_dict(self.checkpoints.load("best"))
 
     @property
-    def best(self) -> dict[str, Any]:
-        return max(self.history, key=lambda epoch: epoch["dev_macro_f1"])
+    def best(self) -> dict[str, float]:
+        return max(self.history, key=lambda epoch: epoch["dev"])
 
-    def end_epoch(self) -> None:
-        predicted = self.encoder.probabilities(self.task.dev.texts).argmax(axis=1).tolist()
-        score = macro_f1(self.task.dev.labels, predicted)
-        self.history.append({"epochs": len(self.history) + 1, "loss": fmean(self._losses), "dev_macro_f1": score})
-        self._losses.clear()
+    def epoch(self) -> Iterator[list[int]]:
+        # Each epoch has its own seed, so that a resumed run ends exactly as an unbroken one.
+        chance = random.Random(f"{self.lesson.seed} {len(self.history)}")
+        torch.manual_seed(chance.getrandbits(32))
+        for batch in length_grouped([len(ids) for ids in self.encoded], self.recipe.batch_size, chance):
+            self._report()
+            started = time.perf_counter()
+            yield batch
+            self.training_seconds += time.perf_counter() - started
+            self._step += 1
+            if (
+                len(self._recent_losses) * LOSSES_AN_EPOCH >= self.steps_an_epoch
+                or not self._step % self.steps_an_epoch
+            ):
+                self.losses.append([self._step / self.steps_an_epoch, fmean(self._recent_losses)])
+                self._recent_losses.clear()
+        self._end_epoch()
+
+    def _end_epoch(self) -> None:
+        score = self.lesson.on_dev(self.encoder.probabilities(self.lesson.dev.texts))
+        self.history.append({"epochs": len(self.history) + 1, "dev": float(score)})
         if self.best is self.history[-1]:
-            self._best_weights = {name: weight.to("cpu", copy=True) for name, weight in self.model.state_dict().items()}
+            self.checkpoints.save("best", self.model.state_dict())
+        if len(self.history) < self.recipe.epochs:
+            so_far = {"history": self.history, "losses": self.losses, "seconds": self.training_seconds}
+            states = {"weights": self.model.state_dict(), "optimizer": self._optimizer.state_dict()}
+            self.checkpoints.save("last", so_far | states)
 
-    def _get_inputs_dict(self, batch: tuple[list[list[int]], list[int]]) -> dict[str, Any]:
-        inputs = self.encoder.pad(batch[0])
-        return inputs | {"labels": inputs["input_ids"].new_tensor(batch[1])}
+    def _resume(self) -> None:
+        if last := self.checkpoints.load("last"):
+            self.model.load_state_dict(last["weights"])
+            self.history, self.losses, self.training_seconds = last["history"], last["losses"], last["seconds"]
+            self._step, self._optimizer_state = len(self.history) * self.steps_an_epoch, last["optimizer"]
 
-    def _calculate_loss(self, *arguments: Any, **keywords: Any) -> Any:
-        outputs = super()._calculate_loss(*arguments, **keywords)
-        if not outputs[0].isfinite():
-            raise UserError("Training diverged: the loss is no longer a number. Try another seed or base model.")
-        self._losses.append(outputs[0].item())
-        return outputs
+    def _report(self) -> None:
+        steps = self.steps_an_epoch * self.recipe.epochs
+        stage = f"Epoch {len(self.history) + 1} of {self.recipe.epochs}"
+        if self.history:
+            stage += f"; best dev {self.lesson.task.measure_name} so far {self.best['dev']:.3f}"
+        seconds_left = self.training_seconds / self._step * (steps - self._step) if self._step else None
+        self.report(Progress(self._step / steps, stage, self.losses, self.history, seconds_left))
+
+    def _parameter_groups(self) -> list[dict[str, Any]]:
+        """There is no weight decay, which `only_used_rows` relies on."""
+        recipe, layers = self.recipe, self.model.config.num_hidden_layers
+        by_factor = defaultdict(set)
+        for name, _ in self.model.named_parameters():
+            if layer := re.search(r"\.layers?\.(\d+)\.", name):
+                factor = recipe.layer_decay ** (layers - 1 - int(layer[1]))
+            elif name.startswith(f"{self.model.base_model_prefix}.") and ".pooler." not in name:
+                factor = recipe.layer_decay**layers if "embeddings" in name else 1
+            else:
+                factor = recipe.head_factor
+            by_factor[factor].add(name)
+        return [
+            {"params": names, "lr": recipe.learning_rate * factor, "weight_decay": 0.0, "fused": True}
+            for factor, names in by_factor.items()
+        ]
+
+    def _before_step(self, optimizer: Any, *_: object) -> None:
+        """The loop makes its own optimiser and always begins its schedule anew, so we reach both from here."""
+        self._optimizer = optimizer
+        if self._optimizer_state:
+            optimizer.load_state_dict(self._optimizer_state)
+            self._optimizer_state = None
+        steps = self.steps_an_epoch * self.recipe.epochs
+        rising = (self._step + 1) / (steps * self.recipe.warm_up)
+        falling = (steps - self._step) / (steps * (1 - self.recipe.warm_up))
+        for group in optimizer.param_groups:
+            group["lr"] = group["initial_lr"] * min(rising, falling, 1)
+
+    def _get_inputs_dict(self, batch: list[int]) -> dict[str, Any]:
+        votes = torch.tensor(self.lesson.train.votes[batch], dtype=torch.float32, device=self.device)
+        return self.encoder.pad([self.encoded[index] for index in batch]) | {"labels": votes}
+
+    def _calculate_loss(self, model: Any, inputs: dict[str, Any], **_: object) -> tuple[torch.Tensor]:
+        votes = inputs.pop("labels")
+        is_mixed = self.precision != "float32"
+        with torch.autocast(self.device, getattr(torch, self.precision) if is_mixed else None, enabled=is_mixed):
+            outputs = model(**inputs, output_hidden_states=True)
+        loss = cross_entropy(outputs.logits.float(), votes)
+        if not loss.isfinite():
+            raise DivergedError("Training diverged: the loss is no longer a number. Try another seed or base model.")
+        self._recent_losses.append(loss.item())
+        helping = mean_logits(model, outputs.hidden_states[-1], inputs["attention_mask"])
+        return (loss + self.recipe.mean_head_weight * cross_entropy(helping, votes),)
 
 
 class _Epochs:
-    """Stands in for the DataLoader. Each pass over it is an epoch of batches of similar length."""
+    """Stands in for the DataLoader. Each pass over it is an epoch."""
 
-    def __init__(self, trainer: FastClassificationModel, encoded: list[list[int]]) -> None:
-        self._trainer, self._encoded = trainer, encoded
-        self._chance = random.Random(trainer.task.seed)
+    def __init__(self, trainer: FastClassificationModel) -> None:
+        self._trainer = trainer
 
     def __len__(self) -> int:
-        return -(-len(self._encoded) // BATCH_SIZE)
+        return self._trainer.steps_an_epoch
 
-    def __iter__(self) -> Iterator[tuple[list[list[int]], list[int]]]:
-        trainer, labels = self._trainer, self._trainer.task.train.labels
-        finished, epochs = len(trainer.history), trainer.args.num_train_epochs
-        stage = f"Epoch {finished + 1} of {epochs}"
-        if trainer.history:
-            stage += f"; best dev macro-F1 so far {trainer.best['dev_macro_f1']:.3f}"
-        started = time.perf_counter()
-        for step, batch in enumerate(self._batches()):
-            trainer.report((finished + step / len(self)) / epochs, stage)
-            yield [self._encoded[index] for index in batch], [labels[index] for index in batch]
-        trainer.training_seconds += time.perf_counter() - started
-        trainer.end_epoch()
-
-    def _batches(self) -> list[list[int]]:
-        shuffled = self._chance.sample(range(len(self._encoded)), len(self._encoded))
-        batches = []
-        for pool in _pieces(shuffled, BATCH_SIZE * BATCHES_A_POOL):
-            batches += _pieces(sorted(pool, key=lambda index: len(self._encoded[index])), BATCH_SIZE)
-        self._chance.shuffle(batches)
-        return batches
+    def __iter__(self) -> Iterator[list[int]]:
+        return self._trainer.epoch()
 
 
-def fit(base: str, task: Task, folder: Path, scratch: Path, report: Report) -> tuple[EncoderModel, Fit]:
-    """Leaves a standard Hugging Face folder, whose labels are the classes' names."""
-    trainer = _load(base, task, scratch, report)
-    trainer.fit(scratch)
-    trainer.tokenizer.model_max_length = min(MAX_TOKENS, trainer.tokenizer.model_max_length)
-    trainer.model.save_pretrained(folder)
-    trainer.tokenizer.save_pretrained(folder)
-    epochs = len(trainer.history)
-    settings = {
-        "learning_rate": LEARNING_RATE,
-        "batch_size": BATCH_SIZE,
+def fit(base: str, lesson: Lesson, work: Path, report: Report) -> tuple[EncoderModel, Fit]:
+    """If `work` has the checkpoints of an earlier call with the same lesson, this one goes on from there."""
+    trainer = FastClassificationModel(base, lesson, work, report)
+    trainer.fit()
+    settings = asdict(trainer.recipe) | {
         "max_tokens": trainer.tokenizer.model_max_length,
         "device": trainer.device,
-        "base_revision": _revision(base),
+        "precision": trainer.precision,
+        "base_revision": revision_of(base),
     }
-    rate = len(task.train.texts) * epochs / trainer.training_seconds
-    return trainer.encoder, Fit(settings, trainer.history, trainer.best["epochs"], rate)
-
-
-def _load(base: str, task: Task, scratch: Path, report: Report) -> FastClassificationModel:
-    try:
-        trainer = FastClassificationModel(base, task, scratch, report)
-    except (OSError, ValueError) as error:
-        advice = "Check its name on huggingface.co and this machine's connection, or give a folder that holds it."
-        raise UserError(f"The model “{base}” could not be loaded. {advice} ({str(error).splitlines()[0]})") from error
-    tokenizer = trainer.tokenizer
-    # Without its vocabulary file, transformers quietly makes a tokenizer that knows no word.
-    if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1 or tokenizer.pad_token_id is None:
-        raise UserError(f"The model “{base}” has no usable tokenizer. It must be an encoder such as BERT or XLM-R.")
-    return trainer
-
-
-def _revision(base: str) -> str | None:
-    """The commit that a hub name stood for, which names its folder in the cache."""
-    cached = None if Path(base).is_dir() else try_to_load_from_cache(base, "config.json")
-    return Path(cached).parent.name if isinstance(cached, str) else None
-
-
-def _pieces(indices: list[int], size: int) -> list[list[int]]:
-    return [indices[start : start + size] for start in range(0, len(indices), size)]
+    rate = len(trainer.encoded) * len(trainer.history) / trainer.training_seconds
+    return trainer.encoder, Fit(settings, trainer.losses, trainer.history, int(trainer.best["epochs"]), rate)

@@ -1,39 +1,93 @@
-"""What both kinds of model are given, and what they give back."""
+"""What a model is asked to learn, and what its training gives back."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parlascope.errors import UserError
+from training.methods import metrics
+
 FASTTEXT = "fasttext"
+SCORE = "score"
+# What tells the kinds of model folder apart. One with neither is a plain Hugging Face classifier.
+FASTTEXT_FILE, REGISTERED_FILE = "fasttext.json", "registered.json"
 
 Probabilities = NDArray[np.float64]
-Report = Callable[[float, str], None]
+
+
+class DivergedError(UserError):
+    """Training has produced numbers that are none."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Classes at one level of a scheme, or the score.
+
+    A score model has a class for each of the scheme's labels, and answers with the mean of their places from 0,
+    weighted by their probabilities. So it is trained, calibrated and stored like any other.
+    """
+
+    name: str
+    classes: list[str]
+
+    @property
+    def is_score(self) -> bool:
+        return self.name == SCORE
+
+    @property
+    def measure_name(self) -> str:
+        return "R²" if self.is_score else "macro-F1"
+
+    def answers(self, probabilities: Probabilities) -> NDArray[Any]:
+        return probabilities @ np.arange(len(self.classes)) if self.is_score else probabilities.argmax(axis=1)
+
+    def measure(self, truth: NDArray[Any], answers: NDArray[Any], counts: NDArray[Any] | None = None) -> Any:
+        """Higher is better. `counts` has a row for each bootstrap resample."""
+        return (metrics.r_squared if self.is_score else metrics.macro_f1)(truth, answers, counts)
 
 
 @dataclass(frozen=True)
 class Examples:
     texts: list[str]
-    labels: list[int]
+    truth: NDArray[Any]  # the final class's number, or the score
+    votes: Probabilities  # each class's share of the annotators' labels
 
 
 @dataclass(frozen=True)
-class Task:
+class Lesson:
     """There is no test split here, so it cannot steer anything."""
 
-    classes: list[str]
+    task: Task
     train: Examples
     dev: Examples
     seed: int
     epochs: int | None = None
 
+    def on_dev(self, probabilities: Probabilities) -> float:
+        return self.task.measure(self.dev.truth, self.task.answers(probabilities))
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: float
+    stage: str
+    losses: list[list[float]]  # pairs of the epoch, with its fraction, and the loss about then
+    history: list[dict[str, float]]
+    seconds_left: float | None = None
+
+
+Report = Callable[[Progress], None]
+
 
 @dataclass(frozen=True)
 class Fit:
     settings: dict[str, Any]
-    history: list[dict[str, Any]]  # dev macro-F1 for each number of epochs that was tried
+    losses: list[list[float]]
+    history: list[dict[str, float]]  # "dev", the task's measure, for each number of "epochs" that was tried
     chosen_epochs: int
     sentences_a_second: float
 
@@ -41,3 +95,8 @@ class Fit:
 class Model(Protocol):
     def probabilities(self, texts: list[str]) -> Probabilities:
         """A row for each text and a column for each class."""
+
+    def soften(self, temperature: float) -> None:
+        """Divide the logits by this from now on, also in what `save` writes."""
+
+    def save(self, folder: Path) -> None: ...

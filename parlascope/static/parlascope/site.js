@@ -9,7 +9,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 }
 
 // An upload can take minutes, and a second click would start it again.
-for (const form of document.querySelectorAll("form[enctype]")) {
+for (const form of document.querySelectorAll("form[enctype]:not([data-downloads])")) {
   const button = form.querySelector("button");
   const caption = button.textContent;
   form.addEventListener("submit", () => {

@@ -1,0 +1,53 @@
+"""From labels to findings, as a researcher clicks through it."""
+
+import re
+
+from playwright.sync_api import expect
+
+from annotation.models import Assignment
+from tests.browser.test_every_page import LOOKS, faults_of
+from tests.support import draw_study
+
+
+def test_an_experiment_and_a_scored_corpus_are_each_one_form_away(server, new_page, cast, corpus):
+    draw_study(corpus, cast.lead, size=300)
+    for stratum, label in {"negative": "Negative", "positive": "Positive", "neither": "P_Neutral"}.items():
+        Assignment.objects.filter(item__stratum=stratum).update(label=label)
+    page, faults = new_page(server, cast.lead, **LOOKS["wide"]), []
+
+    def arrive(heading):
+        expect(page.get_by_role("heading", name=heading).first).to_be_visible(timeout=90_000)
+        page.wait_for_load_state()
+        for look, options in reversed(LOOKS.items()):
+            page.set_viewport_size(options["viewport"])
+            faults.extend(faults_of(page, f"{look}-{re.sub(r'[^a-z]+', '-', heading.lower())}"))
+
+    page.goto("/models/")
+    page.get_by_role("link", name="Run an experiment").click()
+    page.get_by_label("Name", exact=True).fill("Baseline")
+    page.get_by_label("Multilingual MiniLM").uncheck()
+    page.get_by_label("Seeds").fill("2")
+    page.get_by_role("button", name="Start the experiment").click()
+    arrive("Every run")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="LaTeX").first.click()
+    assert r"fastText & 2 &" in download.value.path().read_text()
+
+    page.get_by_role("link", name="train a model").click()
+    page.get_by_label("Name", exact=True).fill("Quick")
+    page.get_by_label("fastText: the baseline").check()
+    page.get_by_role("button", name="Start training").click()
+    page.get_by_role("link", name="Score a corpus").click(timeout=90_000)
+    page.get_by_role("link", name="Small").click()
+    page.get_by_label("Per cent of them").fill("50")
+    page.keyboard.press("Tab")
+    expect(page.locator("#estimate")).to_contain_text("a random 50% of all sentences")
+    page.get_by_role("button", name="Start scoring").click()
+    page.get_by_label("Compare").select_option("Parties", timeout=90_000)
+    page.get_by_role("button", name="Show").click()
+    count = page.locator("#points a").first.inner_text()
+    page.locator("#points a").first.click()
+    expect(page.get_by_text(f"{count} of the sentences not from the chair")).to_be_visible()
+    page.get_by_role("link", name="Corrected shares").click()
+    arrive("The sentences that the sample was drawn from")
+    assert faults == []

@@ -1,0 +1,142 @@
+import io
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+
+from annotation.datasets import freeze
+from annotation.later_rounds import order_validation_round
+from parlascope.corpus.search import Filters
+from parlascope.errors import UserError
+from parlascope.jobs import services
+from parlascope.jobs.models import Job
+from tests.support import import_corpus, label_all, run, sentences_of, work_through, write_jsonl
+from tests.training.conftest import train
+from training import estimating, exploring, scoring
+from training.fitting import training_material
+from training.methods.stored_model import load_model
+from training.methods.trends import Question, Selection
+from training.models import ScoredCorpus
+from training.uncertain import order_uncertain_round
+
+
+@pytest.fixture
+def classifier(dataset):
+    return train(dataset, "fasttext", epochs=10)
+
+
+def score(classifier, corpus, *choices):
+    scored = scoring.Request(classifier, corpus, *choices).begin(None, None)
+    run(scoring.order_scoring(scored))
+    return ScoredCorpus.objects.get(pk=scored.pk)
+
+
+def rows_of(scored):
+    return pl.concat(exploring.sentence_rows(scored))
+
+
+def test_a_stopped_scoring_goes_on_and_every_sentence_gets_its_own_scores(
+    classifier, corpus, client, cast, monkeypatch
+):
+    monkeypatch.setattr(scoring, "SECONDS_A_SHARD", scoring.Request(classifier, corpus).chosen["seconds"][-1] / 3.5)
+    client.force_login(cast.lead)
+    url = f"/models/{classifier.pk}/score/{corpus.pk}/"
+    assert f"{sentences_of(corpus).height:,} sentences will take under a minute" in client.get(url).text
+    client.post(url, {"percent": 100, "seed": 1})
+    work_through(most=3)
+    services.cancel(Job.objects.get(kind="scoring"))
+    scored = ScoredCorpus.objects.get()
+    assert "2 of 4 shards are done" in client.get(scored.get_absolute_url()).text
+    assert client.get(f"/models/scores/{scored.pk}/download/sentences.csv").status_code == 404
+    client.post(scored.get_absolute_url())
+    work_through()
+    assert Job.objects.filter(kind="scoring-shard", state="done").count() == 4
+
+    rows = pl.read_parquet(io.BytesIO(client.get(f"/models/scores/{scored.pk}/download/sentences.parquet").getvalue()))
+    assert rows["sentence"].equals(sentences_of(corpus)["sentence"])
+    expected = load_model(classifier.path).probabilities(rows["sentence"].to_list())
+    assert rows.select("^p_.*$").to_numpy() == pytest.approx(expected, abs=1e-6)
+    assert rows["sentiment"].to_numpy() == pytest.approx(expected[:, 2] - expected[:, 0], abs=1e-6)
+    speeches = pl.read_csv(client.get(f"/models/scores/{scored.pk}/download/speeches.csv").getvalue())
+    assert speeches.height == rows["speech"].n_unique()
+    assert (speeches["share_Negative"] * speeches["sentences"]).sum() == pytest.approx(
+        (rows["label"] == "Negative").sum()
+    )
+
+
+def test_a_random_share_of_a_filtered_part_is_the_same_for_a_seed(classifier, corpus):
+    selection = Selection(Filters(start=date(2000, 1, 1), without_chair=True))
+    whole = sentences_of(corpus).filter(pl.col("date") >= date(2000, 1, 1), ~pl.col("is_chair"))
+    one, same, other = (scoring.Request(classifier, corpus, selection, 50, seed).chosen["row"] for seed in (1, 1, 2))
+    assert (one.equals(same), one.equals(other), len(one) / whole.height) == (True, False, pytest.approx(0.5, abs=0.06))
+    scored = score(classifier, corpus, selection, 50)
+    assert rows_of(scored).join(whole, on=["speech", "position"], how="anti").is_empty()
+    assert "stand for other sentences" in scored.estimates[0]["problem"]
+    with pytest.raises(UserError, match="nothing to score among sentences with “zebra”"):
+        scoring.Request(classifier, corpus, Selection(keyword="zebra"))
+
+
+def test_a_trend_is_the_mean_of_the_sentences_that_its_point_leads_to(classifier, corpus, client, cast):
+    scored = score(classifier, corpus)
+    client.force_login(cast.lead)
+    query = "?group_by=party&per=year&measure=Negative&without_chair=on"
+    points = client.get(scored.get_absolute_url() + query).context["points"]
+    members = rows_of(scored).filter(~pl.col("is_chair"))
+    expected = members.group_by("party", pl.col("date").dt.strftime("%Y")).agg((pl.col("label") == "Negative").mean())
+    assert {(each["group"], each["period"]): each["mean"] for each in points} == pytest.approx(
+        {(party, year): mean for party, year, mean in expected.rows()}
+    )
+    point = min(points, key=lambda each: each["sentences"])
+    page = client.get(f"/models/scores/{scored.pk}/sentences/{query}&group={point['group']}&period={point['period']}")
+    assert np.mean([line["label"] == "Negative" for line in page.context["lines"]]) == pytest.approx(point["mean"])
+    assert {(line["party"], str(line["date"].year)) for line in page.context["lines"]} == {
+        (point["group"], point["period"])
+    }
+
+
+def test_neighbours_of_a_keyword_stay_in_their_speech_and_another_language_is_unvalidated(classifier, tmp_path):
+    speeches = [{"text": "Eins da. Zwei da. Drei da. Vier Zoll."}, {"text": "Fünf da. Sechs da."}]
+    scored = score(classifier, import_corpus("German", write_jsonl(tmp_path, "de.jsonl", speeches), language="de"))
+    found = pl.concat(Question(Selection(keyword="zoll", neighbours=2), "gender").sentences(scored.scores, "sentence"))
+    assert found["sentence"].to_list() == ["Zwei da.", "Drei da.", "Vier Zoll."]
+    assert set(found.select("group", "period").rows()) == {("Unknown", "Undated")}
+    assert (scored.is_validated, set(rows_of(scored)["validated"])) == (False, {False})
+    assert "unvalidated" in exploring.marks_of(scored)
+
+
+def test_labels_correct_the_shares_of_their_own_frame(classifier, corpus, dataset):
+    scored, study = score(classifier, corpus), dataset.study
+    (from_test,) = scored.estimates
+    assert from_test["labelled"] == dataset.sizes["test"]
+    assert from_test["frame_sentences"] == study.first_sample().funnel["steps"][-2]["total"]
+
+    run(order_validation_round(study, corpus.current, 60, 1, [study.coders.first()], 1))
+    label_all(study, lambda _: "Negative")  # against the model, which mostly says otherwise
+    run(estimating.order_estimates(scored))
+    about_all = ScoredCorpus.objects.get().estimates[0]
+    rows, negative = rows_of(scored), about_all["shares"][0]
+    texts = list(study.items.filter(round__purpose="validation").values_list("text", flat=True))
+    answered = (load_model(classifier.path).probabilities(texts).argmax(axis=1) == 0).mean()
+    assert (about_all["frame_sentences"], about_all["labelled"]) == (rows.height, 60)
+    assert negative["raw"] == pytest.approx((rows["label"] == "Negative").mean())
+    assert negative["corrected"] == pytest.approx(min(1, negative["raw"] + 1 - answered))
+    assert negative["raw"] < negative["low"] < negative["corrected"]
+
+
+def test_the_next_round_has_the_least_certain_sentences_and_they_only_ever_train(classifier, corpus, dataset):
+    scored, study = score(classifier, corpus), dataset.study
+    known = set(study.items.values_list("text", flat=True))
+    run(order_uncertain_round(scored, study, 40, list(study.coders.all()), 2))
+    chosen = set(study.items.filter(round__purpose="uncertain").values_list("text", flat=True))
+    rows = rows_of(scored).filter(~pl.col("is_chair"), pl.col("words") >= 4, ~pl.col("sentence").is_in(known))
+    ranked = np.sort(rows.select("^p_.*$").to_numpy())
+    margins, is_chosen = ranked[:, -1] - ranked[:, -2], rows["sentence"].is_in(chosen).to_numpy()
+    assert len(chosen - known) == 40
+    assert margins[is_chosen].max() <= margins[~is_chosen].min()
+
+    label_all(study)
+    later = freeze(study)
+    assert set(later.rows().filter(purpose="uncertain")["split"]) == {"train"}
+    assert set(training_material(later, None, split=1).rows.filter(purpose="uncertain")["split"]) == {"train"}
+    assert score(train(later, "fasttext", "Next", epochs=1), corpus).estimates[0]["labelled"] == dataset.sizes["test"]

@@ -1,0 +1,75 @@
+"""Check what a model is to start from: its base, and fastText's word vectors."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from parlascope.corpus.models import Corpus, CorpusVersion
+from parlascope.downloads import write_file
+from parlascope.errors import FileError, UserError
+from parlascope.jobs.attempt import Attempt
+from parlascope.provenance import file_sha256
+from training.methods import word_vectors
+from training.methods.recipes import PRESETS
+from training.methods.task import FASTTEXT
+from training.models import FORMAT
+
+HUB_ID = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+MAX_EPOCHS = 200
+
+# Where vectors come from: a "title", and a "file" or "corpus_versions". Once made, they are "kept" at a path.
+VectorSource = dict[str, Any]
+
+
+def check_base(base: str, *, may_be_folder: bool) -> str:
+    base = base.strip()
+    for name, preset in PRESETS.items():
+        if base.lower() == preset.short:
+            return name
+    folder = Path(base).expanduser()
+    if may_be_folder and base and folder.is_dir():
+        if not (folder / "config.json").is_file():
+            raise UserError(f"The folder {base} is not a Hugging Face model: it has no config.json.")
+        return str(folder.resolve())
+    if not HUB_ID.fullmatch(base := base.removeprefix("https://huggingface.co/")):
+        alternative = ", nor a folder" if may_be_folder else ""
+        raise UserError(f"“{base}” is neither fasttext, nor a name such as FacebookAI/xlm-roberta-base{alternative}.")
+    return base
+
+
+def check_vectors(bases: Sequence[str], file: Path | None, corpora: Sequence[Corpus]) -> VectorSource | None:
+    if not (file or corpora):
+        return None
+    if FASTTEXT not in bases:
+        raise UserError("Word vectors are for fastText only. An encoder brings its own.")
+    if file and corpora:
+        raise UserError("Give either a file of vectors or corpora to learn them from, not both.")
+    if file:
+        if not file.is_file():
+            raise FileError(str(file), "there is no such file.")
+        return {"title": file.name, "file": str(file.absolute())}
+    versions = sorted({corpus.current.pk for corpus in corpora})
+    return {"title": ", ".join(corpus.name for corpus in corpora), "corpus_versions": versions}
+
+
+def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
+    """Read or learn the vectors, unless an earlier job has."""
+    if "kept" in source:
+        return source
+    versions = CorpusVersion.objects.filter(pk__in=source.get("corpus_versions", [])).order_by("pk")
+    origin = file_sha256(Path(source["file"])) if "file" in source else [version.parts for version in versions]
+    place = f"word-vectors/{hashlib.sha256(repr((FORMAT, origin)).encode()).hexdigest()}.vec"
+    if not (path := settings.HOME / place).exists():
+        if "file" in source:
+            attempt.report(0.01, f"Reading {source['title']}", now=True)
+            words, vectors = word_vectors.read_vectors(Path(source["file"]))
+        else:
+            stage = attempt.stage(0.01, 0.7, f"Learning word vectors from {source['title']}")
+            words, vectors = word_vectors.learn_vectors([each.store for each in versions], attempt.scratch, stage)
+        path.parent.mkdir(exist_ok=True)
+        write_file(word_vectors.vector_lines(words, vectors), path)
+    return {"title": source["title"], "kept": place}

@@ -1,0 +1,164 @@
+"""Make a classifier: train one, or register one that somebody else has trained."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from django.template.loader import render_to_string
+
+from annotation.models import Dataset
+from parlascope.errors import UserError, listing
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from parlascope.names import new_name
+from parlascope.provenance import library_versions
+from training import fitting
+from training.bases import VectorSource, keep_vectors
+from training.evaluating import describe_evaluation, examine, seen_digests, without_seen
+from training.methods.material import Material, material_for, whole_task
+from training.methods.runs import Tested, with_probabilities
+from training.methods.stored_model import load_model
+from training.methods.task import FASTTEXT, Model
+from training.models import SEEN_TEXTS_FILE, Classifier
+
+COLLAPSED = "The run collapsed: the model gives the same answer to every dev sentence. Do not use it."
+UNKNOWN_PAST = (
+    "Parlascope cannot tell what this model was trained on. If it saw these sentences, its scores are too good."
+)
+
+
+def order_training(
+    name: str,
+    dataset: Dataset,
+    base: str,
+    seed: int = 1,
+    epochs: int | None = None,
+    task: str | None = None,
+    vectors: VectorSource | None = None,
+    language: str | None = None,
+) -> JobOrder:
+    """`base` and `vectors` have passed their checks in bases.py."""
+    name = new_name(Classifier.objects.all(), name)
+    task = fitting.training_material(dataset, task).task.name
+    params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": language}
+    params |= {"seed": seed, "epochs": epochs, "vectors": vectors}
+    return JobOrder("model-train", f"Train the model “{name}”", params, f"The model “{name}”")
+
+
+def run_training(attempt: Attempt) -> None:
+    params = attempt.params
+    material = fitting.training_material(Dataset.objects.get(pk=params["dataset"]), params["task"])
+    vectors = params["vectors"] and keep_vectors(attempt, params["vectors"])
+    trained = fitting.train(attempt, material, params["base"], params["seed"], params["epochs"], vectors)
+    advice = f"{COLLAPSED} Train again with another seed, more epochs or more labels."
+    classifier = Classifier(
+        seed=params["seed"],
+        fit=trained.fit,
+        temperature=trained.temperature,
+        warnings=material.warnings + [advice] * trained.is_collapsed,
+        libraries=fitting.libraries_of(params["base"]),
+    )
+    folder, is_collapsed = _saved(attempt, trained.model), trained.is_collapsed
+    del trained  # or the model would be in memory twice
+    seen = material.rows.filter(pl.col("split") != "test")["digest"]
+    _publish(attempt, classifier, folder, material, seen, is_collapsed)
+
+
+def order_registration(
+    name: str,
+    dataset: Dataset,
+    base: str,
+    task: str | None = None,
+    meanings: Iterable[str] = (),
+    is_score: bool = False,
+    language: str | None = None,
+) -> JobOrder:
+    """Each of `meanings` reads LABEL=CLASS."""
+    name = new_name(Classifier.objects.all(), name)
+    if base == FASTTEXT:
+        raise UserError("Name a Hugging Face model that has been trained to classify sentiment.")
+    pairs = [re.split(r"\s*=\s*", line.strip()) for line in meanings if line.strip()]
+    if malformed := ["=".join(pair) for pair in pairs if len(pair) != 2]:
+        raise UserError(f"Write “{malformed[0]}” as the model's label, = and our class, such as LABEL_0=Negative.")
+    task = _registration_material(dataset, task).task.name
+    params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": language}
+    params |= {"meanings": pairs, "is_score": is_score}
+    return JobOrder("model-register", f"Register the model “{name}”", params, f"The model “{name}”")
+
+
+def run_registration(attempt: Attempt) -> None:
+    params, base = attempt.params, attempt.params["base"]
+    attempt.report(0.05, f"Loading {base}, which is downloaded the first time")
+    from training.methods.registered_model import register
+
+    dataset = Dataset.objects.get(pk=params["dataset"])
+    material = _registration_material(dataset, params["task"])
+    model = register(base, dataset.study.scheme, material.task, dict(params["meanings"]), params["is_score"])
+    attempt.report(0.5, "Calibrating and testing the model", now=True)
+    temperature, is_collapsed = fitting.calibrate(model, material.task, material.examples("dev"))
+    earlier = seen_digests(Path(base))
+    seen = pl.concat([earlier, material.part("dev")["digest"]])
+    if (material := without_seen(material, seen)).part("test").is_empty():
+        raise UserError(f"{dataset} has no test sentence that is new to the model.")
+    warnings = material.warnings + [UNKNOWN_PAST] * earlier.is_empty() + [COLLAPSED] * is_collapsed
+    if never := [name for name in material.task.classes if name not in model.meanings]:
+        warnings.append(f"The model has no label for {listing(never)}, and so never gives that answer.")
+    libraries = library_versions("transformers", "torch")
+    classifier = Classifier(is_registered=True, temperature=temperature, warnings=warnings, libraries=libraries)
+    _publish(attempt, classifier, _saved(attempt, model), material, seen, is_collapsed)
+
+
+def describe(classifier: Classifier) -> dict[str, Any]:
+    fields = ("name", "base", "classes", "seed", "dev", "fit", "temperature", "warnings", "libraries")
+    others = [each for each in classifier.evaluations.all() if each != classifier.own_evaluation]
+    return (
+        {"task": classifier.task_name, "registered": classifier.is_registered}
+        | describe_evaluation(classifier.own_evaluation)
+        | {field: getattr(classifier, field) for field in fields}
+        | {"other_tests": [describe_evaluation(each) for each in others]}
+    )
+
+
+def _registration_material(dataset: Dataset, task_name: str | None) -> Material:
+    scheme = dataset.study.scheme
+    task = whole_task(scheme, task_name)
+    if task.is_score:
+        raise UserError("A registered model is tested on classes. Choose those, even if the model gives a score.")
+    material = material_for(dataset.rows(), scheme, task, keeps_classes=True)
+    if material.part("test").is_empty() or material.part("dev").is_empty():
+        raise UserError(f"{dataset} needs dev sentences to calibrate a model, and test sentences to test it.")
+    return material
+
+
+def _saved(attempt: Attempt, model: Model) -> Path:
+    folder = attempt.scratch / "model"
+    folder.mkdir()
+    model.save(folder)
+    return folder
+
+
+def _publish(
+    attempt: Attempt, classifier: Classifier, folder: Path, material: Material, seen: pl.Series, is_collapsed: bool
+) -> None:
+    """The scores come from the saved folder, and so are those of the model that people will use."""
+    params, task, dev = attempt.params, material.task, material.part("dev")
+    classifier.name, classifier.base, classifier.created_by = params["name"], params["base"], attempt.owner
+    classifier.dataset = Dataset.objects.get(pk=params["dataset"])
+    classifier.task_name, classifier.classes = task.name, task.classes
+    model = load_model(folder)
+    on_dev = with_probabilities(dev, model.probabilities(dev["sentence"].to_list()))
+    classifier.dev = Tested(classifier.name, task, on_dev).summary()
+    examined = examine(attempt, classifier.name, model, material, classifier.dataset)
+    classifier.letters_a_second = examined.letters_a_second
+
+    seen.unique().sort().to_frame("sha256").write_csv(folder / SEEN_TEXTS_FILE)
+    card = render_to_string("training/model_card.md", {"classifier": classifier, "evaluation": examined.evaluation})
+    (folder / "README.md").write_text(card, encoding="utf-8")
+    classifier.folder = attempt.publish(folder, "models")
+    with attempt.finishing() as outcome:
+        new_name(Classifier.objects.all(), classifier.name)
+        classifier.save()
+        examined.save(classifier, is_collapsed=is_collapsed)
+        outcome.url, outcome.result = classifier.get_absolute_url(), {"model": classifier.name}

@@ -1,0 +1,56 @@
+"""What the commands of this app share: options, and the printing of reports."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from annotation.datasets import find_dataset, freeze
+from annotation.models import Dataset, Study
+from parlascope.console import print_table
+from parlascope.corpus.models import Corpus
+from parlascope.names import find_named
+from parlascope.text.languages import language_code
+from training import reports
+from training.bases import MAX_EPOCHS
+from training.methods.tables import Table
+from training.methods.trends import MOST_NEIGHBOURS
+from training.models import Report
+
+StudyName = Annotated[str, typer.Option("--study", help="The study whose labels are used.")]
+DatasetVersion = Annotated[int | None, typer.Option(help="A frozen version; by default the study is frozen now.")]
+Epochs = Annotated[int | None, typer.Option(min=1, max=MAX_EPOCHS, help="The most epochs to try.")]
+VectorFile = Annotated[Path | None, typer.Option(help="For fastText: a .vec or .vec.gz file to start from.")]
+VectorCorpora = Annotated[list[str] | None, typer.Option(help="For fastText: a corpus to learn vectors from.")]
+Language = Annotated[str | None, typer.Option(help="Of imported sentences, if their parliament does not tell.")]
+Keyword = Annotated[str, typer.Option(help="Only sentences with this word or phrase.")]
+Neighbours = Annotated[int, typer.Option(min=0, max=MOST_NEIGHBOURS, help="Sentences on each side of the keyword's.")]
+
+
+def dataset_of(study: str, version: int | None) -> Dataset:
+    source = find_named(Study.objects.live(), study)
+    return freeze(source) if version is None else find_dataset(source, version)
+
+
+def find_corpora(names: list[str] | None) -> list[Corpus]:
+    return [find_named(Corpus.objects.all(), name) for name in names or []]
+
+
+def language_of(typed: str | None) -> str | None:
+    return typed and language_code(typed)
+
+
+def print_result(table: Table, marks: str = "") -> None:
+    print(f"\n{table.title}{marks}")
+    print_table(table.headings, table.cells)
+    if table.note:
+        print(table.note)
+
+
+def print_report(report: Report, warnings: Sequence[str] = ()) -> None:
+    for table in reports.all_tables(report):
+        if not table.key.endswith("-shares"):
+            print_result(table, reports.marks_of(report))
+    for remark in [*warnings, *report.warnings, *report.dataset.notes]:
+        print(f"\n{remark}")

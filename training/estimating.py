@@ -1,0 +1,133 @@
+"""A scored corpus's class shares, corrected by each set of labelled sentences that can stand for a part of it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from django.utils import timezone
+
+from annotation.estimate_inputs import Labelled, frame_of_sample, from_test_split, from_validation_round
+from annotation.models import Dataset, Round, Study
+from parlascope.errors import UserError
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from training.evaluating import seen_digests
+from training.methods.material import ANNOTATORS, text_digest
+from training.methods.prevalence import Checked, class_shares
+from training.methods.stored_model import load_model
+from training.methods.tables import Table
+from training.methods.task import Model
+from training.models import ScoredCorpus
+
+FEWEST_LABELLED = 30  # below this, the interval's normal approximation fails
+
+
+def order_estimates(scoring: ScoredCorpus) -> JobOrder:
+    subject = f"The estimate for “{scoring}”"
+    return JobOrder("scoring-estimate", f"Correct the shares of “{scoring}”", {"scoring": scoring.pk}, subject)
+
+
+def run_estimates(attempt: Attempt) -> None:
+    scoring = ScoredCorpus.objects.get(pk=attempt.params["scoring"])
+    attempt.report(0.1, "Comparing the model with the labels")
+    estimates = list(_Estimator(scoring).estimates())
+    with attempt.finishing() as outcome:
+        ScoredCorpus.objects.filter(pk=scoring.pk).update(estimates=estimates, estimated_at=timezone.now())
+        outcome.url = scoring.get_absolute_url() + "estimates/"
+
+
+def estimate_table(number: int, estimate: dict[str, Any]) -> Table:
+    records = [
+        {"Class": share["class"], "Raw share": share["raw"], "Corrected share": share["corrected"]}
+        | {"Corrected share low": share["low"], "Corrected share high": share["high"]}
+        for share in estimate["shares"]
+    ]
+    title = f"Class shares among {estimate['frame']}, corrected by {estimate['source']}"
+    return Table.of(f"estimate-{number}", title, "In brackets is the 95% interval.", records)
+
+
+class _Estimator:
+    def __init__(self, scoring: ScoredCorpus) -> None:
+        self.scoring, self.classifier, self.version = scoring, scoring.classifier, scoring.version
+        self.scored = scoring.scores.scan().select("part", "row", "label").collect()
+        scheme = self.classifier.dataset.study.scheme
+        # Soft disagreements have no label at the finest level, so finer answers are reduced to the main classes.
+        is_finer = self.classifier.task.is_score or self.classifier.task_name == scheme.finest
+        self.level = scheme.main if is_finer else self.classifier.task_name
+        self.classes = scheme.classes(self.level)
+        reduction = scheme.reduction(self.level) if is_finer else {name: name for name in self.classes}
+        self.class_of_answer = np.array([self.classes.index(reduction[name]) for name in self.classifier.classes])
+
+    def estimates(self) -> Iterator[dict[str, Any]]:
+        """Each has a `problem` in place of `shares` if its labels cannot correct the model."""
+        studies = Study.objects.live().filter(pk__in=self.classifier.evaluations.values("dataset__study"))
+        rounds = Round.objects.filter(
+            study__in=studies, purpose=Round.Purpose.VALIDATION, sample__corpus_versions=self.version, deleted_at=None
+        )
+        for round_ in rounds:
+            source = f"the round “{round_.name}” of {round_.study}"
+            yield self._estimate(source, "all sentences", from_validation_round(round_), None)
+        for evaluation in self.classifier.evaluations.all():
+            dataset, labelled = evaluation.dataset, from_test_split(evaluation.dataset)
+            if labelled.sample is None or labelled.sample.corpus_versions.filter(pk=self.version.pk).exists():
+                frame = "the sentences that the sample was drawn from"
+                yield self._estimate(f"the test split of {dataset}", frame, labelled, dataset)
+
+    def _estimate(self, source: str, frame: str, labelled: Labelled, dataset: Dataset | None) -> dict[str, Any]:
+        missing = {name: getattr(labelled, name) for name in ("skipped", "unlabelled", "open_disagreements")}
+        described: dict[str, Any] = {"source": source, "frame": frame, "is_about_all": dataset is None, **missing}
+        try:
+            if labelled.problem:
+                raise UserError(labelled.problem)
+            checked = self._checked(labelled, dataset)
+            answers, frame_size = self._answers_in_frame(labelled, dataset)
+        except UserError as error:
+            return described | {"problem": str(error)}
+        shares = class_shares(np.bincount(answers, minlength=len(self.classes)), frame_size, checked)
+        return described | {
+            "frame_sentences": frame_size,
+            "labelled": len(checked.labels),
+            "shares": [{"class": name} | asdict(share) for name, share in zip(self.classes, shares, strict=True)],
+        }
+
+    def _checked(self, labelled: Labelled, dataset: Dataset | None) -> Checked:
+        rows = labelled.rows.filter(corpus=self.version.corpus.name)
+        if dataset:
+            # A validation round is drawn without regard to the model, so it keeps even texts that the model knows.
+            digests = pl.Series([text_digest(text) for text in rows["sentence"]], dtype=pl.String)
+            rows = rows.filter(~digests.is_in(seen_digests(self.classifier.path).implode()))
+        label = f"label_{self.level}"
+        if label not in rows.columns or rows[label].has_nulls() or set(rows[label]) - set(self.classes):
+            raise UserError("Some of these sentences have no final label among the model's classes.")
+        if rows.height < FEWEST_LABELLED:
+            raise UserError(
+                f"Only {rows.height} labelled sentences are from this corpus, and {FEWEST_LABELLED} are needed."
+            )
+        labels = rows[label].replace_strict(self.classes, range(len(self.classes))).to_numpy()
+        answers = self.class_of_answer[self._model.probabilities(rows["sentence"].to_list()).argmax(axis=1)]
+        if dataset is None:
+            return Checked(labels, answers, rows["weight"].to_numpy())
+        first = dataset.rows().filter(purpose=Round.Purpose.SAMPLE.value)
+        candidates = max(first.filter(pl.sum_horizontal(ANNOTATORS.is_not_null()) > 1).height, dataset.sizes["test"])
+        strata = rows[f"label_{dataset.study.scheme.main}"].to_numpy()
+        return Checked(labels, answers, rows["weight"].to_numpy(), strata, dataset.sizes["test"] / candidates)
+
+    def _answers_in_frame(self, labelled: Labelled, dataset: Dataset | None) -> tuple[np.ndarray, int]:
+        covers = self.scoring.selection["covers"]
+        if covers != "all" and not (dataset and covers == "members"):
+            raise UserError(f"Only {self.scoring.coverage} were scored, and these labels stand for other sentences.")
+        if dataset is None:
+            return self.class_of_answer[self.scored["label"].to_numpy()], self.version.summary["sentences"]
+        assert labelled.sample
+        frame = frame_of_sample(labelled.sample).filter(corpus_version=self.version.pk)
+        inside = self.scored.join(frame.select(pl.col("part", "row").cast(pl.UInt32)), on=["part", "row"], how="semi")
+        if inside.height < FEWEST_LABELLED:
+            raise UserError(f"Only {inside.height} of the sentences that the sample stands for were scored.")
+        return self.class_of_answer[inside["label"].to_numpy()], frame.height
+
+    @cached_property
+    def _model(self) -> Model:
+        return load_model(self.classifier.path)

@@ -1,0 +1,135 @@
+"""Test a model on a dataset, leaving out the sentences that it has learnt from."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from annotation.models import Dataset
+from parlascope.errors import UserError, listing
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from training.fitting import keep_predictions
+from training.languages import tested_languages
+from training.methods.material import Material, material_for, task_names, whole_task
+from training.methods.report import build_report
+from training.methods.runs import Tested
+from training.methods.stored_model import load_model
+from training.methods.task import Model
+from training.models import SEEN_TEXTS_FILE, Classifier, Evaluation
+
+
+@dataclass(frozen=True)
+class Examined:
+    """An evaluation that is worked out, and waits for its job's last transaction."""
+
+    evaluation: Evaluation
+    predictions_folder: str
+    letters_a_second: float
+
+    def save(self, classifier: Classifier, *, is_collapsed: bool = False) -> Evaluation:
+        self.evaluation.classifier = classifier
+        self.evaluation.save()
+        self.evaluation.runs.create(
+            number=0,
+            model=classifier.name,
+            task_name=classifier.task_name,
+            classes=classifier.classes,
+            seed=classifier.seed,
+            is_collapsed=is_collapsed,
+            libraries=classifier.libraries,
+            folder=self.predictions_folder,
+        )
+        return self.evaluation
+
+
+def examine(attempt: Attempt, name: str, model: Model, material: Material, dataset: Dataset) -> Examined:
+    test = material.part("test")
+    texts = test["sentence"].to_list()
+    model.probabilities(texts[:1])  # the first call is slow, and would spoil the rate
+    started = time.perf_counter()
+    probabilities = model.probabilities(texts)
+    rate = sum(map(len, texts)) / (time.perf_counter() - started)
+    predictions, folder = keep_predictions(attempt, test, probabilities)
+    tested = Tested(name, material.task, predictions)
+    evaluation = Evaluation(
+        dataset=dataset,
+        content=build_report([tested], dataset.study.scheme),
+        summary=tested.summary(),
+        languages=tested_languages(test, attempt.params["language"]),
+        created_by=attempt.owner,
+    )
+    return Examined(evaluation, folder, rate)
+
+
+def seen_digests(folder: Path) -> pl.Series:
+    """Of the texts that trained or tuned the model in a folder, if Parlascope made it."""
+    path = folder / SEEN_TEXTS_FILE
+    return (
+        pl.read_csv(path, infer_schema=False, glob=False)["sha256"] if path.exists() else pl.Series([], dtype=pl.String)
+    )
+
+
+def without_seen(material: Material, seen: pl.Series) -> Material:
+    is_seen = (pl.col("split") == "test") & pl.col("digest").is_in(seen.implode())
+    left_out = material.rows.filter(is_seen).height
+    warning = f"{left_out:,} test sentences are left out, because the model was trained or tuned on them."
+    return material.changed(material.rows.filter(~is_seen), warning)
+
+
+def order_evaluation(classifier: Classifier, dataset: Dataset, language: str | None = None) -> JobOrder:
+    if classifier.evaluations.filter(dataset=dataset).exists():
+        raise UserError(f"“{classifier}” has been tested on {dataset} already.")
+    _test_material(classifier, dataset)
+    params = {"classifier": classifier.pk, "dataset": dataset.pk, "language": language}
+    subject = f"The test of model {classifier.pk} on dataset {dataset.pk}"
+    return JobOrder("model-evaluate", f"Test “{classifier}” on {dataset}"[:200], params, subject)
+
+
+def run_evaluation(attempt: Attempt) -> None:
+    classifier = Classifier.objects.get(pk=attempt.params["classifier"])
+    dataset = Dataset.objects.get(pk=attempt.params["dataset"])
+    attempt.report(0.1, "Testing the model")
+    material = _test_material(classifier, dataset)
+    examined = examine(attempt, classifier.name, load_model(classifier.path), material, dataset)
+    examined.evaluation.warnings = material.warnings
+    with attempt.finishing() as outcome:
+        evaluation = examined.save(classifier)
+        classifier = Classifier.objects.get(pk=classifier.pk)
+        for scoring in classifier.scorings.filter(is_validated=False):
+            scoring.is_validated = classifier.is_tested_in(scoring.version.corpus.language)
+            scoring.save(update_fields=["is_validated"])
+        outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
+
+
+def describe_evaluation(evaluation: Evaluation) -> dict[str, Any]:
+    dataset = evaluation.dataset
+    return {
+        "study": dataset.study.name,
+        "dataset": {name: getattr(dataset, name) for name in ("version", "sha256", "sizes", "notes")},
+        "provisional": dataset.is_provisional,
+        "invented": evaluation.is_invented,
+        "languages": evaluation.languages,
+        "test": evaluation.summary,
+        "tables": {table.key: table.frame().to_dicts() for table in evaluation.tables},
+        "warnings": evaluation.warnings,
+    }
+
+
+def _test_material(classifier: Classifier, dataset: Dataset) -> Material:
+    scheme, task = dataset.study.scheme, classifier.task
+    own = whole_task(classifier.dataset.study.scheme, task.name)
+    if task.name not in task_names(scheme) or whole_task(scheme, task.name) != own:
+        raise UserError(
+            f"The model tells {listing(own.classes)} apart, and the labels of {dataset} do not come to these."
+        )
+    material = material_for(dataset.rows().filter(split="test"), scheme, own, keeps_classes=True)
+    if unknown := {own.classes[round(truth)] for truth in material.rows["truth"]} - set(task.classes):
+        raise UserError(f"{dataset} has sentences that are {listing(sorted(unknown))}, which the model never learnt.")
+    material = material_for(dataset.rows().filter(split="test"), scheme, task, keeps_classes=True)
+    material = without_seen(replace(material, task=task), seen_digests(classifier.path))
+    if material.rows.is_empty():
+        raise UserError(f"{dataset} has no test sentence that is new to the model.")
+    return material

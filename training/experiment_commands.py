@@ -1,0 +1,96 @@
+"""`parlascope experiment`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parlascope.console import AsJson, Queued, command_group, print_json, print_records, tell
+from parlascope.downloads import write_file
+from parlascope.errors import UserError
+from parlascope.jobs.foreground import run_or_queue
+from parlascope.names import find_named, new_name
+from training import experiments, reports
+from training.bases import check_base, check_vectors
+from training.command_options import (
+    DatasetVersion,
+    Epochs,
+    StudyName,
+    VectorCorpora,
+    VectorFile,
+    dataset_of,
+    find_corpora,
+    print_report,
+)
+from training.models import Experiment
+
+app = command_group()
+
+
+@app.command()
+def run(
+    name: str,
+    study: StudyName,
+    base: Annotated[list[str], typer.Option(help="A model, as for `model train`. Repeat it to compare several.")],
+    task: Annotated[list[str] | None, typer.Option(help="three (the default), two, six or score. Repeat it.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=100, help="Runs of each model.")] = experiments.DEFAULT_SEEDS,
+    by_parliament: Annotated[bool, typer.Option("--by-parliament", help="Also train on each one alone.")] = False,
+    resplits: Annotated[int, typer.Option(min=0, max=100, help="Also train once on so many other splits.")] = 0,
+    dataset: DatasetVersion = None,
+    epochs: Epochs = None,
+    vectors: VectorFile = None,
+    vectors_from: VectorCorpora = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compare models, tasks and parliaments over several seeds."""
+    name = new_name(Experiment.objects.all(), name)
+    bases = list(dict.fromkeys(check_base(each, may_be_folder=True) for each in base))
+    source, frozen = check_vectors(bases, vectors, find_corpora(vectors_from)), dataset_of(study, dataset)
+    parliaments = experiments.parliaments_to_train_on(frozen) if by_parliament else []
+    tasks = experiments.distinct_tasks(frozen, task or [])
+    plan = experiments.Plan(bases, tasks, seeds, parliaments, resplits, epochs, source)
+    experiments.begin_experiment(name, frozen, plan, None)
+    tell(f"This is {len(plan.setups()):,} runs. If the job is stopped, `parlascope experiment resume` goes on.")
+    resume(name, queue, as_json)
+
+
+@app.command()
+def resume(name: str, queue: Queued = False, as_json: AsJson = False) -> None:
+    """Do the runs that an experiment still lacks."""
+    if run_or_queue(experiments.order_experiment(find_named(Experiment.objects.all(), name)), queue, as_json):
+        show(name, as_json)
+
+
+@app.command()
+def show(name: str, as_json: AsJson = False) -> None:
+    """Show an experiment's tables, or its runs so far."""
+    experiment = find_named(Experiment.objects.all(), name)
+    if as_json:
+        tables = {table.key: table.frame().to_dicts() for table in reports.all_tables(experiment)}
+        described = {"name": experiment.name, "complete": experiment.is_complete, "plan": experiment.plan}
+        marks = {"provisional": experiment.dataset.is_provisional, "invented": experiment.is_invented}
+        print_json(described | marks | {"tables": tables, "warnings": experiment.warnings})
+    else:
+        print(f"{experiment}, on {experiment.dataset}{'' if experiment.is_complete else ': unfinished'}")
+        print_report(experiment)
+
+
+@app.command("list")
+def list_experiments(as_json: AsJson = False) -> None:
+    """List the experiments."""
+    rows = [
+        {"name": each.name, "dataset": str(each.dataset), "runs": each.runs.count(), "complete": each.is_complete}
+        for each in Experiment.objects.all()
+    ]
+    print_records(rows, as_json)
+
+
+@app.command()
+def export(name: str, output: Annotated[Path, typer.Option("--output", "-o", help="The ZIP file to write.")]) -> None:
+    """Write every table as CSV and LaTeX, and every figure as SVG, PDF and PNG."""
+    experiment = find_named(Experiment.objects.all(), name)
+    if not experiment.is_complete:
+        raise UserError(f"“{experiment}” is unfinished. `parlascope experiment resume` goes on with it.")
+    write_file([reports.report_archive(experiment)], output)
+    tell(f"Wrote the tables and figures to {output}.")

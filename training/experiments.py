@@ -1,0 +1,189 @@
+"""An experiment: many runs on one dataset, each a job of its own, and the report on them."""
+
+import shutil
+from dataclasses import asdict, dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+
+from annotation.models import Dataset
+from parlascope.accounts.models import User
+from parlascope.errors import UserError
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from parlascope.names import new_name
+from training import fitting
+from training.bases import VectorSource, keep_vectors
+from training.methods.material import whole_task
+from training.methods.recipes import title_of
+from training.methods.report import build_report
+from training.methods.task import FASTTEXT, DivergedError
+from training.models import Experiment
+
+DEFAULT_SEEDS = 6  # as in the ParlaSent paper
+MOST_RUNS = 1000
+# A parliament is trained on alone if it has this many train sentences, or else this share of them.
+ENOUGH_SENTENCES, ENOUGH_SHARE = 200, 0.1
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What one run does."""
+
+    base: str
+    task: str
+    seed: int
+    trained_on: str = ""
+    split: int = 0
+
+    def __str__(self) -> str:
+        extra = f", {self.trained_on} only" if self.trained_on else f", split {self.split}" if self.split else ""
+        return f"{title_of(self.base)}, {self.task}, seed {self.seed}{extra}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Single parliaments and re-splits are run for the first task only."""
+
+    bases: list[str]
+    tasks: list[str]
+    seeds: int = DEFAULT_SEEDS
+    parliaments: list[str] = field(default_factory=list)
+    resplits: int = 0
+    epochs: int | None = None
+    vectors: VectorSource | None = None
+
+    def setups(self) -> list[Setup]:
+        seeds, first = range(1, self.seeds + 1), self.tasks[0]
+        return [
+            *(Setup(*each) for each in product(self.bases, self.tasks, seeds)),
+            *(Setup(base, first, seed, alone) for base, alone, seed in product(self.bases, self.parliaments, seeds)),
+            *(Setup(base, first, split, split=split) for base in self.bases for split in range(1, self.resplits + 1)),
+        ]
+
+
+def parliaments_to_train_on(dataset: Dataset) -> list[str]:
+    train = dataset.rows().filter(split="train")
+    enough = min(ENOUGH_SENTENCES, ENOUGH_SHARE * train.height)
+    found = sorted(name for name, count in train["country"].drop_nulls().value_counts().rows() if count >= enough)
+    if len(found) < 2:
+        raise UserError(f"To compare parliaments, {dataset} needs two with {enough:,.0f} train sentences or more.")
+    return found
+
+
+def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None) -> Experiment:
+    """Every kind of run is checked now, so that none is refused hours later."""
+    name, setups = new_name(Experiment.objects.all(), name), plan.setups()
+    if len(setups) > MOST_RUNS:
+        raise UserError(f"This would be {len(setups):,} runs, and an experiment may have {MOST_RUNS:,}.")
+    if len({title_of(base) for base in plan.bases}) < len(plan.bases):
+        raise UserError("Two of the folders have the same name, so the tables could not tell them apart.")
+    warnings: dict[str, None] = {}
+    for task, trained_on, split in dict.fromkeys((each.task, each.trained_on, each.split) for each in setups):
+        material = fitting.training_material(dataset, task, trained_on, split)
+        if not (trained_on or split):
+            warnings |= dict.fromkeys(f"For “{task}”: {warning}" for warning in material.warnings)
+    fields = {"name": name, "dataset": dataset, "plan": asdict(plan), "warnings": list(warnings), "created_by": owner}
+    return Experiment.objects.create(**fields)
+
+
+def distinct_tasks(dataset: Dataset, names: list[str]) -> list[str]:
+    """In the order given. By default, the scheme's main classes."""
+    return list(dict.fromkeys(whole_task(dataset.study.scheme, name).name for name in names or [""]))
+
+
+def order_experiment(experiment: Experiment) -> JobOrder:
+    """Runs that an earlier job has finished are not done again."""
+    if experiment.is_complete:
+        raise UserError(f"The experiment “{experiment}” is complete.")
+    params = {"experiment": experiment.pk}
+    return JobOrder("experiment", f"Run the experiment “{experiment}”", params, f"The experiment “{experiment}”")
+
+
+def run_experiment(attempt: Attempt) -> None:
+    experiment = Experiment.objects.get(pk=attempt.params["experiment"])
+    plan = Plan(**experiment.plan)
+    orders = {}
+    if plan.vectors and "kept" not in plan.vectors:
+        attempt.gather({"vectors": JobOrder("experiment-vectors", "Prepare the word vectors", attempt.params)})
+    finished = set(experiment.runs.values_list("number", flat=True))
+    for number, setup in enumerate(plan.setups()):
+        if number not in finished:
+            orders[str(number)] = JobOrder("experiment-run", str(setup)[:200], attempt.params | {"number": number})
+    attempt.gather(orders)
+
+    attempt.report(0.99, "Working out the tables", now=True)
+    content = build_report([run.tested() for run in experiment.runs.all()], experiment.dataset.study.scheme)
+    with attempt.finishing() as outcome:
+        experiment.content = content
+        experiment.save(update_fields=["content"])
+        outcome.url, outcome.result = experiment.get_absolute_url(), {"experiment": experiment.name}
+
+
+def run_vectors(attempt: Attempt) -> None:
+    experiment = Experiment.objects.get(pk=attempt.params["experiment"])
+    experiment.plan["vectors"] = keep_vectors(attempt, experiment.plan["vectors"])
+    with attempt.finishing() as outcome:
+        experiment.save(update_fields=["plan"])
+        outcome.url = experiment.get_absolute_url()
+
+
+def run_one(attempt: Attempt) -> None:
+    experiment, number = Experiment.objects.get(pk=attempt.params["experiment"]), attempt.params["number"]
+    plan = Plan(**experiment.plan)
+    setup = plan.setups()[number]
+    vectors = plan.vectors if setup.base == FASTTEXT else None
+    material = fitting.training_material(experiment.dataset, setup.task, setup.trained_on, setup.split)
+    test, classes = material.part("test"), material.task.classes
+    try:
+        trained = fitting.train(attempt, material, setup.base, setup.seed, plan.epochs, vectors)
+        probabilities = trained.model.probabilities(test["sentence"].to_list())
+    except DivergedError:  # one more way to collapse, and no reason to give up the other runs
+        trained, probabilities = None, np.full((test.height, len(classes)), 1 / len(classes))
+    _, folder = fitting.keep_predictions(attempt, test, probabilities)
+    libraries = fitting.libraries_of(setup.base)
+    with attempt.finishing() as outcome:
+        experiment.runs.create(
+            number=number,
+            model=title_of(setup.base) + " with vectors" * bool(vectors),
+            task_name=setup.task,
+            classes=classes,
+            trained_on=setup.trained_on,
+            split=setup.split,
+            seed=setup.seed,
+            is_collapsed=trained is None or trained.is_collapsed,
+            fit=trained and trained.fit,
+            libraries=libraries,
+            folder=folder,
+        )
+        outcome.url = experiment.get_absolute_url()
+
+
+def discard(experiment: Experiment) -> None:
+    folders = list(experiment.runs.values_list("folder", flat=True))
+    experiment.delete()
+    for folder in folders:
+        shutil.rmtree(settings.HOME / folder, ignore_errors=True)
+
+
+def run_records(experiment: Experiment) -> list[dict[str, Any]]:
+    """Each finished run with its own score."""
+    records = []
+    for run in experiment.runs.all():
+        tested = run.tested()
+        records.append(
+            {
+                "Model": run.model,
+                "Task": run.task_name,
+                "Trained on": run.trained_on or "All",
+                "Split": str(run.split or "Original"),
+                "Collapsed": "yes" if run.is_collapsed else "no",
+                "Seed": run.seed,
+                "Epochs": run.fit and run.fit["chosen_epochs"],
+                "Dev": run.fit and max(epoch["dev"] for epoch in run.fit["history"]),
+                "Test": float(tested.task.measure(tested.truth, tested.answers)),
+            }
+        )
+    return records

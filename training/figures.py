@@ -1,0 +1,164 @@
+"""The charts of training, evaluation and scored corpora. Each draws on a figure from `charts.drawing`."""
+
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from parlascope import charts
+from training.methods.trends import ALL_TIME, SENTIMENT, UNDATED, Question
+
+MOST_LINES = len(charts.PALETTE)
+MOST_BARS = 25
+LONGEST_LABEL = 40
+
+
+@contextmanager
+def curves(losses: list[list[float]], history: list[dict[str, float]], measure: str) -> Iterator[Any]:
+    with charts.drawing(width=8 if losses else 4.5, height=2.8) as figure:
+        *left, right = np.atleast_1d(figure.subplots(1, 1 + bool(losses), sharex=True))
+        for axes in left:
+            axes.plot(*zip(*losses, strict=True), color=charts.colour(0))
+            axes.set(title="Training loss", xlabel="Epoch", xlim=(0, None))
+        scores = [each["dev"] for each in history]
+        right.plot([each["epochs"] for each in history], scores, color=charts.colour(1), marker="o", clip_on=False)
+        right.set(title=f"Dev {measure}", xlabel="Epoch" if losses else "Epochs")
+        # A range of at least 0.1, so that noise looks like noise.
+        right.set_ylim((min(scores) - 0.05, min(max(scores) + 0.05, 1)) if scores else (0, 1))
+        right.locator_params(axis="x", integer=True, min_n_ticks=1)
+        yield figure
+
+
+def report_figures(content: dict[str, Any]) -> list[str]:
+    """The keys that `report_figure` takes."""
+    models = content["models"]
+    keys = ["runs"] * any(len(each["values"]) > 1 for each in models)
+    keys += ["calibration"] * any(each["reliability"] for each in models)
+    return keys + [f"confusion-{number}" for number in range(len(models))]
+
+
+@contextmanager
+def report_figure(content: dict[str, Any], key: str, marks: str) -> Iterator[Any]:
+    with charts.drawing(width=8, height=3.8) as figure:
+        if key == "runs":
+            _draw_runs(figure, content["models"])
+        elif key == "calibration":
+            _draw_reliability(figure, [each for each in content["models"] if each["reliability"]])
+        else:
+            _draw_confusion(figure, content["models"][int(key.removeprefix("confusion-"))])
+        if marks:
+            figure.supxlabel(marks, fontsize=9)
+        yield figure
+
+
+def _draw_runs(figure: Any, models: list[dict[str, Any]]) -> None:
+    figure.set_figheight(1 + 0.45 * len(models))
+    axes = figure.subplots()
+    for place, each in enumerate(models):
+        axes.plot(each["values"], [place] * len(each["values"]), "o", color=charts.colour(0), alpha=0.55)
+        axes.plot(np.mean(each["values"]), place, "|", color="black", markersize=18, markeredgewidth=2)
+    measures = " or ".join(dict.fromkeys(each["measure"] for each in models))
+    axes.set_yticks(range(len(models)), [_short(each["title"], 60) for each in models])
+    axes.set(xlabel=f"Test {measures}: a dot for each run, and a bar for their mean", ylim=(len(models) - 0.5, -0.5))
+
+
+def _draw_reliability(figure: Any, models: list[dict[str, Any]]) -> None:
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], ":", color="grey", label="Perfect calibration")
+    for number, each in enumerate(models):
+        bins = pl.DataFrame(each["reliability"])
+        style = {"color": charts.colour(number), "marker": charts.marker(number)}
+        axes.plot(bins["confidence"], bins["accuracy"], markersize=3, label=" " + _short(each["title"], 50), **style)
+        area = 300 * bins["answers"] / bins["answers"].sum()
+        axes.scatter(bins["confidence"], bins["accuracy"], area, clip_on=False, **style)
+    axes.set(xlabel="The model's confidence", ylabel="Share of answers that are right", xlim=(0, 1), ylim=(0, 1))
+    axes.set_aspect("equal")
+    axes.legend(loc="upper left", bbox_to_anchor=(1.04, 1))
+
+
+def _draw_confusion(figure: Any, model: dict[str, Any]) -> None:
+    counts, classes = np.array(model["confusion"]), model["classes"]
+    figure.set_size_inches(4.4 + 0.9 * len(classes), 2 + 0.45 * len(classes))
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    runs = len(model["values"])
+    panels = [
+        ("Share of each row", shares, "{:.2f}"),
+        (f"Counts over {runs} runs" if runs > 1 else "Counts", counts, "{:,}"),
+    ]
+    for axes, (title, values, pattern) in zip(figure.subplots(1, 2, sharey=True), panels, strict=True):
+        darkness = values / max(values.max(), 1)
+        axes.pcolormesh(darkness, cmap="Blues", vmin=0, vmax=1)
+        for (row, column), value in np.ndenumerate(values):
+            colour = "white" if darkness[row, column] > 0.6 else "black"
+            axes.text(column + 0.5, row + 0.5, pattern.format(value), ha="center", va="center", color=colour)
+        middles = np.arange(len(classes)) + 0.5
+        axes.set_xticks(middles, classes, **({"rotation": 35, "ha": "right"} if len(classes) > 3 else {}))
+        axes.set_yticks(middles, classes)
+        axes.set(title=title, xlabel="Predicted", ylim=(len(classes), 0))
+        axes.grid(False)
+    figure.axes[0].set_ylabel("Labelled")
+    figure.suptitle(_short(model["title"], 70))
+
+
+def charted_groups(means: pl.DataFrame, question: Question) -> list[str]:
+    """The largest, as many as a chart can tell apart."""
+    return (
+        means["group"].unique(maintain_order=True).head(MOST_BARS if question.period == "all" else MOST_LINES).to_list()
+    )
+
+
+def measure_title(question: Question, classes: list[str]) -> str:
+    if question.measure == SENTIMENT:
+        return f"Mean sentiment, from −1 ({classes[0]}) to +1 ({classes[-1]})"
+    return f"Share of sentences that the model calls {question.measure}"
+
+
+@contextmanager
+def trend(means: pl.DataFrame, question: Question, classes: list[str], remarks: str) -> Iterator[Any]:
+    groups = charted_groups(means, question)
+    shown = means.filter(pl.col("group").is_in(groups))
+    is_over_time = bool(set(shown["period"]) - {ALL_TIME, UNDATED})
+    with charts.drawing(width=10, height=4.4 if is_over_time else 1.5 + 0.3 * len(groups)) as figure:
+        axes = figure.subplots()
+        (_draw_lines if is_over_time else _draw_bars)(axes, shown)
+        axes.set_title(f"{measure_title(question, classes)}", fontsize=11)
+        axes.set_xlabel(textwrap.fill(remarks, 150), fontsize=8, loc="left", color="#444444")
+        yield figure
+
+
+def _draw_lines(axes: Any, means: pl.DataFrame) -> None:
+    dated = means.filter(pl.col("period") != UNDATED)
+    is_monthly = "-" in dated["period"][0]
+    lines = {}
+    for number, ((group,), rows) in enumerate(dated.group_by("group", maintain_order=True)):
+        when = [date.fromisoformat(f"{period}-15") if is_monthly else int(period) for period in rows["period"]]
+        mean, low, high = (rows[name].to_numpy() for name in ("mean", "low", "high"))
+        colour, has_interval = charts.colour(number), ~np.isnan(low)
+        axes.plot(when, np.where(has_interval, mean, np.nan), color=colour, linewidth=1.2)
+        style = {"color": colour, "marker": charts.marker(number), "markersize": 4, "linestyle": "none"}
+        sure = np.array(when)[has_interval]
+        axes.fill_between(when, low, high, color=colour, alpha=0.15, linewidth=0)
+        axes.vlines(sure, low[has_interval], high[has_interval], color=colour, alpha=0.35, linewidth=1)
+        (lines[_short(str(group), LONGEST_LABEL)],) = axes.plot(sure, mean[has_interval], **style)
+        axes.plot(np.array(when)[~has_interval], mean[~has_interval], markerfacecolor="white", **style)
+    axes.figure.legend(lines.values(), lines, loc="outside lower center", ncols=min(len(lines), 4))
+    if not is_monthly:
+        charts.mark_years(axes)
+
+
+def _draw_bars(axes: Any, means: pl.DataFrame) -> None:
+    means = means.sort("mean")
+    places = np.arange(means.height)
+    axes.hlines(places, means["low"].to_numpy(), means["high"].to_numpy(), color=charts.colour(0))
+    faces = np.where(means["low"].is_null(), "white", charts.colour(0))
+    axes.scatter(means["mean"], places, facecolors=faces, edgecolors=charts.colour(0), zorder=3)
+    axes.set_yticks(places, [_short(group, LONGEST_LABEL) for group in means["group"]])
+    axes.set_ylim(-0.6, means.height - 0.4)
+
+
+def _short(label: str, most: int) -> str:
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[-(most // 2) :]}"

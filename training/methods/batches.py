@@ -1,0 +1,19 @@
+"""Batches of sentences of similar length, so that little of a batch is padding."""
+
+import random
+
+# Sentences are sorted by length within this many batches: enough to save padding, few enough to stay random.
+BATCHES_A_POOL = 50
+
+
+def length_grouped(lengths: list[int], size: int, chance: random.Random) -> list[list[int]]:
+    """Each sentence's index once."""
+    batches = []
+    for pool in _pieces(chance.sample(range(len(lengths)), len(lengths)), size * BATCHES_A_POOL):
+        batches += _pieces(sorted(pool, key=lengths.__getitem__), size)
+    chance.shuffle(batches)
+    return batches
+
+
+def _pieces(indices: list[int], size: int) -> list[list[int]]:
+    return [indices[start : start + size] for start in range(0, len(indices), size)]

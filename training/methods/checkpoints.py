@@ -1,0 +1,26 @@
+"""What a training job keeps after each epoch, so that it can go on after a kill."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+
+
+class Checkpoints:
+    """Two files that are each replaced whole: the last epoch with its optimiser, and the best epoch's weights."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def save(self, name: str, state: dict[str, Any]) -> None:
+        partial = self._folder / f"{name}.{os.getpid()}.part"
+        with partial.open("wb") as file:
+            torch.save(state, file)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self._folder / f"{name}.pt")
+
+    def load(self, name: str) -> dict[str, Any] | None:
+        path = self._folder / f"{name}.pt"
+        return torch.load(path, map_location="cpu", weights_only=True, mmap=True) if path.exists() else None

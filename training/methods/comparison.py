@@ -1,0 +1,134 @@
+"""The tables that compare models, tasks and parliaments. The first three follow the ParlaSent paper's."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, permutations
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from annotation.methods.schemes import Scheme
+from training.methods.runs import Measured, Tested, sound, spread
+from training.methods.tables import Table
+from training.methods.task import Task
+
+Key = TypeVar("Key")
+INTERVALS = "In brackets is the 95% bootstrap interval over the test sentences."
+SPREAD = "Means over the runs, ± their standard deviation."
+
+
+def grouped(runs: Sequence[Tested], key: Callable[[Tested], Key]) -> dict[Key, list[Tested]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return groups
+
+
+def task_title(task: Task) -> str:
+    return "the score" if task.is_score else f"{len(task.classes)} classes ({task.name})"
+
+
+def model_tables(runs: Sequence[Tested]) -> Iterator[Table]:
+    """Of one task's runs on the whole dataset."""
+    task, by_model = runs[0].task, grouped(runs, lambda run: run.model)
+    measured = {model: Measured.of_runs(sound(own)) for model, own in by_model.items()}
+    ranked = sorted(measured, key=lambda model: -measured[model].values.mean())
+    records = []
+    for model in ranked:
+        own = sound(by_model[model])
+        record: dict[str, Any] = {"Model": model, "Runs": len(own)} | measured[model].columns(task.measure_name)
+        for name in ("mae", "rmse") if task.is_score else ("accuracy",):
+            record |= spread(name.upper() if task.is_score else name.title(), [run.summary()[name] for run in own])
+        if len(own) > 1:
+            together = task.answers(np.mean([run.probabilities for run in own], axis=0))
+            record["Runs averaged"] = float(task.measure(own[0].truth, together))
+        if any(run.is_collapsed for run in runs):
+            record["Collapsed runs"] = sum(run.is_collapsed for run in by_model[model])
+        records.append(record)
+    note = f"{SPREAD} {INTERVALS} “Runs averaged” is the {task.measure_name} of the runs' mean probabilities."
+    if any(run.is_collapsed for run in runs):
+        note += " Runs that collapsed on dev are left out of every table, unless all of a model's runs did."
+    title = f"Scores on {len(runs[0].truth):,} test sentences, {task_title(task)}"
+    yield Table.of(f"models-{task.name}", title, note if len(runs) > 1 else INTERVALS, records)
+
+    if len(ranked) > 1:
+        pairs = [
+            {"Model": first, "Against": second} | measured[first].against(measured[second])
+            for first, second in combinations(ranked, 2)
+        ]
+        note = (
+            "The interval is paired: it asks whether the difference would hold on other sentences. The two-sided "
+            "Mann-Whitney U test asks whether it would hold with other seeds. Its p is not corrected for many pairs."
+        )
+        yield Table.of(
+            f"differences-{task.name}", f"Differences in {task.measure_name}, {task_title(task)}", note, pairs
+        )
+
+
+def parliament_table(runs: Sequence[Tested], key: str, title: str, note: str) -> Table:
+    """A row for each model and test parliament, and a column for each task."""
+    parliaments = _parliaments(runs)
+    records = []
+    for model, own in grouped(runs, lambda run: run.model).items():
+        for parliament in [None, *parliaments] if len(parliaments) > 1 else [None]:
+            record: dict[str, Any] = {"Model": model, "Tested on": parliament or "All parliaments"}
+            for of_task in grouped(own, lambda run: run.task.name).values():
+                task, parts = of_task[0].task, _tested_on(sound(of_task), parliament)
+                record.setdefault("Sentences", round(np.mean([len(part.truth) for part in parts] or 0)))
+                record |= spread(f"{task.measure_name}, {task.name}", _values(parts))
+            records.append(record)
+    return Table.of(key, title, f"{SPREAD * (len(runs) > 1)} {note}".strip(), records)
+
+
+def transfer_table(runs: Sequence[Tested]) -> Table:
+    """Of runs that were each trained on one parliament."""
+    records = []
+    for (model, trained_on), own in grouped(runs, lambda run: (run.model, run.trained_on)).items():
+        record: dict[str, Any] = {"Model": model, "Trained on": trained_on}
+        for parliament in _parliaments(runs):
+            record |= spread(f"Tested on {parliament}", _values(_tested_on(sound(own), parliament)))
+        records.append(record)
+    task = runs[0].task
+    return Table.of("transfer", f"Training on one parliament: {task.measure_name}, {task_title(task)}", SPREAD, records)
+
+
+def reduction_table(runs: Sequence[Tested], scheme: Scheme) -> Table:
+    """A model's answers reduced to fewer classes, against the model that was trained on those."""
+    records = []
+    for model, own in grouped([run for run in runs if not run.task.is_score], lambda run: run.model).items():
+        for fine, coarse in permutations(grouped(own, lambda run: run.task.name).values(), 2):
+            fine, coarse = sound(fine), sound(coarse)
+            task = coarse[0].task
+            if (coarser := _class_reduction(scheme, fine[0].task, task)) is None:
+                continue
+            is_shared = pl.col("item").is_in(fine[0].predictions["item"].implode())
+            direct = [run.where(is_shared) for run in coarse]
+            answers = [coarser[run.answers] for run in fine]
+            reduced, trained = Measured.of(task, direct[0].truth, answers), Measured.of_runs(direct)
+            record = {"Model": model, "Reduction": f"{fine[0].task.name} to {task.name}"}
+            values = spread("Trained directly", trained.values) | spread("Reduced", reduced.values)
+            records.append(record | values | trained.against(reduced))
+    note = f"Macro-F1 on the fewer classes. {SPREAD} The difference is paired, with its 95% bootstrap interval."
+    return Table.of("reduced", "Training on fewer classes, against reducing the answers", note, records)
+
+
+def _class_reduction(scheme: Scheme, fine: Task, coarse: Task) -> Any:
+    """The coarse number of each fine class, or None if the coarse classes are not unions of the fine ones."""
+    pairs = set(zip(scheme.levels[fine.name], scheme.levels[coarse.name], strict=True))
+    if len(dict(pairs)) < len(pairs):
+        return None
+    return np.array([coarse.classes.index(dict(pairs)[name]) for name in fine.classes])
+
+
+def _parliaments(runs: Sequence[Tested]) -> list[str]:
+    return sorted({name for run in runs for name in run.predictions["country"].drop_nulls()})
+
+
+def _tested_on(runs: Sequence[Tested], parliament: str | None) -> list[Tested]:
+    parts = (run.where(country=parliament) if parliament else run for run in runs)
+    return [part for part in parts if part.predictions.height]
+
+
+def _values(runs: Sequence[Tested]) -> list[float]:
+    return [run.task.measure(run.truth, run.answers) for run in runs]

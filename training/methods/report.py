@@ -1,0 +1,126 @@
+"""Everything that is shown of an evaluation or an experiment, worked out once from its runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from annotation.methods.schemes import Scheme
+from training.methods import calibration, comparison, metrics
+from training.methods.comparison import INTERVALS, grouped, task_title
+from training.methods.material import ANNOTATORS
+from training.methods.runs import Measured, Tested, sound, spread
+from training.methods.tables import Table
+
+FEWEST_SHARED_SENTENCES = 10
+
+
+def build_report(runs: Sequence[Tested], scheme: Scheme) -> dict[str, Any]:
+    main = [run for run in runs if not run.trained_on and not run.split]
+    groups = [sound(own) for own in grouped(main, lambda run: (run.task.name, run.model)).values()]
+    return {
+        "tables": [asdict(table) for table in _tables(runs, main, groups, scheme) if table.rows],
+        "models": [_figures(own) for own in groups],
+    }
+
+
+def _tables(runs: Sequence[Tested], main: list[Tested], groups: list[list[Tested]], scheme: Scheme) -> Iterator[Table]:
+    by_task = grouped(main, lambda run: run.task.name).values()
+    for own in by_task:
+        yield from comparison.model_tables(own)
+    if alone := [run for run in runs if run.trained_on]:
+        yield comparison.transfer_table(alone)
+    if len(by_task) > 1 or main[0].predictions["country"].drop_nulls().n_unique() > 1:
+        caution = "A parliament with few sentences has a rough score."
+        yield comparison.parliament_table(main, "parliaments", "Scores by parliament and task", caution)
+    yield comparison.reduction_table(main, scheme)
+    if resplit := [run for run in runs if run.split]:
+        note = "Each run has a split of its own, so the spread includes the luck of the split."
+        yield comparison.parliament_table(
+            resplit, "resplits", f"Scores on {max(r.split for r in resplit)} other splits", note
+        )
+    yield _class_table([own for own in groups if not own[0].task.is_score])
+    yield _calibration_table([own for own in groups if not own[0].task.is_score])
+    for own in by_task:
+        yield _annotator_table([group for group in groups if group[0].task.name == own[0].task.name])
+
+
+def _confusion(runs: list[Tested]) -> metrics.Array:
+    return np.sum([metrics.confusion(*run.cells(), len(run.task.classes)) for run in runs], axis=0)
+
+
+def _figures(runs: list[Tested]) -> dict[str, Any]:
+    """What the charts show of one model on one task."""
+    task = runs[0].task
+    truth, probabilities = np.concatenate([run.truth for run in runs]), np.vstack([run.probabilities for run in runs])
+    return {
+        "model": runs[0].model,
+        "task": task.name,
+        "title": f"{runs[0].model}, {task_title(task)}",
+        "measure": task.measure_name,
+        "classes": task.classes,
+        "values": [float(task.measure(run.truth, run.answers)) for run in runs],
+        "confusion": _confusion(runs).tolist(),
+        "reliability": [] if task.is_score else calibration.reliability(truth, probabilities),
+    }
+
+
+def _class_table(groups: list[list[Tested]]) -> Table:
+    records = [
+        {
+            "Model": runs[0].model,
+            "Task": runs[0].task.name,
+            "Class": scores["name"],
+            "Sentences": scores["items"] // len(runs),
+            **{name.title(): scores[name] for name in ("precision", "recall", "f1")},
+        }
+        for runs in groups
+        for scores in metrics.class_scores(_confusion(runs), runs[0].task.classes)
+    ]
+    note = (
+        "Precision is how often the answer is right when it is this class, and recall how much of the class is found."
+    )
+    return Table.of("classes", "Scores by class", note, records)
+
+
+def _calibration_table(groups: list[list[Tested]]) -> Table:
+    measures = {
+        "Confidence": lambda run: run.probabilities.max(axis=1).mean(),
+        "Accuracy": lambda run: (run.truth == run.answers).mean(),
+        "Calibration error": lambda run: calibration.calibration_error(run.truth, run.probabilities),
+        "Brier score": lambda run: calibration.brier_score(run.truth, run.probabilities),
+    }
+    records = []
+    for runs in groups:
+        record: dict[str, Any] = {"Model": runs[0].model, "Task": runs[0].task.name}
+        for name, measure in measures.items():
+            record |= spread(name, [measure(run) for run in runs])
+        records.append(record)
+    note = (
+        "Probabilities are calibrated on dev, and checked here on test. The error is the mean gap between confidence "
+        "and accuracy over ten bins; for it and the Brier score, lower is better."
+    )
+    return Table.of("calibration", "Calibration", note, records)
+
+
+def _annotator_table(groups: list[list[Tested]]) -> Table:
+    """Of one task. Each pair of annotators is compared with the models on the sentences that both labelled."""
+    task, labels = groups[0][0].task, groups[0][0].predictions.select(ANNOTATORS)
+    records = []
+    for first, second in combinations(labels.columns, 2):
+        is_shared = (labels[first].is_not_null() & labels[second].is_not_null()).to_numpy()
+        if (shared := int(is_shared.sum())) < FEWEST_SHARED_SENTENCES:
+            continue
+        own = {name: labels[name].filter(pl.Series(is_shared)).to_numpy() for name in (first, second)}
+        judges = [(first, second, [own[first]])]
+        judges += [(runs[0].model, name, [run.answers[is_shared] for run in runs]) for runs in groups for name in own]
+        records += [
+            {"Answers of": judge, "Against": name, "Sentences": shared}
+            | Measured.of(task, own[name], answers).columns(task.measure_name)
+            for judge, name, answers in judges
+        ]
+    note = f"Against each annotator's own labels, from before reconciliation. {INTERVALS}"
+    return Table.of(f"annotators-{task.name}", f"Models beside annotators, {task_title(task)}", note, records)

@@ -1,0 +1,96 @@
+"""Questions about a scored corpus: which sentences they concern, and the mean for each group and period."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from parlascope.corpus.clustered import SPEECH, clustered_means, speech_totals
+from parlascope.corpus.scores import Scores
+from parlascope.corpus.search import Filters, Search
+from parlascope.corpus.store import Store
+from parlascope.errors import UserError, listing
+
+# What users call a grouping, and its column.
+GROUPINGS = {"all": None, "party": "party", "speaker": "name", "gender": "gender", "government": "party_status"}
+PERIODS = {"year": "%Y", "month": "%Y-%m", "all": None}
+SENTIMENT = "sentiment"
+EVERYBODY, ALL_TIME, UNKNOWN, UNDATED = "All", "All dates", "Unknown", "Undated"
+MOST_NEIGHBOURS = 10
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Sentences that pass the filters and, given a keyword, lie within `neighbours` of one that has it."""
+
+    filters: Filters = field(default_factory=Filters)
+    keyword: str = ""
+    by_lemma: bool = False
+    neighbours: int = 0
+
+    def rows(self, store: Store, *columns: str) -> Iterator[tuple[int, pl.DataFrame]]:
+        """Each part's number, and the `row` and these columns of its selected sentences."""
+        hits = Search(store, self.keyword, self.by_lemma).sentence_rows() if self.keyword else None
+        for number, part in enumerate(store.parts):
+            if hits is not None and part not in hits:
+                continue
+            conditions = self.filters.conditions()
+            if hits is not None:
+                is_hit = pl.col("row").is_in(hits[part].tolist())
+                window = is_hit.cast(pl.Int8).rolling_max(2 * self.neighbours + 1, min_samples=1, center=True)
+                conditions.append((window.over(SPEECH) > 0) if self.neighbours else is_hit)
+            wanted = part.sentences().with_row_index("row").filter(pl.all_horizontal(True, *conditions))
+            yield number, wanted.select("row", *columns).collect()
+
+    def __str__(self) -> str:
+        filters, keyword = self.filters, f"with “{self.keyword}”{' in any form' * self.by_lemma}"
+        terms = [
+            (self.keyword and not self.neighbours, keyword),
+            (self.keyword and self.neighbours, f"within {self.neighbours} of one {keyword}"),
+            (filters.party, f"of the party {filters.party}"),
+            (filters.speaker, f"by speakers named like “{filters.speaker}”"),
+            (filters.gender, f"by speakers of gender {filters.gender}"),
+            (filters.start, f"from {filters.start}"),
+            (filters.end, f"up to {filters.end}"),
+            (filters.without_chair, "not from the chair"),
+        ]
+        applied = ", ".join(words for applies, words in terms if applies)
+        return f"sentences {applied}" if applied else "all sentences"
+
+
+@dataclass(frozen=True)
+class Question:
+    selection: Selection = field(default_factory=Selection)
+    by: str = "all"
+    period: str = "year"
+    measure: str = SENTIMENT  # or a class, for its share
+
+    def __post_init__(self) -> None:
+        for value, known in ((self.by, GROUPINGS), (self.period, PERIODS)):
+            if value not in known:
+                raise UserError(f"“{value}” is not one of: {listing(known)}.")
+
+    def sentences(self, scores: Scores, *columns: str) -> Iterator[pl.DataFrame]:
+        """The selected sentences that have scores, with their `group` and `period`, a part at a time."""
+        grouping, pattern = GROUPINGS[self.by], PERIODS[self.period]
+        group = pl.col(grouping).fill_null(UNKNOWN) if grouping else pl.lit(EVERYBODY)
+        period = pl.col("date").dt.strftime(pattern).fill_null(UNDATED) if pattern else pl.lit(ALL_TIME)
+        by_part = scores.by_part()
+        needed = dict.fromkeys([*columns, *SPEECH, "date", grouping or "date"])
+        for number, selected in self.selection.rows(scores.store, *needed):
+            if number in by_part:
+                scored = selected.join(by_part[number], on="row", maintain_order="left")
+                yield scored.with_columns(group=group, period=period)
+
+    def means(self, scores: Scores, classes: list[str]) -> pl.DataFrame:
+        """group, period, mean, low, high, sentences and speeches. The largest group comes first."""
+        if self.measure not in (SENTIMENT, *classes):
+            raise UserError(f"“{self.measure}” is not one of: {listing([SENTIMENT, *classes])}.")
+        is_share = self.measure != SENTIMENT
+        value = pl.col("label") == classes.index(self.measure) if is_share else pl.col(SENTIMENT)
+        totals = [speech_totals(part, value, ["group", "period"]) for part in self.sentences(scores) if part.height]
+        if not totals:
+            raise UserError(f"None of the scored sentences is among the {self.selection}.")
+        means = clustered_means(pl.concat(totals), ["group", "period"])
+        means = means.with_columns(pl.col("low", "high").clip(0 if is_share else -1, 1))
+        return means.sort(-pl.col("sentences").cast(pl.Int64).sum().over("group"), "group", "period")

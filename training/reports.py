@@ -1,0 +1,88 @@
+"""What pages, commands and downloads take from a report: its tables, its files and the sentences behind a cell."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from annotation.exporting import dataset_export, zipped
+from parlascope import charts
+from parlascope.accounts.models import User
+from parlascope.tables.writing import csv_chunks, latex_table
+from training import figures
+from training.experiments import run_records
+from training.methods.material import ANNOTATORS
+from training.methods.runs import sound
+from training.methods.tables import Table
+from training.models import Experiment, Report
+
+TABLE_FORMATS = ("csv", "tex")
+
+
+def marks_of(report: Report) -> str:
+    """What must stand beside a score wherever it goes."""
+    marks = ["provisional"] * report.dataset.is_provisional + ["invented, model-labelled data"] * report.is_invented
+    return f" ({'; '.join(marks)})" if marks else ""
+
+
+def confusion_tables(number: int, model: dict[str, Any]) -> tuple[Table, Table]:
+    runs = len(model["values"])
+    note = f"Summed over {runs} runs." if runs > 1 else ""
+    counts = [[name, *row] for name, row in zip(model["classes"], model["confusion"], strict=True)]
+    shares = [[name, *(count / sum(row) if sum(row) else None for count in row)] for name, *row in counts]
+    columns = ["Labelled as", *(f"Predicted {name}" for name in model["classes"])]
+    return (
+        Table(f"confusion-{number}", f"Confusion matrix of {model['title']}", note, columns, counts),
+        Table(
+            f"confusion-{number}-shares", f"Row-normalised confusion matrix of {model['title']}", note, columns, shares
+        ),
+    )
+
+
+def runs_table(experiment: Experiment) -> Table:
+    return Table.of("runs", "Every run", "Dev and Test are macro-F1, or R² for the score.", run_records(experiment))
+
+
+def all_tables(report: Report) -> Iterator[Table]:
+    if report.content:
+        yield from report.tables
+        for number, model in enumerate(report.content["models"]):
+            yield from confusion_tables(number, model)
+    if isinstance(subject := report.subject, Experiment) and report.runs.exists():
+        yield runs_table(subject)
+
+
+def table_bytes(table: Table, extension: str, marks: str) -> bytes:
+    if extension == "tex":
+        return latex_table(table.readable(), f"{table.title}{marks}. {table.note}".strip())
+    marked = table.frame().with_columns(Note=pl.lit(marks.strip(" ()"))) if marks else table.frame()
+    return b"".join(csv_chunks([marked]))
+
+
+def report_archive(report: Report) -> bytes:
+    """A ZIP of every table and figure, in every format."""
+    marks = marks_of(report)
+    files = {
+        f"tables/{table.key}.{extension}": table_bytes(table, extension, marks)
+        for table in all_tables(report)
+        for extension in TABLE_FORMATS
+    }
+    for key in figures.report_figures(report.content):
+        with figures.report_figure(report.content, key, marks) as figure:
+            files |= {f"figures/{key}.{kind}": charts.figure_bytes(figure, kind) for kind in charts.FIGURE_FORMATS}
+    return zipped(files)
+
+
+def sentences_in_cell(report: Report, viewer: User | None, number: int, labelled: int, predicted: int) -> pl.DataFrame:
+    """The sentences that any run put in this cell: first those that most `runs` did, and then the surest."""
+    model = report.content["models"][number]
+    runs = report.runs.filter(model=model["model"], task_name=model["task"], trained_on="", split=0)
+    found = []
+    for run in sound([run.tested() for run in runs]):
+        rows, columns = run.cells()
+        answered = run.predictions.select("item", probability=pl.Series(run.probabilities[:, predicted]))
+        found.append(answered.filter((rows == labelled) & (columns == predicted)))
+    cell = pl.concat(found).group_by("item").agg(pl.mean("probability"), runs=pl.len())
+    sentences = pl.concat(dataset_export(report.dataset, viewer).frames())
+    shown = sentences.select("item", "sentence", "country", ANNOTATORS, "reconciliation").join(cell, on="item")
+    return shown.sort("runs", "probability", "item", descending=[True, True, False])

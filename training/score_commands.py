@@ -1,0 +1,140 @@
+"""`parlascope scores`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from annotation.commands import Overlap, Seats, team_of
+from parlascope import charts
+from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, tell
+from parlascope.corpus.commands import Chair, Day, Lemma, Party, Speaker, filters_for
+from parlascope.downloads import write_file
+from parlascope.errors import FileError, UserError, listing
+from parlascope.jobs.foreground import run_or_queue
+from parlascope.names import find_named
+from training import estimating, exploring, reports, scoring
+from training.command_options import Keyword, Neighbours, print_result
+from training.methods.trends import SENTIMENT, Question, Selection
+from training.models import ScoredCorpus
+from training.uncertain import order_uncertain_round
+
+app = command_group()
+
+
+@app.command("list")
+def list_scores(as_json: AsJson = False) -> None:
+    """List the scored corpora."""
+    rows = [
+        {
+            "name": each.name,
+            "covers": each.coverage,
+            "sentences": each.sentences,
+            "validated": each.is_validated,
+            "complete": each.is_complete,
+        }
+        for each in ScoredCorpus.objects.all()
+    ]
+    print_records(rows, as_json)
+
+
+@app.command()
+def resume(name: str, queue: Queued = False, as_json: AsJson = False) -> None:
+    """Score the shards that are still missing."""
+    if job := run_or_queue(scoring.order_scoring(find_named(ScoredCorpus.objects.all(), name)), queue, as_json):
+        print_json(job.result) if as_json else tell("The scores are complete.")
+
+
+@app.command()
+def trend(
+    name: str,
+    by: Annotated[str, typer.Option(help="all, party, speaker, gender or government.")] = "all",
+    per: Annotated[str, typer.Option(help="year, month or all.")] = "year",
+    measure: Annotated[str, typer.Option(help="sentiment, or a class for its share.")] = SENTIMENT,
+    keyword: Keyword = "",
+    lemma: Lemma = False,
+    neighbours: Neighbours = 0,
+    party: Party = "",
+    speaker: Speaker = "",
+    start: Day = None,
+    end: Day = None,
+    chair: Chair = False,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv, .tex, .svg, .pdf or .png.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the mean sentiment over time, with intervals that are clustered by speech."""
+    scored = _complete(name)
+    filters = filters_for(scored.version.corpus, party, speaker, start, end, chair)
+    question = Question(Selection(filters, keyword, lemma, neighbours), by, per, measure)
+    table, marks = exploring.trend_table(scored, question), exploring.marks_of(scored)
+    if output:
+        if (extension := _extension(output, [*reports.TABLE_FORMATS, *charts.FIGURE_FORMATS])) in reports.TABLE_FORMATS:
+            write_file([reports.table_bytes(table, extension, marks)], output)
+        else:
+            with exploring.trend_figure(scored, question) as figure:
+                write_file([charts.figure_bytes(figure, extension)], output)
+    if as_json:
+        points = exploring.means(scored, question).to_dicts()
+        print_json({"points": points, "corrected": False, "validated": scored.is_validated})
+    elif not output:
+        print_result(table, marks)
+
+
+@app.command()
+def export(
+    name: str,
+    output: Output,
+    speeches: Annotated[bool, typer.Option("--speeches", help="A row for each speech, not each sentence.")] = False,
+) -> None:
+    """Write the scores with their speakers and dates, as CSV, Parquet or JSONL."""
+    extension = _extension(output, list(exploring.DATA_FORMATS))
+    write_file(exploring.data_chunks(_complete(name), "speeches" if speeches else "sentences", extension), output)
+    tell(f"Wrote the scores to {output}.")
+
+
+@app.command()
+def estimate(name: str, as_json: AsJson = False) -> None:
+    """Correct the class shares for the model's errors, with the labels as they stand now."""
+    run_or_queue(estimating.order_estimates(_complete(name)), queue=False)
+    estimates = _complete(name).estimates
+    if as_json:
+        print_json(estimates)
+        return
+    for number, each in enumerate(estimates):
+        if "problem" in each:
+            print(f"\nNo estimate from {each['source']}. {each['problem']}")
+        else:
+            print_result(estimating.estimate_table(number, each))
+    if not any(each["is_about_all"] for each in estimates):
+        print("\nFor a claim about all speech, add a round with `parlascope study add-round STUDY --validate CORPUS`.")
+
+
+@app.command("add-round")
+def add_round(
+    name: str,
+    size: Annotated[int, typer.Option(help="Sentences to add.")],
+    annotator: Seats = None,
+    overlap: Overlap = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give the model's study the sentences that the model is least sure of, as a new round."""
+    scored = _complete(name)
+    study = scored.classifier.dataset.study
+    if job := run_or_queue(
+        order_uncertain_round(scored, study, size, *team_of(study, annotator, overlap)), queue, as_json
+    ):
+        print_json(job.result) if as_json else print(f"Added {job.result['items']:,} sentences to “{study}”.")
+
+
+def _complete(name: str) -> ScoredCorpus:
+    scored = find_named(ScoredCorpus.objects.all(), name)
+    if not scored.is_complete:
+        raise UserError(f"“{scored}” has {scoring.shards_done(scored)}. `parlascope scores resume` goes on with it.")
+    return scored
+
+
+def _extension(path: Path, known: list[str]) -> str:
+    if (extension := path.suffix.lower().removeprefix(".")) not in known:
+        raise FileError(str(path), f"the name must end in one of: {listing(f'.{each}' for each in known)}.")
+    return extension

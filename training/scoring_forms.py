@@ -1,0 +1,69 @@
+"""The forms that choose sentences of a corpus: to score them, or to ask about their scores."""
+
+from typing import Any
+
+from django import forms
+
+from parlascope.corpus.forms import SearchForm
+from parlascope.corpus.models import Corpus
+from parlascope.forms import SeedField
+from training.methods.trends import MOST_NEIGHBOURS, SENTIMENT, Question, Selection
+from training.models import ScoredCorpus
+
+
+class SelectionForm(SearchForm):
+    q = forms.CharField(
+        required=False, max_length=300, label="Around a word or phrase", help_text="Empty for all speech."
+    )
+    neighbours = forms.IntegerField(
+        required=False, min_value=0, max_value=MOST_NEIGHBOURS, label="With so many sentences on each side"
+    )
+
+    def selection(self) -> Selection:
+        keyword, neighbours = self.cleaned_data["q"], self.cleaned_data["neighbours"] or 0
+        return Selection(self.filters(), keyword, self.by_lemma, neighbours) if keyword else Selection(self.filters())
+
+
+class ScoringForm(SelectionForm):
+    percent = forms.FloatField(
+        min_value=0.001,
+        max_value=100,
+        label="Per cent of them, drawn at random",
+        help_text="A few per cent of a large corpus show its trends in a fraction of the time.",
+    )
+    seed = SeedField("The same seed draws the same sentences.")
+
+    def __init__(self, corpus: Corpus, query: Any) -> None:
+        super().__init__(corpus, {"percent": 100, "seed": 1} | query.dict(), {})
+
+
+class QuestionForm(SelectionForm):
+    group_by = forms.ChoiceField(
+        label="Compare",
+        choices={
+            "all": "Nobody: all together",
+            "party": "Parties",
+            "speaker": "Speakers",
+            "gender": "Genders",
+            "government": "Government and opposition",
+        },
+    )
+    per = forms.ChoiceField(
+        label="Over time", choices={"year": "By year", "month": "By month", "all": "All dates together"}
+    )
+    measure = forms.ChoiceField()
+    # These name one point of the chart, for the list of its sentences.
+    group = forms.CharField(required=False, strip=False)
+    period = forms.CharField(required=False)
+
+    def __init__(self, scoring: ScoredCorpus, query: Any) -> None:
+        # The chair's procedure says nothing of a party, so a first look leaves it out.
+        first_look = {} if "group_by" in query else {"without_chair": "on"}
+        data = {"group_by": "all", "per": "year", "measure": SENTIMENT} | first_look | query.dict()
+        super().__init__(scoring.version.corpus, data, {})
+        measure: Any = self.fields["measure"]
+        measure.choices = {SENTIMENT: "Mean sentiment"} | {name: f"Share of {name}" for name in scoring.classes}
+
+    def question(self) -> Question:
+        typed = self.cleaned_data
+        return Question(self.selection(), typed["group_by"], typed["per"], typed["measure"])

@@ -1,0 +1,155 @@
+"""Make a model, read its scores, and try it."""
+
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.models import Study
+from parlascope import charts
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.downloads import download, zipped_folder
+from parlascope.errors import FileError
+from parlascope.forms import errors_shown_in, submitted
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import enqueue
+from parlascope.names import new_name
+from parlascope.tables.writing import csv_chunks
+from parlascope.text.languages import LANGUAGES
+from parlascope.uploads import upload_folder
+from training import figures, predicting
+from training.bases import check_base
+from training.classifiers import order_registration, order_training
+from training.evaluating import order_evaluation
+from training.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
+from training.models import Classifier, Evaluation, Experiment, ScoredCorpus
+from training.views.reports import report_context
+
+MOST_UPLOADED_SENTENCES, MOST_UPLOADED_BYTES = 5000, 20 * 2**20
+
+
+def own_classifier(request: SignedInRequest, classifier_id: int) -> Classifier:
+    return get_object_or_404(Classifier.objects.visible_to(request.user), pk=classifier_id)
+
+
+@researchers_only
+def overview(request: SignedInRequest) -> HttpResponse:
+    user = request.user
+    context = {
+        "classifiers": Classifier.objects.visible_to(user)
+        .select_related("dataset__study")
+        .prefetch_related("evaluations"),
+        "experiments": Experiment.objects.visible_to(user).select_related("dataset__study"),
+        "scorings": ScoredCorpus.objects.visible_to(user),
+        "has_studies": Study.objects.visible_to(user).exists(),
+    }
+    return render(request, "training/list.html", context)
+
+
+@researchers_only
+def train(request: SignedInRequest) -> HttpResponse:
+    form = TrainingForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    if form.is_valid():
+        typed = form.cleaned_data
+        with errors_shown_in(form):
+            name, base = (
+                new_name(Classifier.objects.all(), typed["name"]),
+                form.checked(typed["other"] or typed["base"]),
+            )
+            with form.word_vectors([base]) as (vectors, uploads):
+                options = (typed["seed"], typed["epochs"], typed["task"], vectors, typed["language"])
+                order = order_training(name, form.dataset(), base, *options)
+                return redirect(enqueue(order, request.user, uploads.hand_over()))
+    return render(request, "training/form.html", {"form": form, "title": "Train a model", "action": "Start training"})
+
+
+@researchers_only
+def register(request: SignedInRequest) -> HttpResponse:
+    form = RegistrationForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    if form.is_valid():
+        typed = form.cleaned_data
+        with errors_shown_in(form):
+            name = new_name(Classifier.objects.all(), typed["name"])
+            base = check_base(typed["base"], may_be_folder=request.user.is_admin)
+            options = (typed["task"], typed["meanings"].splitlines(), typed["is_score"], typed["language"])
+            return redirect(enqueue(order_registration(name, form.dataset(), base, *options), request.user))
+    context = {"form": form, "title": "Register an existing sentiment model", "action": "Register and test it"}
+    return render(request, "training/form.html", context)
+
+
+@researchers_only
+def evaluate(request: SignedInRequest, classifier_id: int) -> HttpResponse:
+    classifier = own_classifier(request, classifier_id)
+    form = EvaluationForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    if form.is_valid():
+        with errors_shown_in(form):
+            order = order_evaluation(classifier, form.dataset(), form.cleaned_data["language"])
+            return redirect(enqueue(order, request.user))
+    context = {"form": form, "title": f"Test {classifier} on other labels", "action": "Test the model"}
+    return render(request, "training/form.html", context)
+
+
+@researchers_only
+def detail(request: SignedInRequest, classifier_id: int) -> HttpResponse:
+    classifier = own_classifier(request, classifier_id)
+    others = classifier.evaluations.visible_to(request.user).exclude(pk=classifier.own_evaluation.pk)
+    languages = sorted({LANGUAGES[code] for each in classifier.evaluations.all() for code in each.languages})
+    context = {"classifier": classifier, "others": others, "languages": languages}
+    return render(request, "training/detail.html", context | report_context(classifier.own_evaluation))
+
+
+@researchers_only
+def evaluation(request: SignedInRequest, evaluation_id: int) -> HttpResponse:
+    found = get_object_or_404(Evaluation.objects.visible_to(request.user), pk=evaluation_id)
+    return render(request, "training/evaluation.html", report_context(found))
+
+
+@researchers_only
+def try_model(request: SignedInRequest, classifier_id: int) -> HttpResponseBase:
+    classifier = own_classifier(request, classifier_id)
+    has_file = "text_column" in request.POST
+    form = TryForm(*(None, None) if has_file else submitted(request))
+    file_form = FileForm(*submitted(request) if has_file else (None, None))
+    predictions = []
+    if form.is_valid():
+        with errors_shown_in(form):
+            predictions = predicting.predict(classifier, form.cleaned_data["sentences"])
+    if file_form.is_valid():
+        with errors_shown_in(file_form):
+            rows = predicting.predict(classifier, _uploaded_sentences(file_form))
+            return download(csv_chunks([predicting.as_table(classifier, rows)]), f"{classifier} predictions", "csv")
+    context = {"classifier": classifier, "form": form, "file_form": file_form, "predictions": predictions}
+    return render(request, "training/try.html", context | {"most": MOST_UPLOADED_SENTENCES})
+
+
+def _uploaded_sentences(form: FileForm) -> list[str]:
+    file = form.cleaned_data["file"]
+    if file.size <= MOST_UPLOADED_BYTES:
+        with upload_folder() as folder:
+            sentences = predicting.read_sentences(folder.save([file])[0], form.cleaned_data["text_column"] or None)
+        if len(sentences) <= MOST_UPLOADED_SENTENCES:
+            return sentences
+    limits = f"{MOST_UPLOADED_SENTENCES:,} sentences or {MOST_UPLOADED_BYTES // 2**20} MB"
+    raise FileError(file.name, f"it has more than {limits}. Import it as a corpus and score that.")
+
+
+@researchers_only
+def download_model(request: SignedInRequest, classifier_id: int) -> HttpResponseBase:
+    classifier = own_classifier(request, classifier_id)
+    return download(zipped_folder(classifier.path), classifier.name, "zip")
+
+
+@researchers_only
+def curves(request: SignedInRequest, classifier_id: int) -> HttpResponseBase:
+    classifier = own_classifier(request, classifier_id)
+    if not (fit := classifier.fit):
+        raise Http404
+    with figures.curves(fit["losses"], fit["history"], classifier.task.measure_name) as figure:
+        return charts.figure_response(request, figure, f"{classifier} training")
+
+
+@researchers_only
+def live_curves(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
+    # The job may have ended since its page asked for the picture.
+    with figures.curves(**job.result.get("curves", {"losses": [], "history": [], "measure": "score"})) as figure:
+        return charts.svg_response(figure)

@@ -1,0 +1,44 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.forms import errors_shown_in, submitted
+from parlascope.jobs.services import enqueue
+from parlascope.names import new_name
+from training import experiments
+from training.forms import ExperimentForm
+from training.models import Experiment
+from training.reports import runs_table
+from training.views.reports import report_context
+from training.views.unfinished import unfinished_page
+
+
+@researchers_only
+def new(request: SignedInRequest) -> HttpResponse:
+    form = ExperimentForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    if form.is_valid():
+        typed = form.cleaned_data
+        with errors_shown_in(form):
+            name, bases = new_name(Experiment.objects.all(), typed["name"]), form.checked_bases()
+            with form.word_vectors(bases) as (vectors, uploads):
+                dataset = form.dataset()
+                parliaments = experiments.parliaments_to_train_on(dataset) if typed["by_parliament"] else []
+                options = (typed["seeds"], parliaments, typed["resplits"], typed["epochs"], vectors)
+                plan = experiments.Plan(bases, typed["tasks"], *options)
+                experiment = experiments.begin_experiment(name, dataset, plan, request.user)
+                return redirect(enqueue(experiments.order_experiment(experiment), request.user, uploads.hand_over()))
+    context = {"form": form, "title": "Run an experiment", "action": "Start the experiment"}
+    return render(request, "training/form.html", context)
+
+
+@researchers_only
+def detail(request: SignedInRequest, experiment_id: int) -> HttpResponse:
+    experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id)
+    runs = runs_table(experiment)
+    if experiment.is_complete:
+        return render(request, "training/experiment.html", report_context(experiment) | {"runs": runs})
+    done = f"{len(runs.rows):,} of {len(experiments.Plan(**experiment.plan).setups()):,} runs"
+    order = experiments.order_experiment(experiment)
+    return unfinished_page(
+        request, experiment, order, lambda: experiments.discard(experiment), done=done, table=runs, report=experiment
+    )

@@ -1,0 +1,84 @@
+"""The tables, figures and errors of an evaluation or an experiment."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from parlascope import charts
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.downloads import download
+from parlascope.forms import errors_as_messages
+from parlascope.tables.writing import csv_chunks
+from training import figures, reports
+from training.methods.material import ANNOTATORS
+from training.methods.tables import Table
+from training.models import Report
+
+SENTENCES_A_PAGE = 50
+
+
+def report_context(report: Report) -> dict[str, Any]:
+    confusions = []
+    for number, model in enumerate(report.content["models"]):
+        counts, shares = reports.confusion_tables(number, model)
+        pairs = zip(counts.rows, shares.rows, strict=True)
+        rows = [(name, list(zip(own, parts, strict=True))) for (name, *own), (_, *parts) in pairs]
+        confusions.append({"number": number, "table": counts, "shares": shares, "rows": rows})
+    has_runs = "runs" in figures.report_figures(report.content)
+    return {"report": report, "dataset": report.dataset, "confusions": confusions, "has_runs_figure": has_runs}
+
+
+def table_download(table: Table, extension: str, name: str, marks: str) -> HttpResponseBase:
+    if extension not in reports.TABLE_FORMATS:
+        raise Http404
+    return download([reports.table_bytes(table, extension, marks)], name, extension)
+
+
+@researchers_only
+def table(request: SignedInRequest, report_id: int, table: str, table_format: str) -> HttpResponseBase:
+    report = get_object_or_404(Report.objects.visible_to(request.user), pk=report_id)
+    for each in reports.all_tables(report):
+        if each.key == table:
+            return table_download(each, table_format, f"{report.subject} {table}", reports.marks_of(report))
+    raise Http404
+
+
+@researchers_only
+def figure(request: SignedInRequest, report_id: int, figure: str) -> HttpResponseBase:
+    report = _finished(request, report_id)
+    if figure not in figures.report_figures(report.content):
+        raise Http404
+    with figures.report_figure(report.content, figure, reports.marks_of(report)) as drawn:
+        return charts.figure_response(request, drawn, f"{report.subject} {figure}")
+
+
+@researchers_only
+def everything(request: SignedInRequest, report_id: int) -> HttpResponseBase:
+    report = _finished(request, report_id)
+    return download([reports.report_archive(report)], str(report.subject), "zip")
+
+
+@researchers_only
+def cell(request: SignedInRequest, report_id: int, model: int, labelled: int, predicted: int) -> HttpResponseBase:
+    report = _finished(request, report_id)
+    if model >= len(models := report.content["models"]) or max(labelled, predicted) >= len(models[model]["classes"]):
+        raise Http404
+    classes = models[model]["classes"]
+    title = f"Labelled {classes[labelled]}, predicted {classes[predicted]}"
+    with errors_as_messages(request):
+        found = reports.sentences_in_cell(report, request.user, model, labelled, predicted)
+        if "csv" in request.GET:
+            return download(csv_chunks([found]), f"{report.subject} {title}", "csv")
+        annotators = found.select(ANNOTATORS).columns
+        rows = [row | {"labels": [row[name] for name in annotators if row[name]]} for row in found.to_dicts()]
+        page = Paginator(rows, SENTENCES_A_PAGE).get_page(request.GET.get("page"))
+        context = {"report": report, "title": title, "model": models[model], "page": page}
+        return render(request, "training/cell.html", context)
+    return redirect(report.subject)
+
+
+def _finished(request: SignedInRequest, report_id: int) -> Report:
+    return get_object_or_404(Report.objects.visible_to(request.user).exclude(content={}), pk=report_id)

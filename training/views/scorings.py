@@ -1,0 +1,166 @@
+"""Score a corpus, explore and download its scores, correct them, and learn from where the model is unsure."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.forms import LaterRoundForm
+from annotation.models import Study
+from parlascope import charts
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.corpus.models import Corpus
+from parlascope.downloads import download
+from parlascope.errors import UserError
+from parlascope.forms import errors_as_messages, errors_shown_in, submitted
+from parlascope.jobs.services import enqueue
+from training import estimating, exploring, figures, scoring
+from training.methods.trends import Question
+from training.models import ScoredCorpus
+from training.scoring_forms import QuestionForm, ScoringForm
+from training.uncertain import order_uncertain_round
+from training.views.classifiers import own_classifier
+from training.views.reports import SENTENCES_A_PAGE, table_download
+from training.views.unfinished import unfinished_page
+
+
+@researchers_only
+def choose_corpus(request: SignedInRequest, classifier_id: int) -> HttpResponse:
+    classifier = own_classifier(request, classifier_id)
+    corpora = [(corpus, classifier.is_tested_in(corpus.language)) for corpus in Corpus.objects.all()]
+    return render(request, "training/choose_corpus.html", {"classifier": classifier, "corpora": corpora})
+
+
+@researchers_only
+def score(request: SignedInRequest, classifier_id: int, corpus_id: int) -> HttpResponse:
+    classifier, corpus = own_classifier(request, classifier_id), get_object_or_404(Corpus, pk=corpus_id)
+    form = ScoringForm(corpus, request.POST or request.GET)
+    context: dict[str, Any] = {"classifier": classifier, "corpus": corpus, "form": form}
+    if form.is_valid():
+        with errors_shown_in(form):
+            typed = form.cleaned_data
+            wanted = context["wanted"] = scoring.Request(
+                classifier, corpus, form.selection(), typed["percent"], typed["seed"]
+            )
+            if request.method == "POST":
+                return redirect(enqueue(scoring.order_scoring(wanted.begin(None, request.user)), request.user))
+    return render(request, "training/score.html", context)
+
+
+@researchers_only
+def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
+    scored = get_object_or_404(ScoredCorpus.objects.visible_to(request.user), pk=scoring_id)
+    if not scored.is_complete:
+        done = scoring.shards_done(scored)
+        return unfinished_page(
+            request, scored, scoring.order_scoring(scored), lambda: scoring.discard(scored), done=done
+        )
+    form = QuestionForm(scored, request.GET)
+    context: dict[str, Any] = {"scoring": scored, "form": form, "query": urlencode(form.data)}
+    if form.is_valid():
+        with errors_shown_in(form):
+            question = form.question()
+            means = exploring.means(scored, question)
+            groups = figures.charted_groups(means, question)
+            context |= {
+                "title": figures.measure_title(question, scored.classes),
+                "points": means.filter(means["group"].is_in(groups)).to_dicts(),
+                "hidden_groups": means["group"].n_unique() - len(groups),
+            }
+    return render(request, "training/explore.html", context)
+
+
+@researchers_only
+def trend_figure(request: SignedInRequest, scoring_id: int) -> HttpResponseBase:
+    scored, _, question = _asked(request, scoring_id)
+    with exploring.trend_figure(scored, question) as figure:
+        return charts.figure_response(request, figure, f"{scored} trend")
+
+
+@researchers_only
+def trend_table(request: SignedInRequest, scoring_id: int, table_format: str) -> HttpResponseBase:
+    scored, _, question = _asked(request, scoring_id)
+    table = exploring.trend_table(scored, question)
+    return table_download(table, table_format, f"{scored} trend", exploring.marks_of(scored))
+
+
+@researchers_only
+def sentences(request: SignedInRequest, scoring_id: int) -> HttpResponse:
+    scored, form, question = _asked(request, scoring_id)
+    typed, page = form.cleaned_data, form.cleaned_data["page"] or 1
+    order = request.GET.get("order", "")
+    total, lines = exploring.sentences_at(
+        scored, question, typed["group"], typed["period"], order, page, SENTENCES_A_PAGE
+    )
+    context = {"scoring": scored, "corpus": scored.version.corpus, "question": question, "point": typed, "order": order}
+    paging = {"lines": lines, "total": total, "page": page, "has_next": page * SENTENCES_A_PAGE < total}
+    return render(request, "training/scored_sentences.html", context | paging)
+
+
+@researchers_only
+def downloads(request: SignedInRequest, scoring_id: int) -> HttpResponse:
+    context = {"scoring": _complete(request, scoring_id), "units": exploring.UNITS, "formats": exploring.DATA_FORMATS}
+    return render(request, "training/score_downloads.html", context)
+
+
+@researchers_only
+def data(request: SignedInRequest, scoring_id: int, unit: str, data_format: str) -> HttpResponseBase:
+    scored = _complete(request, scoring_id)
+    if unit not in exploring.UNITS or data_format not in exploring.DATA_FORMATS:
+        raise Http404
+    return download(exploring.data_chunks(scored, unit, data_format), f"{scored} {unit}", data_format)
+
+
+@researchers_only
+def estimates(request: SignedInRequest, scoring_id: int) -> HttpResponse:
+    scored = _complete(request, scoring_id)
+    if request.method == "POST":
+        with errors_as_messages(request):
+            return redirect(enqueue(estimating.order_estimates(scored), request.user))
+    found = [
+        each | {"table": "shares" in each and estimating.estimate_table(number, each)}
+        for number, each in enumerate(scored.estimates)
+    ]
+    context = {"scoring": scored, "estimates": found, "study": scored.classifier.dataset.study}
+    return render(request, "training/estimates.html", context)
+
+
+@researchers_only
+def estimate(request: SignedInRequest, scoring_id: int, estimate: int, table_format: str) -> HttpResponseBase:
+    scored = _complete(request, scoring_id)
+    if estimate >= len(scored.estimates) or "shares" not in scored.estimates[estimate]:
+        raise Http404
+    table = estimating.estimate_table(estimate, scored.estimates[estimate])
+    return table_download(table, table_format, f"{scored} shares", " (invented)" * scored.is_invented)
+
+
+@researchers_only
+def next_round(request: SignedInRequest, scoring_id: int) -> HttpResponse:
+    scored = _complete(request, scoring_id)
+    study = get_object_or_404(Study.objects.visible_to(request.user), pk=scored.classifier.dataset.study_id)
+    form = LaterRoundForm(study, *submitted(request))
+    if form.is_valid():
+        typed = form.cleaned_data
+        with errors_shown_in(form):
+            order = order_uncertain_round(scored, study, typed["size"], typed["coders"], typed["overlap"])
+            return redirect(enqueue(order, request.user))
+    return render(request, "training/next_round.html", {"scoring": scored, "study": study, "form": form})
+
+
+def _complete(request: SignedInRequest, scoring_id: int) -> ScoredCorpus:
+    return get_object_or_404(ScoredCorpus.objects.visible_to(request.user), pk=scoring_id, is_complete=True)
+
+
+def _asked(request: SignedInRequest, scoring_id: int) -> tuple[ScoredCorpus, QuestionForm, Question]:
+    """For what the exploring page links to, which it does only for a question that has an answer."""
+    scored = _complete(request, scoring_id)
+    form = QuestionForm(scored, request.GET)
+    if not form.is_valid():
+        raise Http404
+    try:
+        exploring.means(scored, question := form.question())
+    except UserError as error:
+        raise Http404 from error
+    return scored, form, question

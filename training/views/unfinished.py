@@ -1,0 +1,26 @@
+"""The page of an experiment or a scoring whose job has not ended, or has ended early."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from parlascope.accounts.access import SignedInRequest
+from parlascope.forms import errors_as_messages
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import JobOrder, enqueue
+
+
+def unfinished_page(
+    request: SignedInRequest, thing: Any, order: JobOrder, discard: Callable[[], None], **context: Any
+) -> HttpResponse:
+    job = Job.objects.filter(subject=order.subject, params=order.params).first()
+    if request.method == "POST" and not (job and job.is_active):
+        if "discard" in request.POST:
+            discard()
+            return redirect("training:list")
+        with errors_as_messages(request):
+            return redirect(enqueue(order, request.user))
+    may_watch = job and Job.objects.visible_to(request.user).filter(pk=job.pk).exists()
+    return render(request, "training/unfinished.html", {"thing": thing, "job": job, "may_watch": may_watch, **context})
