@@ -9,6 +9,6 @@ urlpatterns = [
     path("jobs/", include("parlascope.jobs.urls")),
     path("corpora/", include("parlascope.corpus.urls")),
     path("", include("annotation.urls")),
-    path("models/", include("training.urls")),
+    path("", include("training.urls")),
     path("bias/", include("biasapp.urls")),
 ]

@@ -22,6 +22,12 @@ class Sentences(serializers.Serializer):
     )
 
 
+@api_view(["GET"])
+def classifiers(request: Request) -> Response:
+    own = Classifier.objects.visible_to(cast(User, request.user))
+    return Response([{"id": c.pk, "name": c.name, "task": c.task_name, "classes": c.classes} for c in own])
+
+
 @api_view(["POST"])
 def predictions(request: Request, classifier_id: int) -> Response:
     classifier = get_object_or_404(Classifier.objects.visible_to(cast(User, request.user)), pk=classifier_id)

@@ -1,10 +1,11 @@
-from django.urls import path
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path
 
 from training import api
 from training.views import classifiers, experiments, reports, scorings
 
 app_name = "training"
-urlpatterns = [
+pages = [
     path("", classifiers.overview, name="list"),
     path("train/", classifiers.train, name="train"),
     path("register/", classifiers.register, name="register"),
@@ -13,7 +14,6 @@ urlpatterns = [
     path("<int:classifier_id>/curves.svg", classifiers.curves, name="curves"),
     path("<int:classifier_id>/model.zip", classifiers.download_model, name="download"),
     path("<int:classifier_id>/try/", classifiers.try_model, name="try"),
-    path("<int:classifier_id>/predictions/", api.predictions, name="api-predictions"),
     path("<int:classifier_id>/test/", classifiers.evaluate, name="evaluate"),
     path("<int:classifier_id>/score/", scorings.choose_corpus, name="choose-corpus"),
     path("<int:classifier_id>/score/<int:corpus_id>/", scorings.score, name="score"),
@@ -34,3 +34,9 @@ urlpatterns = [
     path("scores/<int:scoring_id>/estimates/<int:estimate>.<slug:table_format>", scorings.estimate, name="estimate"),
     path("scores/<int:scoring_id>/next-round/", scorings.next_round, name="next-round"),
 ]
+# REST framework checks the token, and answers a stranger with 403 itself.
+in_api = [
+    path("", login_not_required(api.classifiers), name="api-list"),
+    path("<int:classifier_id>/predictions/", login_not_required(api.predictions), name="api-predictions"),
+]
+urlpatterns = [path("models/", include(pages)), path("api/models/", include(in_api))]

@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
+from parlascope.accounts import tokens
 from parlascope.accounts.invitations import account_path
 from parlascope.accounts.models import Role, User
 from parlascope.console import AsJson, command_group, print_records
+from parlascope.errors import UserError
 
 Address = Annotated[str, typer.Option(help="The address at which people reach the web server.")]
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
@@ -27,3 +29,16 @@ def invite(
 def list_users(as_json: AsJson = False) -> None:
     """List the accounts."""
     print_records(list(User.objects.order_by("username").values("username", "role", "is_active")), as_json)
+
+
+@app.command()
+def token(username: str, name: Annotated[str, typer.Option(help="What it is for.")] = "Made by a command") -> None:
+    """Print a new API token. Its owner revokes it on the page of their tokens."""
+    print(tokens.issue(_find(username), name[:100]))
+
+
+def _find(username: str) -> User:
+    try:
+        return User.objects.get_by_natural_key(username)
+    except User.DoesNotExist:
+        raise UserError(f"There is no account “{username}”. `parlascope user list` shows them.") from None

@@ -33,3 +33,7 @@ class AccessForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["role", "is_active"]
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, label="What is it for?", help_text="Such as “My notebook”.")

@@ -1,13 +1,12 @@
 """Single-use links, the only way to get an account."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
 from django.urls import reverse
 from django.utils import timezone
 
-from parlascope.accounts.models import Invitation, Role, User
+from parlascope.accounts.models import Invitation, Role, User, hashed
 from parlascope.errors import UserError
 
 LIFETIME = timedelta(days=14)
@@ -19,7 +18,7 @@ def invite(purpose: str, role: str, created_by: User | None) -> tuple[Invitation
     """A new invitation and its token, which cannot be recovered later."""
     token = secrets.token_urlsafe(24)
     invitation = Invitation.objects.create(
-        token_hash=_hashed(token),
+        token_hash=hashed(token),
         purpose=purpose,
         role=role,
         created_by=created_by,
@@ -41,7 +40,7 @@ def first_admin_path() -> str | None:
 
 
 def find_open(purpose: str, token: str) -> Invitation | None:
-    return Invitation.objects.open().filter(purpose=purpose, token_hash=_hashed(token)).first()
+    return Invitation.objects.open().filter(purpose=purpose, token_hash=hashed(token)).first()
 
 
 def accept(invitation: Invitation, user: User) -> None:
@@ -50,7 +49,3 @@ def accept(invitation: Invitation, user: User) -> None:
         raise UserError("This link has just been used. Ask for a new one.")
     user.role = max(user.role, invitation.role, key=Role.values.index)
     user.save(update_fields=["role"])
-
-
-def _hashed(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,7 +1,14 @@
+import hashlib
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
+
+
+def hashed(token: str) -> str:
+    """Only this is stored of a link or token, so that a copy of the database lets nobody in."""
+    return hashlib.sha256(token.encode()).hexdigest()
 
 
 class Role(models.TextChoices):
@@ -42,7 +49,7 @@ class InvitationQuerySet(models.QuerySet["Invitation"]):
 
 
 class Invitation(models.Model):
-    """A link that works once. Only its hash is stored, so a copy of the database lets nobody in."""
+    """A link that works once."""
 
     token_hash = models.CharField(max_length=64, unique=True)
     # Each purpose has its own page, and a link opens no other.
@@ -53,3 +60,15 @@ class Invitation(models.Model):
     accepted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     objects = InvitationQuerySet.as_manager()
+
+
+class ApiToken(models.Model):
+    """Revoking one deletes it."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    token_hash = models.CharField(max_length=64, unique=True)
+    used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]

@@ -12,6 +12,7 @@ urlpatterns = [
     path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("password/", change_password, name="password"),
+    path("tokens/", views.api_tokens, name="tokens"),
     path("join/<token>/", views.JoinView.as_view(), name="join"),
     path("first-admin/<token>/", views.JoinView.as_view(purpose=FIRST_ADMIN), name="first-admin"),
     path("people/", views.people, name="people"),

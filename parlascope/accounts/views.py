@@ -9,11 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.decorators import method_decorator
 from django.views import View
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from parlascope.accounts import invitations
+from parlascope.accounts import invitations, tokens
 from parlascope.accounts.access import SignedInRequest, admins_only
-from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm
+from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm, TokenForm
 from parlascope.accounts.models import Invitation, Role, User
 from parlascope.forms import errors_as_messages
 
@@ -83,3 +84,14 @@ def change_access(request: SignedInRequest, user_id: int) -> HttpResponse:
         form.save()
         messages.success(request, f"Saved the access of {person}.")
     return redirect("accounts:people")
+
+
+@never_cache
+def api_tokens(request: SignedInRequest) -> HttpResponse:
+    own = request.user.api_tokens.all()
+    if (revoked := request.POST.get("revoke")) is not None:
+        own.filter(pk__in=[each.pk for each in own if str(each.pk) == revoked]).delete()
+        return redirect("accounts:tokens")
+    form = TokenForm(request.POST or None)
+    token = form.is_valid() and tokens.issue(request.user, form.cleaned_data["name"])
+    return render(request, "accounts/tokens.html", {"form": TokenForm() if token else form, "token": token, "tokens": own})

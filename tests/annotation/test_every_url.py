@@ -22,7 +22,7 @@ from training.models import Classifier, ScoredCorpus
 from training.scoring import Request, order_scoring
 
 PUBLIC = {"accounts:login", "accounts:join", "accounts:first-admin", "annotation:join"}
-ANYBODY = {"home", "accounts:logout", "accounts:password", "annotation:work"}
+ANYBODY = {"home", "accounts:logout", "accounts:password", "accounts:tokens", "training:api-list", "annotation:work"}
 ADMINS = {"accounts:people", "accounts:change-access"}
 MEMBERS = {f"annotation:{name}" for name in ("guidelines", "disagreements", "reconcile")}
 SEATS = {f"annotation:{name}" for name in ("label", "my-labels", "api-queue", "api-progress", "api-answer")}

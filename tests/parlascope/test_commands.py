@@ -45,7 +45,13 @@ def test_a_whole_study_from_the_command_line(command, tmp_path):
 
     for group, name in [("corpus", "C"), ("study", "L"), ("model", "M"), ("job", "done")]:
         assert name in command(group, "list")
-    assert "Test macro-F1" in command("model", "show", "M")
+    assert "Scores on 10 test sentences" in command("model", "show", "M")
+
+    assert command("model", "score", "M", "--corpus", "C", "--json")["sentences"] == shown["sentences"]
+    points = command("scores", "trend", "C by M", "--per", "all", "--chair", "--json")["points"]
+    command("scores", "export", "C by M", "-o", tmp_path / "scores.jsonl")
+    scores = [row["sentiment"] for row in read_jsonl(tmp_path / "scores.jsonl")]
+    assert points[0]["mean"] == pytest.approx(sum(scores) / len(scores), abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 import psutil
 import pytest
+from django.test import Client
 
 from annotation.datasets import freeze
 from parlascope.errors import UserError
@@ -301,10 +302,14 @@ def test_a_file_is_labelled_through_the_page_and_sentences_through_the_api(datas
     table = pl.read_csv(answer.getvalue())
     assert table.select("sentence", "label").rows()[0] == ("'=We condemn it.", "Negative")
     assert table["label"].to_list()[1:] == [None, "Positive"]
-    url = f"/models/{classifier.pk}/predictions/"
+    token = client.post("/tokens/", {"name": "Notebook"}).context["token"]
+    browser, client = client, Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token}"})
+    url = f"/api/models/{client.get('/api/models/').json()[0]['id']}/predictions/"
     answer = client.post(url, {"sentences": ["We celebrate it."]}, "application/json").json()
     assert answer["predictions"][0]["probabilities"]["Positive"] == pytest.approx(table["p_Positive"][2])
     assert client.post(url, {"sentences": ["x"] * 1001}, "application/json").status_code == 400
+    browser.post("/tokens/", {"revoke": cast.lead.api_tokens.get().pk})
+    assert client.post(url, {"sentences": []}, "application/json").status_code == 403
 
 
 @pytest.mark.django_db(transaction=True)
