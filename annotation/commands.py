@@ -25,10 +25,10 @@ from parlascope.console import (
     tell,
 )
 from parlascope.corpus.models import Corpus
-from parlascope.downloads import write_file
 from parlascope.errors import FileError, UserError, listing
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
+from parlascope.safe_files import write_file
 
 SchemeName = Annotated[str | None, typer.Option("--scheme", help="six-level, three-level, or one of your own.")]
 

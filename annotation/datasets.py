@@ -21,9 +21,9 @@ from annotation.methods.splitting import (
 )
 from annotation.models import Assignment, Dataset, Item, Round, Study
 from annotation.rows import item_rows, non_response
-from parlascope.downloads import write_file
 from parlascope.errors import UserError
 from parlascope.provenance import library_versions
+from parlascope.safe_files import write_file
 from parlascope.tables.writing import parquet_bytes
 
 FORMAT = 1

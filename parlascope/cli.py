@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 
 import typer
+from django.db.utils import OperationalError
 
 from parlascope import start_django
 from parlascope.errors import UserError
@@ -22,7 +23,11 @@ COMMANDS = {
     "user": ("parlascope.accounts.commands", "Invite people and list their accounts."),
     "job": ("parlascope.jobs.commands", "List, follow and cancel jobs."),
     "worker": ("parlascope.jobs.fleet", "Run workers without the web server."),
+    "doctor": ("parlascope.doctor", "Check the installation, and say how to put it right."),
+    "backup": ("parlascope.backing_up", "Write the database and all files to one ZIP file."),
+    "restore": ("parlascope.restoring", "Fill an empty installation from a backup."),
 }
+TAKE_THE_DATABASE_AS_IT_IS = {"doctor", "backup", "restore"}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -33,6 +38,8 @@ def main(arguments: list[str] | None = None) -> None:
         _dispatch(arguments)
     except UserError as error:
         sys.exit(f"Error: {error}")
+    except OperationalError as error:
+        sys.exit(f"Error: the database says: {str(error).splitlines()[0]}. `parlascope doctor` may say more.")
     except OSError as error:
         # A path that is missing, read-only or on a full disk is the user's to put right.
         sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
@@ -49,7 +56,7 @@ def _dispatch(arguments: list[str]) -> None:
     from parlascope.home import migrate_if_needed
 
     if name in COMMANDS:
-        if "--help" not in arguments:
+        if "--help" not in arguments and name not in TAKE_THE_DATABASE_AS_IT_IS:
             migrate_if_needed()
         import_module(COMMANDS[name][0]).app(arguments[1:], prog_name=f"parlascope {name}")
     elif name in get_commands():

@@ -1,7 +1,6 @@
-"""Files on their way out, to a browser or to a path that the user named."""
+"""Files on their way out to a browser."""
 
 import io
-import os
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,8 +9,6 @@ from typing import Any
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
-
-from parlascope.errors import FileError
 
 CONTENT_TYPES = {
     "jsonl": "application/jsonl; charset=utf-8",
@@ -56,31 +53,3 @@ def zipped_folder(folder: Path) -> Iterator[bytes]:
                     yield from pieces
                     pieces.clear()
     yield from pieces
-
-
-def write_file(chunks: Iterable[bytes], path: Path) -> None:
-    """Write the whole file or none of it, so that a failure leaves an earlier export as it was."""
-    if path.is_dir():
-        raise FileError(str(path), "this is a folder. Give the name of a file to write.")
-    if not path.parent.is_dir():
-        raise FileError(str(path), f"the folder {path.parent} does not exist.")
-    if path.exists() and not path.is_file():  # a pipe or /dev/stdout, which a rename would replace
-        _write(chunks, path)
-        return
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        _write(chunks, partial)
-        partial.replace(path)
-    except OSError as error:
-        raise FileError(str(path), f"could not be written: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _write(chunks: Iterable[bytes], path: Path) -> None:
-    with path.open("wb") as file:
-        file.writelines(chunks)
-        if path.is_file():
-            file.flush()
-            os.fsync(file.fileno())

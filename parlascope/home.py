@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import sys
+import time
 from pathlib import Path
 
 from filelock import FileLock
@@ -26,14 +28,29 @@ def secret_key(home: Path) -> str:
         return path.read_text()
 
 
-def migrate_if_needed() -> None:
-    """Bring the database up to date. Two commands may meet a new data folder at the same moment."""
-    from django.conf import settings
-    from django.core.management import call_command
+def pending_migrations() -> bool:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate_if_needed() -> None:
+    """Bring the database up to date, after a backup. Two commands may meet it at the same moment."""
+    from django.conf import settings
+    from django.core.management import call_command
+
+    from parlascope import snapshots
+
     with FileLock(settings.HOME / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
+        snapshots.require_known(applied := snapshots.applied_migrations(), "The database")
+        if not pending_migrations():
+            return
+        if applied and snapshots.has_data():
+            from parlascope.backing_up import write_backup
+
+            (folder := settings.HOME / "backups").mkdir(exist_ok=True)
+            write_backup(path := folder / f"before-upgrade-{time.strftime('%Y%m%d-%H%M%S')}.zip", with_files=False)
+            print(f"Upgrading the database. A copy of it as it was is in {path}.", file=sys.stderr)
+        call_command("migrate", verbosity=0, skip_checks=True)

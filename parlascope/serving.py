@@ -5,7 +5,7 @@ import signal
 import socket
 import sys
 from contextlib import nullcontext
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 import waitress
@@ -34,7 +34,7 @@ def serve(
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
     server = _listen(host, port)
 
-    address = f"http://{public_name}:{port}"
+    address = settings.PUBLIC_URL or f"http://{public_name}:{port}"
     print(f"Parlascope is running at {address}/ with its data in {settings.HOME}")
     if path := first_admin_path():
         print(f"\nOpen this link to create the first admin. It works once:\n\n    {address}{path}\n")
@@ -47,6 +47,12 @@ def serve(
 
 
 def _listen(host: str, port: int) -> BaseWSGIServer | MultiSocketServer:
+    # The proxy says who the visitor is, so that wrong passwords lock out one address and not everybody.
+    behind_proxy: dict[str, Any] = {
+        "url_scheme": "https",
+        "trusted_proxy": settings.PROXY_ADDRESS,
+        "trusted_proxy_headers": {"x-forwarded-for"},
+    }
     try:
         return waitress.create_server(
             get_wsgi_application(),
@@ -56,6 +62,7 @@ def _listen(host: str, port: int) -> BaseWSGIServer | MultiSocketServer:
             connection_limit=500,
             asyncore_use_poll=True,
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
+            **(behind_proxy if settings.IS_BEHIND_HTTPS else {}),
         )
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot listen on {host}:{port} ({error}). Try another --host or --port.") from error

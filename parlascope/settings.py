@@ -2,10 +2,12 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
 
+from parlascope.errors import UserError
 from parlascope.home import open_home, secret_key
 
 env = environ.Env()
@@ -15,6 +17,20 @@ HOME = open_home()
 SECRET_KEY = secret_key(HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PARLASCOPE_HOSTS", default=[])]
+
+PUBLIC_URL = env.str("PARLASCOPE_URL", default="").rstrip("/")
+if PUBLIC_URL:
+    _public = urlsplit(PUBLIC_URL)
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise UserError(f"PARLASCOPE_URL is “{PUBLIC_URL}”. Make it like https://parlascope.example.org, with no path.")
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+IS_BEHIND_HTTPS = PUBLIC_URL.startswith("https:")
+PROXY_ADDRESS = env.str("PARLASCOPE_PROXY", default="127.0.0.1")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = IS_BEHIND_HTTPS
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 * IS_BEHIND_HTTPS
+# These would bind every other site under the same name to HTTPS, which is for its owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 # The ground knows the apps only by these names.
 INSTALLED_APPS = [
@@ -59,7 +75,7 @@ JOB_KINDS = {
     "bias-analysis": ("biasapp.jobs.run_analysis", "bias"),
 }
 
-# One worker process for each entry: its queues, and how many jobs it runs at once. A training job uses
+# One worker process for each queue, and how many jobs it runs at once. A training job uses
 # every core and a bias job one, with up to 3 GB. Imports never wait behind either.
 WORKERS = {"data": 2, "training": 1, "bias": min(os.cpu_count() or 1, 4)}
 
@@ -148,7 +164,10 @@ CONTENT_SECURITY_POLICY = {
 }
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication", "parlascope.accounts.tokens.BearerAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.SessionAuthentication",
+        "parlascope.accounts.tokens.BearerAuthentication",
+    ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

@@ -4,6 +4,7 @@ from parlascope import views
 
 urlpatterns = [
     path("", views.home, name="home"),
+    path("health/", views.health, name="health"),
     path("demo/", views.load_demo, name="demo"),
     path("", include("parlascope.accounts.urls")),
     path("jobs/", include("parlascope.jobs.urls")),

@@ -1,8 +1,11 @@
 """The home page, which shows where the work stands and what comes next."""
 
 from django.apps import apps
-from django.http import HttpResponse
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
@@ -28,6 +31,17 @@ def home(request: SignedInRequest) -> HttpResponse:
     }
     jobs = Job.objects.visible_to(request.user).filter(whole=None).active()
     return render(request, "home.html", {**newest, "is_empty": not any(newest.values()), "jobs": jobs})
+
+
+@login_not_required
+@never_cache
+def health(_: HttpRequest) -> HttpResponse:
+    """For a container's or a monitor's check."""
+    try:
+        Job.objects.exists()
+    except DatabaseError:
+        return HttpResponse("The database does not answer.\n", "text/plain", status=503)
+    return HttpResponse("ok\n", "text/plain")
 
 
 @require_POST

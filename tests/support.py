@@ -123,12 +123,15 @@ def wait_until(condition, seconds=60):
     return found
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 @contextmanager
 def serving(port=None, **environment):
     """A real `parlascope serve`, on the tests' data folder unless PARLASCOPE_HOME is given."""
-    if port is None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+    port = port or free_port()
     arguments = [sys.executable, "-m", "parlascope", "serve", "--port", str(port)]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as server:
         try:

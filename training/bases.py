@@ -9,10 +9,10 @@ from typing import Any
 from django.conf import settings
 
 from parlascope.corpus.models import Corpus, CorpusVersion
-from parlascope.downloads import write_file
 from parlascope.errors import FileError, UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.provenance import file_sha256
+from parlascope.safe_files import write_file
 from training.methods import word_vectors
 from training.methods.recipes import PRESETS
 from training.methods.task import FASTTEXT

@@ -23,10 +23,11 @@ from parlascope.console import (
 )
 from parlascope.corpus.commands import Chair, Day, Lemma, Party, Speaker, filters_for
 from parlascope.corpus.models import Corpus
-from parlascope.downloads import write_file, zipped_folder
+from parlascope.downloads import zipped_folder
 from parlascope.errors import FileError
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named, new_name
+from parlascope.safe_files import write_file
 from parlascope.tables.writing import csv_chunks
 from training import classifiers, evaluating, predicting, scoring
 from training.bases import check_base, check_vectors

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from parlascope.console import AsJson, Queued, command_group, print_json, print_records, tell
-from parlascope.downloads import write_file
 from parlascope.errors import UserError
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named, new_name
+from parlascope.safe_files import write_file
 from training import experiments, reports
 from training.bases import check_base, check_vectors
 from training.command_options import (

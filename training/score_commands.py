@@ -9,10 +9,10 @@ from annotation.commands import Overlap, Seats, team_of
 from parlascope import charts
 from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, tell
 from parlascope.corpus.commands import Chair, Day, Lemma, Party, Speaker, filters_for
-from parlascope.downloads import write_file
 from parlascope.errors import FileError, UserError, listing
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
+from parlascope.safe_files import write_file
 from training import estimating, exploring, reports, scoring
 from training.command_options import Keyword, Neighbours, print_result
 from training.methods.trends import SENTIMENT, Question, Selection

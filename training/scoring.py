@@ -13,12 +13,12 @@ from parlascope.accounts.models import User
 from parlascope.corpus import scores
 from parlascope.corpus.models import Corpus, Scoring
 from parlascope.corpus.search import Filters
-from parlascope.downloads import write_file
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.models import rough_duration
 from parlascope.jobs.services import JobOrder
 from parlascope.names import MAX_NAME_LENGTH, new_name
+from parlascope.safe_files import write_file
 from parlascope.tables.writing import parquet_bytes
 from training.estimating import order_estimates
 from training.methods.stored_model import load_model

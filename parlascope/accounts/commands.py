@@ -3,15 +3,16 @@
 from typing import Annotated
 
 import typer
+from django.conf import settings
 
 from parlascope.accounts import tokens
-from parlascope.accounts.invitations import account_path
+from parlascope.accounts.invitations import account_path, password_reset_path
 from parlascope.accounts.models import Role, User
 from parlascope.console import AsJson, command_group, print_records
 from parlascope.errors import UserError
 
 Address = Annotated[str, typer.Option(help="The address at which people reach the web server.")]
-DEFAULT_ADDRESS = "http://127.0.0.1:8000"
+DEFAULT_ADDRESS = settings.PUBLIC_URL or "http://127.0.0.1:8000"
 
 app = command_group()
 
@@ -35,6 +36,12 @@ def list_users(as_json: AsJson = False) -> None:
 def token(username: str, name: Annotated[str, typer.Option(help="What it is for.")] = "Made by a command") -> None:
     """Print a new API token. Its owner revokes it on the page of their tokens."""
     print(tokens.issue(_find(username), name[:100]))
+
+
+@app.command()
+def reset(username: str, address: Address = DEFAULT_ADDRESS) -> None:
+    """Print a link with which somebody chooses a new password."""
+    print(address.rstrip("/") + password_reset_path(_find(username)))
 
 
 def _find(username: str) -> User:

@@ -1,10 +1,12 @@
-"""Single-use links, the only way to get an account."""
+"""Single-use links, the only way to get an account or to replace a forgotten password."""
 
 import secrets
 from datetime import timedelta
 
+from django.contrib.auth.tokens import default_token_generator
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
 
 from parlascope.accounts.models import Invitation, Role, User, hashed
 from parlascope.errors import UserError
@@ -37,6 +39,12 @@ def first_admin_path() -> str | None:
     if User.objects.filter(role=Role.ADMIN, is_active=True).exists():
         return None
     return reverse("accounts:first-admin", args=[invite(FIRST_ADMIN, Role.ADMIN, None)[1]])
+
+
+def password_reset_path(user: User) -> str:
+    """Django's signed link, which stops working when the password changes or the user signs in."""
+    arguments = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
+    return reverse("accounts:reset", args=arguments)
 
 
 def find_open(purpose: str, token: str) -> Invitation | None:

@@ -1,12 +1,14 @@
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.views import View
 from django.views.decorators.cache import never_cache
@@ -57,9 +59,9 @@ class JoinView(View):
 
 def show_link(request: HttpRequest, path: str, **context: Any) -> HttpResponse:
     """The one time that an invitation's link can be seen."""
-    link = request.build_absolute_uri(path)
+    link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
     is_local = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
-    context |= {"link": link, "is_local": is_local, "days": invitations.LIFETIME.days}
+    context = {"link": link, "is_local": is_local, "days": invitations.LIFETIME.days} | context
     return render(request, "accounts/link.html", context)
 
 
@@ -79,6 +81,11 @@ def people(request: SignedInRequest) -> HttpResponse:
 def change_access(request: SignedInRequest, user_id: int) -> HttpResponse:
     # Admins cannot change their own access, so there is always one left.
     person = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=user_id)
+    if "reset" in request.POST:
+        path, days = invitations.password_reset_path(person), settings.PASSWORD_RESET_TIMEOUT // 86_400
+        return show_link(
+            request, path, heading=f"New password for {person}", back=reverse("accounts:people"), days=days
+        )
     form = AccessForm(request.POST, instance=person)
     if form.is_valid():
         form.save()
@@ -94,4 +101,6 @@ def api_tokens(request: SignedInRequest) -> HttpResponse:
         return redirect("accounts:tokens")
     form = TokenForm(request.POST or None)
     token = form.is_valid() and tokens.issue(request.user, form.cleaned_data["name"])
-    return render(request, "accounts/tokens.html", {"form": TokenForm() if token else form, "token": token, "tokens": own})
+    return render(
+        request, "accounts/tokens.html", {"form": TokenForm() if token else form, "token": token, "tokens": own}
+    )

@@ -12,10 +12,10 @@ from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.search import Filters, Search
 from parlascope.corpus.store import PUBLIC_COLUMNS
-from parlascope.downloads import write_file
 from parlascope.errors import UserError, listing
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
+from parlascope.safe_files import write_file
 from parlascope.tables.writing import csv_chunks, jsonl_chunks
 
 Lemma = Annotated[bool, typer.Option("--lemma", help="Match any form of each word.")]

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import tempfile
 import time
 import traceback
@@ -14,13 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
 from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from parlascope.errors import UserError
 from parlascope.jobs import foreground, services
 from parlascope.jobs.models import Job, State
+from parlascope.jobs.supervisor import LOST_THE_DATABASE
 
 SECONDS_BETWEEN_REPORTS = 0.3
 
@@ -66,15 +68,17 @@ class Attempt:
         """Say how far the work is, from 0 to 1. Unless it is needed `now`, a quick repeat is dropped."""
         self.progress = progress
         if now or time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
-            if not services.still_ours(self.job).update(progress=min(progress, 1), stage=stage[:200]):
-                raise SupersededError
-            if self.job.whole_id:
-                services.follow_parts(self.job.whole_id)
+            with _unless_database_is_away():
+                if not services.still_ours(self.job).update(progress=min(progress, 1), stage=stage[:200]):
+                    raise SupersededError
+                if self.job.whole_id:
+                    services.follow_parts(self.job.whole_id)
             self._reported_at = time.monotonic()
 
     def show(self, **live: Any) -> None:
         """Keep results so far in the job's row. The progress page shows a `picture`: its address and description."""
-        services.still_ours(self.job).update(result=live)
+        with _unless_database_is_away():
+            services.still_ours(self.job).update(result=live)
 
     def gather(self, orders: dict[str, services.JobOrder]) -> dict[str, dict[str, Any]]:
         """Have each order done as a job of its own, and return their results under the same names.
@@ -129,6 +133,15 @@ class Attempt:
                 raise
 
 
+@contextmanager
+def _unless_database_is_away() -> Iterator[None]:
+    """Hours of work must not end because the database restarted while we were only reporting progress."""
+    try:
+        yield
+    except OperationalError:
+        connection.close()
+
+
 def execute(job: Job) -> None:
     """Do a claimed job's work in this process, and record why if it does not finish."""
     try:
@@ -140,12 +153,14 @@ def execute(job: Job) -> None:
     except UserError as error:
         services.end(job, State.FAILED, error=str(error))
     except Exception as error:
+        if isinstance(error, OperationalError) and not (connection.connection and connection.is_usable()):
+            raise SystemExit(LOST_THE_DATABASE) from error
         services.end(job, State.CRASHED, error=_crash_message(error), traceback=traceback.format_exc())
 
 
 def _crash_message(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "The machine ran out of memory. Nothing was changed."
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+    if getattr(error, "errno", None) == errno.ENOSPC or re.search("disk is full|No space left on device", str(error)):
         return "The disk that holds the data folder is full. Nothing was changed."
     return f"Parlascope met a fault of its own ({type(error).__name__}: {error}). Nothing was changed."

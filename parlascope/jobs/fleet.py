@@ -6,11 +6,14 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from typing import Annotated
 
+import typer
 from django.conf import settings
 
 from parlascope.celery import app as celery_app
 from parlascope.console import command_group
+from parlascope.errors import UserError, listing
 from parlascope.jobs.lifeline import start_child
 
 SECONDS_TO_STOP = 10
@@ -32,10 +35,10 @@ class Fleet:
         if not settings.REDIS_URL:
             # The SQLite broker makes its tables on first use, and two workers doing so at once collide.
             with celery_app.connection_for_write() as broker:
-                for queue in ",".join(self._workers).split(","):
+                for queue in self._workers:
                     broker.default_channel.queue_declare(queue)
-        for queues in self._workers:
-            self._start(queues)
+        for queue in self._workers:
+            self._start(queue)
         self._keeper.start()
 
     def __exit__(self, *_: object) -> None:
@@ -49,22 +52,27 @@ class Fleet:
                     process.wait(SECONDS_TO_STOP)
                 process.kill()
 
-    def _start(self, queues: str) -> None:
-        self._processes[queues] = start_child("parlascope.jobs.worker", queues, self._workers[queues])
+    def _start(self, queue: str) -> None:
+        self._processes[queue] = start_child("parlascope.jobs.worker", queue, self._workers[queue])
 
     def _keep_running(self) -> None:
         while not self._stopping.wait(1):
-            for queues, process in self._processes.items():
+            for queue, process in self._processes.items():
                 if process.poll() is not None:
-                    logger.warning("The worker for %s ended (%s). Starting another.", queues, process.returncode)
+                    logger.warning("The worker for %s ended (%s). Starting another.", queue, process.returncode)
                     with process:  # closes its pipe
-                        self._start(queues)
+                        self._start(queue)
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    queue: Annotated[list[str] | None, typer.Option(help="Take only data, training or bias jobs. Repeat it.")] = None,
+) -> None:
     """Run workers without the web server. Ctrl-C stops them."""
+    if unknown := set(queue or []) - set(settings.WORKERS):
+        raise UserError(f"There is no queue “{min(unknown)}”. The queues are: {listing(settings.WORKERS)}.")
+    workers = {name: at_once for name, at_once in settings.WORKERS.items() if not queue or name in queue}
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with Fleet(settings.WORKERS), suppress(KeyboardInterrupt):
+    with Fleet(workers), suppress(KeyboardInterrupt):
         print("The workers are running. Press Ctrl-C to stop.", flush=True)
         threading.Event().wait()

@@ -59,8 +59,7 @@ def run_parts(whole: Job, orders: dict[str, services.JobOrder]) -> Job | None:
         finally:
             connection.close()
 
-    queues = {services.queue_of(order) for order in orders.values()}
-    at_once = min(count for served, count in settings.WORKERS.items() if queues & set(served.split(",")))
+    at_once = min(settings.WORKERS[services.queue_of(order)] for order in orders.values())
     with ThreadPoolExecutor(at_once) as pool:
         list(pool.map(run_part, orders))
     return broken[0] if broken else None

@@ -104,9 +104,8 @@ class Job(models.Model):
 
     @property
     def lacks_worker(self) -> bool:
-        served = ServedQueue.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_DEAD).values("name")
         waiting = Job.objects.filter(models.Q(pk=self.pk) | models.Q(whole=self), state=State.QUEUED)
-        return self.is_active and waiting.exclude(queue__in=served).exists()
+        return self.is_active and waiting.filter(queue__in=unserved_queues()).exists()
 
     def running_parts(self) -> JobQuerySet:
         return Job.objects.filter(whole=self, state=State.RUNNING).order_by("pk")
@@ -117,3 +116,8 @@ class ServedQueue(models.Model):
 
     name = models.CharField(max_length=20, primary_key=True)
     seen_at = models.DateTimeField()
+
+
+def unserved_queues() -> list[str]:
+    served = ServedQueue.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_DEAD).values_list("name", flat=True)
+    return [queue for queue in settings.WORKERS if queue not in served]

@@ -162,7 +162,7 @@ def release_silent_jobs() -> None:
                 release(job, died=True)
 
 
-def sweep(queues: list[str], resend_after: timedelta = RESEND_AFTER) -> None:
+def sweep(queue: str, resend_after: timedelta = RESEND_AFTER) -> None:
     """Recover from dead workers and lost messages. A second message for a job does no harm."""
     release_silent_jobs()
     for job in Job.objects.filter(state=State.IN_PARTS):
@@ -171,7 +171,7 @@ def sweep(queues: list[str], resend_after: timedelta = RESEND_AFTER) -> None:
         _close_offer(job)
         tidy(job)
     overdue = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - resend_after)
-    for job in Job.objects.filter(overdue, state=State.QUEUED, queue__in=queues).order_by("pk"):
+    for job in Job.objects.filter(overdue, state=State.QUEUED, queue=queue).order_by("pk"):
         send(job)
 
 

@@ -19,6 +19,7 @@ from parlascope.jobs.models import Job, State
 
 HEARTBEAT_SECONDS = 0.5
 OUTPUT_BYTES_KEPT = 4000
+LOST_THE_DATABASE = os.EX_TEMPFAIL  # a child's exit code
 WATCHED_QUEUES = {"data"}
 
 stopping = threading.Event()
@@ -62,6 +63,8 @@ def supervise(job: Job, on_beat: Callable[[], None] = lambda: None) -> None:
                 child.wait()
         if stopping.is_set():
             services.release(job, died=False)
+        elif child.returncode == LOST_THE_DATABASE:
+            services.release(job, died=True)  # if the database is still away, the sweep does this later
         else:
             # This changes nothing if the child has ended the job itself.
             services.end(job, State.CRASHED, error=_death_message(child.returncode), traceback=_tail(output))

@@ -7,14 +7,15 @@ from django_htmx.http import HttpResponseClientRedirect
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.forms import errors_as_messages
 from parlascope.jobs import services
-from parlascope.jobs.models import Job
+from parlascope.jobs.models import Job, unserved_queues
 
 
 @researchers_only
 def job_list(request: SignedInRequest) -> HttpResponse:
     jobs = Job.objects.visible_to(request.user).filter(whole=None).select_related("owner").defer("params", "result")
     page = Paginator(jobs, 50).get_page(request.GET.get("page"))
-    return render(request, "jobs/list.html", {"page": page, "any_active": jobs.active().exists()})
+    context = {"page": page, "any_active": jobs.active().exists(), "unserved": unserved_queues()}
+    return render(request, "jobs/list.html", context)
 
 
 @researchers_only

@@ -1,4 +1,4 @@
-"""One Celery worker: `python -m parlascope.jobs.worker QUEUE,QUEUE CONCURRENCY`."""
+"""One Celery worker: `python -m parlascope.jobs.worker QUEUE CONCURRENCY`."""
 
 import logging
 import os
@@ -35,21 +35,19 @@ def run_job(job_id: int) -> None:
         connection.close()
 
 
-def keep_sweeping(queues: list[str]) -> None:
+def keep_sweeping(queue: str) -> None:
     from django.db import DatabaseError, connection
     from django.utils import timezone
 
     from parlascope.jobs import services, supervisor
     from parlascope.jobs.models import ServedQueue
 
-    for queue in queues:
-        supervisor.keep_spare(queue)
+    supervisor.keep_spare(queue)
     resend_after = timedelta(0)  # the worker before this one may have taken messages with it
     while not supervisor.stopping.is_set():
         try:
-            for queue in queues:
-                ServedQueue.objects.update_or_create(name=queue, defaults={"seen_at": timezone.now()})
-            services.sweep(queues, resend_after)
+            ServedQueue.objects.update_or_create(name=queue, defaults={"seen_at": timezone.now()})
+            services.sweep(queue, resend_after)
             resend_after = services.RESEND_AFTER
         except DatabaseError as error:
             logger.warning("The sweep for lost jobs will try again: %s", error)
@@ -71,21 +69,21 @@ def stop(**_: object) -> None:
     os._exit(0)  # Celery's own teardown takes seconds, and the job rows need none of it
 
 
-def main(queues: list[str], concurrency: int) -> None:
+def main(queue: str, concurrency: int) -> None:
     start_django()
     from parlascope.celery import RUN_JOB, app
 
     # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
     SqliteTransport.polling_interval = 0.1
     app.task(name=RUN_JOB)(run_job)
-    sweeper = threading.Thread(target=keep_sweeping, args=[queues], daemon=True)
+    sweeper = threading.Thread(target=keep_sweeping, args=[queue], daemon=True)
     signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)
     signals.worker_shutting_down.connect(stop)
     when_parent_is_gone(lambda: os.kill(os.getpid(), signal.SIGTERM))
 
     # Prefork children may not start processes, and the work runs in a process of its own anyway.
     app.Worker(
-        queues=queues,
+        queues=[queue],
         pool_cls="threads",
         concurrency=concurrency,
         quiet=True,
@@ -96,4 +94,4 @@ def main(queues: list[str], concurrency: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1].split(","), int(sys.argv[2]))
+    main(sys.argv[1], int(sys.argv[2]))

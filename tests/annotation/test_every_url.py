@@ -21,7 +21,7 @@ from training.experiments import Plan, begin_experiment, order_experiment
 from training.models import Classifier, ScoredCorpus
 from training.scoring import Request, order_scoring
 
-PUBLIC = {"accounts:login", "accounts:join", "accounts:first-admin", "annotation:join"}
+PUBLIC = {"health", "accounts:reset", "accounts:login", "accounts:join", "accounts:first-admin", "annotation:join"}
 ANYBODY = {"home", "accounts:logout", "accounts:password", "accounts:tokens", "training:api-list", "annotation:work"}
 ADMINS = {"accounts:people", "accounts:change-access"}
 MEMBERS = {f"annotation:{name}" for name in ("guidelines", "disagreements", "reconcile")}
@@ -97,6 +97,7 @@ def urls(study, cast, corpus, tmp_path):
         "measure": ["cbt"],
         "extension": ["jsonl", "csv", "xlsx", "md", "zip"],
         "token": ["spent"],
+        "uidb64": ["MQ"],
     }
     found = []
     for name, parameters in patterns():

@@ -9,9 +9,9 @@ from annotation.importing import order_import
 from annotation.models import Assignment, Study
 from annotation.rows import PARLASENT_FIELDS
 from annotation.views.waiting import follow
-from parlascope.downloads import write_file
 from parlascope.errors import UserError
 from parlascope.jobs.services import cancel, create
+from parlascope.safe_files import write_file
 from tests.support import answer, import_study, label_item, read_jsonl, rows_of, run, write, write_jsonl
 
 EXPORTS = Path(__file__).parent / "exports"

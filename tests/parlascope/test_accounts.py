@@ -63,3 +63,13 @@ def test_an_admin_can_shut_others_out_but_not_themselves(cast, client):
     assert client.post(f"/people/{cast.admin.pk}/", {"role": "annotator"}).status_code == 404
     client.post(f"/people/{cast.ana.pk}/", {"role": "annotator"})
     assert not User.objects.get(username="ana").is_active
+
+
+def test_a_forgotten_password_is_replaced_through_a_link_that_works_once(cast, client):
+    client.force_login(cast.admin)
+    link = client.post(f"/people/{cast.ana.pk}/", {"reset": ""}).context["link"]
+    client.logout()
+    chosen = dict.fromkeys(["new_password1", "new_password2"], "a new long password")
+    assert client.post(client.get(link).url, chosen, follow=True).context["user"] == cast.ana
+    assert User.objects.get(pk=cast.ana.pk).check_password("a new long password")
+    assert "no longer works" in client.get(link, follow=True).text

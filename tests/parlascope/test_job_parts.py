@@ -55,7 +55,7 @@ def test_the_sweep_wakes_a_job_whose_last_part_could_not(whole):
     for part in whole.parts.all():
         execute(services.claim(part.pk))
     assert states()[0] == "in_parts"
-    services.sweep([])
+    services.sweep("bias")
     assert states()[0] == "queued"
 
 

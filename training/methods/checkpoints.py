@@ -1,10 +1,11 @@
 """What a training job keeps after each epoch, so that it can go on after a kill."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import torch
+
+from parlascope.safe_files import whole_or_nothing
 
 
 class Checkpoints:
@@ -14,12 +15,8 @@ class Checkpoints:
         self._folder = folder
 
     def save(self, name: str, state: dict[str, Any]) -> None:
-        partial = self._folder / f"{name}.{os.getpid()}.part"
-        with partial.open("wb") as file:
+        with whole_or_nothing(self._folder / f"{name}.pt") as file:
             torch.save(state, file)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(self._folder / f"{name}.pt")
 
     def load(self, name: str) -> dict[str, Any] | None:
         path = self._folder / f"{name}.pt"

@@ -1,0 +1,63 @@
+"""`parlascope backup`: one ZIP file with the database and the data folder, made while people work."""
+
+import json
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from django.conf import settings
+from django.utils import timezone
+
+from parlascope import snapshots
+from parlascope.console import command_group, tell
+from parlascope.errors import FileError
+from parlascope.provenance import library_versions
+from parlascope.safe_files import whole_or_nothing
+
+FORMAT = 1
+MANIFEST, FILES = "manifest.json", "files/"
+# Folders of the data folder that hold nothing to keep. A running job begins again after a restore.
+PASSING = {"tmp", "jobs", "backups"}
+
+app = command_group()
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
+    """Write everything to one file. People can go on working meanwhile."""
+    if file.resolve().is_relative_to(settings.HOME) and not file.resolve().is_relative_to(settings.HOME / "backups"):
+        raise FileError(str(file), "this is inside the data folder. Put a backup somewhere else, best on another disk.")
+    write_backup(file, with_files=True)
+    tell(f"Wrote {file} ({file.stat().st_size / 2**20:,.1f} MB). It has password hashes, so keep it private.")
+
+
+def write_backup(path: Path, *, with_files: bool) -> None:
+    """The database comes first. A file is in place before any row names it, and never changes, so none is missed."""
+    with (
+        whole_or_nothing(path, private=True) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
+    ):
+        migrations = snapshots.applied_migrations()
+        manifest = {
+            "format": FORMAT,
+            "made_at": timezone.now().isoformat(),
+            "libraries": library_versions(),
+            "migrations": migrations,
+            "rows": snapshots.write_tables(archive, migrations),
+            "with_files": with_files,
+        }
+        for kept in _kept_files() if with_files else []:
+            with suppress(FileNotFoundError):  # an upload whose job has just ended
+                archive.write(kept, FILES + kept.relative_to(settings.HOME).as_posix(), zipfile.ZIP_STORED)
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+
+
+def _kept_files() -> Iterator[Path]:
+    for shelf in sorted(settings.HOME.iterdir()):
+        if shelf.name not in PASSING:
+            for folder, _, names in os.walk(shelf):
+                yield from (Path(folder, name) for name in sorted(names) if not name.endswith(".part"))

@@ -1,0 +1,55 @@
+"""`parlascope restore`: a backup into a new installation, on either kind of database."""
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from django.conf import settings
+from django.core.management import call_command
+
+from parlascope import snapshots
+from parlascope.backing_up import FILES, FORMAT, MANIFEST
+from parlascope.console import command_group, tell
+from parlascope.errors import FileError, UserError
+from parlascope.safe_files import write_file
+
+app = command_group()
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(help="A file that `parlascope backup` wrote.")]) -> None:
+    """Fill an empty installation from a backup. Stop the server and the workers first."""
+    if snapshots.has_data():
+        raise UserError(
+            "This installation has data, and a restore never overwrites any. Set PARLASCOPE_HOME to a new folder, "
+            "and DATABASE_URL to a new database if you use one."
+        )
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if MANIFEST not in archive.namelist():
+                raise FileError(str(file), "this is not a backup of Parlascope.")
+            manifest = json.loads(archive.read(MANIFEST))
+            migrations = [(name, migration) for name, migration in manifest["migrations"]]
+            snapshots.require_known(migrations if manifest["format"] <= FORMAT else [("", "")], str(file))
+            _unpack_files(archive, file)
+            snapshots.load_tables(archive, migrations)
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise FileError(str(file), f"the backup is damaged or incomplete ({error}). No data was restored.") from error
+    call_command("migrate", verbosity=0, skip_checks=True)
+    tell(f"Restored the backup of {manifest['made_at'][:16].replace('T', ' ')} UTC into {settings.HOME}.")
+    if not manifest["with_files"]:
+        tell("It held the database alone, which belongs with the data folder that it was made in.")
+
+
+def _unpack_files(archive: zipfile.ZipFile, file: Path) -> None:
+    for name in archive.namelist():
+        if name.startswith(FILES) and not name.endswith("/"):
+            place = (settings.HOME / name.removeprefix(FILES)).resolve()
+            if not place.is_relative_to(settings.HOME):
+                raise FileError(str(file), "a file of it would lie outside the data folder.", name)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(name) as source:
+                write_file(iter(lambda: source.read(2**20), b""), place)

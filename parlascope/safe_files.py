@@ -1,0 +1,42 @@
+"""Files that appear whole or not at all."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from parlascope.errors import FileError
+
+
+def write_file(chunks: Iterable[bytes], path: Path) -> None:
+    with whole_or_nothing(path) as file:
+        file.writelines(chunks)
+
+
+@contextmanager
+def whole_or_nothing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
+    """Write the whole file or none of it, so that a failure leaves an earlier one as it was."""
+    if path.is_dir():
+        raise FileError(str(path), "this is a folder. Give the name of a file to write.")
+    if not path.parent.is_dir():
+        raise FileError(str(path), f"the folder {path.parent} does not exist.")
+    if path.exists() and not path.is_file():  # a pipe or /dev/stdout, which a rename would replace
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    # Not the process's id, which workers in two containers may share.
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        partial.touch(0o600 if private else 0o666)
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise FileError(str(path), f"could not be written: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,101 @@
+"""The database as JSON lines, a file for each table, which SQLite and PostgreSQL can both read back.
+
+Tables are read and written through the models of the migrations that were applied, and never today's. So a
+snapshot of an old version loads into that version's tables, from which the usual migrations go on.
+"""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import JSONField
+
+from parlascope.errors import UserError
+
+ROWS_AT_ONCE = 2000
+# Reading must hold no lock that a writer waits for, and must see one moment from start to end.
+BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
+
+Migrations = list[tuple[str, str]]
+
+
+def applied_migrations() -> Migrations:
+    return sorted(MigrationExecutor(connection).loader.applied_migrations)
+
+
+def require_known(migrations: Migrations, subject: str) -> None:
+    if set(migrations) - set(MigrationExecutor(connection).loader.graph.nodes):
+        raise UserError(f"{subject} is from a newer version of Parlascope. Install that version, or a later one.")
+
+
+def write_tables(archive: zipfile.ZipFile, migrations: Migrations) -> dict[str, int]:
+    """Returns each table's number of rows."""
+    models, counts = _models(migrations), {}
+    with _one_moment():
+        for table, model in models.items():
+            names = [field.attname for field in model._meta.local_concrete_fields]
+            rows = model._base_manager.order_by("pk").values_list(*names).iterator(ROWS_AT_ONCE)
+            counts[table] = 0
+            with archive.open(f"database/{table}.jsonl", "w", force_zip64=True) as file:
+                while some := list(islice(rows, ROWS_AT_ONCE)):
+                    file.write("".join(json.dumps(row, default=str) + "\n" for row in some).encode())
+                    counts[table] += len(some)
+    return counts
+
+
+def has_data() -> bool:
+    """Whether anybody has used the database. Migrating it alone does not count."""
+    made_by_migrating = ("django_migrations", "django_content_type", "auth_permission", "jobs_servedqueue")
+    with connection.cursor() as cursor:
+        for table in set(connection.introspection.table_names()) - set(made_by_migrating):
+            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
+            if cursor.fetchone():
+                return True
+    return False
+
+
+def load_tables(archive: zipfile.ZipFile, migrations: Migrations) -> None:
+    """Replace everything in the database, in one transaction."""
+    executor = MigrationExecutor(connection)
+    executor.migrate([(app, None) for app in executor.loader.migrated_apps])
+    MigrationExecutor(connection).migrate(list(migrations))
+    models = _models(migrations)
+    with transaction.atomic(), connection.cursor() as cursor:  # foreign keys are checked at its end
+        for table, model in models.items():
+            fields = model._meta.local_concrete_fields
+            columns = ", ".join(connection.ops.quote_name(field.column) for field in fields)
+            insert = (
+                f"INSERT INTO {connection.ops.quote_name(table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+            )
+            with archive.open(f"database/{table}.jsonl") as file:
+                while lines := list(islice(file, ROWS_AT_ONCE)):
+                    cursor.executemany(insert, [list(map(_stored, fields, json.loads(line))) for line in lines])
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+            cursor.execute(statement)
+
+
+def _stored(field: Any, value: Any) -> Any:
+    return field.get_db_prep_save(value if isinstance(field, JSONField) else field.to_python(value), connection)
+
+
+def _models(migrations: Migrations) -> dict[str, Any]:
+    apps = MigrationExecutor(connection).loader.project_state(list(migrations)).apps
+    return {
+        model._meta.db_table: model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy
+    }
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    with connection.cursor() as cursor:
+        cursor.execute(BEGIN_READING[connection.vendor])
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")

@@ -1,0 +1,74 @@
+import json
+import sqlite3
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.conf import settings
+from django.db import connection
+
+from annotation.models import Assignment
+from parlascope import home, snapshots
+from parlascope.errors import UserError
+from tests.deployment.conftest import Installation
+from tests.support import answer, label_item, write
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def dump_of(folder):
+    with sqlite3.connect(folder / "parlascope.sqlite3") as database:
+        own = ("annotation_", "accounts_", "corpus_", "jobs_job")
+        return sorted(line for line in database.iterdump() if line.removeprefix('INSERT INTO "').startswith(own))
+
+
+def test_a_restore_gives_back_every_row_and_file_and_overwrites_nothing(study, command, tmp_path):
+    label_item(study.items.get(number=1), "Negative", "Positive")
+    command("backup", backup := tmp_path / "backup.zip")
+    assert backup.stat().st_mode & 0o077 == 0
+    restored = Installation(tmp_path / "restored")
+    assert "damaged or incomplete" in restored(
+        "restore", write(tmp_path, "cut.zip", backup.read_bytes()[:-99]), fails=True
+    )
+    restored("restore", backup)
+    assert dump_of(restored.home) == dump_of(settings.HOME)
+    assert "Hits: 0" not in restored("corpus", "search", "Small", "the")
+    assert "never overwrites" in restored("restore", backup, fails=True)
+
+
+def test_a_backup_is_of_one_moment_and_holds_no_annotator_up(study, tmp_path, monkeypatch):
+    waiting = list(Assignment.objects.all())
+
+    def label_one():
+        answer(waiting.pop(), "Negative")
+        connection.close()
+
+    class LabelsArriveMeanwhile(zipfile.ZipFile):
+        def open(self, name, mode="r", **options):
+            if mode == "w" and waiting:
+                elsewhere.submit(label_one).result(timeout=5)
+            return super().open(name, mode, **options)
+
+    with ThreadPoolExecutor(1) as elsewhere, LabelsArriveMeanwhile(tmp_path / "b.zip", "w") as archive:
+        counts = snapshots.write_tables(archive, snapshots.applied_migrations())
+        labelled = archive.read("database/annotation_assignment.jsonl").count(b'"Negative"')
+    assert labelled == counts["annotation_revision"] <= 1 < 10 < Assignment.objects.exclude(label=None).count()
+
+
+def test_an_upgrade_first_backs_up_the_old_tables_and_a_downgrade_is_refused(study, command, tmp_path):
+    from django.core.management import call_command
+    from django.db.migrations.recorder import MigrationRecorder
+
+    call_command("migrate", "training", "zero", verbosity=0)
+    home.migrate_if_needed()
+    (copy,) = (settings.HOME / "backups").iterdir()
+    manifest = json.loads(zipfile.ZipFile(copy).read("manifest.json"))
+    assert (manifest["rows"]["annotation_item"], "training_classifier" in manifest["rows"]) == (60, False)
+    restored = Installation(tmp_path / "restored")
+    restored("restore", copy)
+    assert (restored("model", "list", "--json"), restored("study", "list", "--json")[0]["items"]) == ([], 60)
+
+    MigrationRecorder(connection).record_applied("annotation", "9999_later")
+    with pytest.raises(UserError, match="from a newer version"):
+        home.migrate_if_needed()
+    MigrationRecorder(connection).record_unapplied("annotation", "9999_later")
