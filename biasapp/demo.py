@@ -1,5 +1,6 @@
 """The demo's analysis, of a prejudice that the invented parliament was given and slowly loses."""
 
+from biasapp.methods.design import FEWEST_SHUFFLES
 from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
 from biasapp.services import order_analysis
@@ -23,4 +24,6 @@ SPECIFICATION = Specification(
 
 def load(step: DemoStep) -> None:
     if not Analysis.objects.filter(name=NAME).exists():
-        step.run(order_analysis(NAME, demo_corpus(), SPECIFICATION, "decade", seeds=2))
+        step.run(
+            order_analysis(NAME, demo_corpus(), SPECIFICATION, "decade", method="counts", shuffles=FEWEST_SHUFFLES)
+        )

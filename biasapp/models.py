@@ -1,23 +1,38 @@
 import json
 from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from biasapp.methods.design import Design
+from biasapp.methods.exploring import Explorer
 from biasapp.methods.specification import Specification
 from parlascope.accounts.models import User
 from parlascope.corpus.models import CorpusVersion, SharedQuerySet
 from parlascope.names import MAX_NAME_LENGTH
 
 
+def shelf_folder() -> Path:
+    """Where word counts, graphs and vectors are kept for all analyses."""
+    return settings.HOME / "vectors"
+
+
 class Analysis(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     corpus_version = models.ForeignKey(CorpusVersion, models.PROTECT, related_name="analyses")
     # As text, because PostgreSQL's JSON would not keep the order of the views.
-    specification_json = models.TextField()
+    design_json = models.TextField()
     format = models.PositiveSmallIntegerField()
     settings = models.JSONField()
     findings = models.JSONField()
+    # These two are large, and only a few pages need them. The first has an entry for each of the findings' results.
+    terms = models.JSONField()
+    term_check = models.JSONField()
+    files = models.JSONField()
     libraries = models.JSONField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -34,9 +49,51 @@ class Analysis(models.Model):
         return reverse("biasapp:detail", args=[self.pk])
 
     @cached_property
+    def design(self) -> Design:
+        return Design.from_json(json.loads(self.design_json))
+
+    @property
     def specification(self) -> Specification:
-        return Specification(json.loads(self.specification_json))
+        return self.design.specification
+
+    @cached_property
+    def explorer(self) -> Explorer:
+        version = self.corpus_version
+        return Explorer(version.store, version.corpus.language, self.design, shelf_folder(), self.files)
 
     @property
     def is_invented(self) -> bool:
         return self.corpus_version.corpus.is_invented
+
+    @property
+    def measures(self) -> list[str]:
+        return list(dict.fromkeys(result["measure"] for result in self.findings["results"]))
+
+    def results_with_terms(self) -> list[dict[str, Any]]:
+        return [result | terms for result, terms in zip(self.findings["results"], self.terms, strict=True)]
+
+
+class SavedSpecification(models.Model):
+    """Term lists that somebody typed or uploaded. An analysis takes a copy, so editing changes no result."""
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
+    document_json = models.TextField()
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    changed_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = "specification"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('biasapp:specification')}?{urlencode({'name': self.name})}"
+
+    @property
+    def specification(self) -> Specification:
+        return Specification(json.loads(self.document_json))
+
+    def may_be_changed_by(self, user: User) -> bool:
+        return user.is_admin or self.created_by_id in (None, user.pk)

@@ -1,113 +1,112 @@
-"""An analysis as charts over time, each with its table."""
+"""An analysis laid out for people: a grid of views by periods for each measure, and the check of its terms."""
 
-import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
-from django.urls import reverse
+from django.template.loader import render_to_string
 
-from biasapp.methods.specification import LISTS
+from biasapp.methods import design as settings
+from biasapp.methods.terms import ENOUGH_TERMS, FEWEST_TERMS
+from biasapp.methods.weat import MOST_TARGETS_FOR_EXACT_P, PERMUTATIONS
 from biasapp.models import Analysis
-from parlascope import charts
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-MOST_LEVEL_LABELS = 10
+from biasapp.tables import term_rows
+from biasapp.wording import Measure, measure_of, verdicts
+from parlascope.errors import UserError, listing
 
 
-@dataclass(frozen=True)
-class Measure:
-    title: str
-    axis: str
-    reading: str
+@dataclass
+class Grid:
+    """One measure's scores."""
+
+    analysis: Analysis
+    key: str
+
+    def __post_init__(self) -> None:
+        self.measure: Measure = measure_of(self.analysis, self.key)
+        self.periods: list[dict[str, Any]] = self.analysis.findings["periods"]
+
+    @cached_property
+    def views(self) -> dict[str, list[dict[str, Any]]]:
+        """For each view, its cell in each period."""
+        views: dict[str, list[dict[str, Any]]] = {}
+        for result in self._records("results"):
+            views.setdefault(result["view"], []).append(result)
+        return views
+
+    @property
+    def rows(self) -> list[tuple[str, list[dict[str, Any]], float | None]]:
+        """Each view with its cells, and its p against shuffled speeches."""
+        changes = {test["view"]: test["p"] for test in self._records("changes")}
+        return [(view, cells, changes.get(view)) for view, cells in self.views.items()]
+
+    @property
+    def means(self) -> list[dict[str, Any] | None]:
+        means = {mean["period"]: mean for mean in self._records("aggregates")}
+        return [means.get(period["name"]) for period in self.periods]
+
+    @property
+    def has_means(self) -> bool:
+        return any(self.means)
+
+    @property
+    def has_values(self) -> bool:
+        return any(cell["value"] is not None for cell in self._records("results"))
+
+    @property
+    def has_unstable_vectors(self) -> bool:
+        return self.measure.uses_vectors and any(period["is_unstable"] for period in self.periods)
+
+    @property
+    def verdicts(self) -> list[str]:
+        return verdicts(self.analysis, self.key)
+
+    def _records(self, kind: str) -> list[dict[str, Any]]:
+        return [record for record in self.analysis.findings[kind] if record["measure"] == self.key]
 
 
-MEASURES = {
-    "weat": Measure(
-        "WEAT",
-        "Effect size (higher: more bias)",
-        "Above 0, {T1} lies nearer the first, favourable attributes than {T2} does. The p-value is one-sided.",
-    ),
-    "ect": Measure(
-        "ECT",
-        "Correlation (lower: more bias)",
-        "At 1, {T1} and {T2} rank the attributes alike. ECT has no sign, so it cannot say who is favoured.",
-    ),
-    "cbt": Measure(
-        "CBT",
-        "t (higher: more bias)",
-        "Above 0, {T1} occurs more with the first, favourable attributes than {T2} does. The p-value is two-sided.",
-    ),
-}
+def grids(analysis: Analysis) -> list[Grid]:
+    return [Grid(analysis, key) for key in analysis.measures]
 
 
-def measure_table(analysis: Analysis, measure: str) -> dict[str, Any]:
-    findings, specification = analysis.findings, analysis.specification
-    periods = [period["name"] for period in findings["periods"]]
-    cells = {(cell["view"], cell["period"]): cell for cell in findings["results"] if cell["measure"] == measure}
-    means = {mean["period"]: mean for mean in findings["aggregates"] if mean["measure"] == measure}
-    search = reverse("corpus:search", args=[analysis.corpus_version.corpus_id])
-    chair = "" if analysis.settings["with_chair"] else "without_chair=on&"
-    spans = {period["name"]: f"start={period['start']}&end={period['end']}" for period in findings["periods"]}
-    for cell in cells.values():
-        cell["p_in_words"] = p_in_words(cell)
-        cell["search_url"] = f"{search}?by=lemma&{spans[cell['period']]}&{chair}q="
-        cell["range"] = (min(cell["by_seed"]), max(cell["by_seed"])) if len(cell["by_seed"]) > 1 else None
-        cell["lists"] = [
-            (name, cell["used"][name], _by_reason(cell["left_out"][name])) for name in LISTS if cell["used"]
-        ]
-    return {
-        "key": measure,
-        "title": MEASURES[measure].title,
-        "reading": MEASURES[measure].reading.format(T1=specification.label("T1"), T2=specification.label("T2")),
-        "rows": [(view, [cells[view, period] for period in periods]) for view in findings["views"]],
-        "means": [means.get(period) for period in periods],
-        "has_values": bool(means),
+def opened_cell(analysis: Analysis, measure: str, period: str, view: str | None) -> dict[str, Any]:
+    """A result with the rows of its terms. A measure that has only one view needs none named."""
+    grid = Grid(analysis, measure)
+    view = view or (next(iter(grid.views)) if len(grid.views) == 1 else None)
+    for result in analysis.results_with_terms():
+        if (result["measure"], result["period"], result["view"]) == (measure, period, view):
+            return result | {"rows": term_rows(analysis, result)}
+    periods = listing((each["name"] for each in grid.periods), 30)
+    raise UserError(f"Name one of the analysis's periods ({periods}) and one of its views ({listing(grid.views, 30)}).")
+
+
+def laid_out_check(check: dict[str, Any]) -> dict[str, Any]:
+    """The check with its coverage as a grid for each basis, and the terms that need a look."""
+    coverage: dict[str, dict[str, list[dict[str, Any]]]] = {}
+    for cell in check["coverage"]:
+        coverage.setdefault(cell["basis"], {}).setdefault(cell["view"], []).append(cell)
+    terms = {term["term"]: term for holder in check["lists"] for term in holder["terms"]}.values()
+    return check | {
+        "grids": [
+            {"basis": basis, "periods": [cell["period"] for cell in next(iter(views.values()))], "rows": views.items()}
+            for basis, views in sorted(coverage.items(), reverse=True)
+        ],
+        "scorable": sum(not cell["reason"] for cell in check["coverage"]),
+        "terms": len(terms),
+        "missing": [term for term in terms if term["is_missing"]],
+        "changed": [term for term in terms if term["is_changed"]],
     }
 
 
-def p_in_words(cell: dict[str, Any]) -> str | None:
-    """Few targets allow few splits, and then even a p of 0 shows little."""
-    p, splits = cell["p"], cell["splits"]
-    if p is None:
-        return None
-    floor = max(0.001, 1 / (splits or math.inf))
-    text = f"< {floor:.3f}" if p < floor - 1e-12 else f"= {p:.3f}"
-    return f"p {text}" + (" (sampled)" if cell["is_p_exact"] is False else f" (only {splits} splits)" * (floor > 0.001))
-
-
-def _by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:
-    return {why: [word for word in left_out if left_out[word] == why] for why in sorted(set(left_out.values()))}
-
-
-def draw_measure(figure: "Figure", analysis: Analysis, measure: str) -> None:
-    """Each view on the left, and their mean on the right. A line breaks where a cell has no score."""
-    table, periods = measure_table(analysis, measure), analysis.findings["periods"]
-    places = range(len(periods))
-    by_view, overall = figure.subplots(1, 2, sharex=True, sharey=True)
-    lines = []
-    for number, (_, cells) in enumerate(table["rows"]):
-        values = [math.nan if cell["value"] is None else cell["value"] for cell in cells]
-        lines += by_view.plot(places, values, color=charts.colour(number), marker=charts.marker(number))
-    views = [
-        view if any(c["value"] is not None for c in cells) else f"{view} (no score)" for view, cells in table["rows"]
-    ]
-    figure.legend(lines, views, loc="outside lower center", ncols=min(len(views), 5))
-
-    overall.plot(places, [mean["value"] if mean else math.nan for mean in table["means"]], color="black")
-    for place, mean in enumerate(table["means"]):
-        if mean:
-            margin = mean["ci"] and mean["ci"][1] - mean["value"]
-            fill = "black" if mean["views"] == len(views) else "white"
-            overall.errorbar(place, mean["value"], margin, color="black", marker="o", markerfacecolor=fill, capsize=4)
-
-    by_view.set(title="Each view", ylabel=MEASURES[measure].axis, xlim=(-0.4, len(periods) - 0.6))
-    overall.set_title("Mean with 95% interval (hollow: not all views)")
-    labels = [period["name"] + "*" * (period["is_unstable"] and measure != "cbt") for period in periods]
-    for axes in (by_view, overall):
-        axes.set_xticks(places, labels, rotation=90 if len(labels) > MOST_LEVEL_LABELS else 0)
-        if measure != "ect":
-            axes.axhline(0, color="grey", linewidth=0.8, zorder=0.5)
-    if analysis.is_invented:
-        figure.suptitle("Invented data", x=0.99, ha="right", fontsize="small")
+def methods_paragraph(analysis: Analysis) -> str:
+    context = {
+        "analysis": analysis,
+        "design": analysis.design,
+        "tokens": sum(period["tokens"] for period in analysis.findings["periods"]),
+        "fewest_tokens": settings.FEWEST_TOKENS_FOR_VECTORS,
+        "enough_terms": ENOUGH_TERMS,
+        "fewest_terms": FEWEST_TERMS,
+        "exact_targets": MOST_TARGETS_FOR_EXACT_P,
+        "permutations": PERMUTATIONS,
+    }
+    return " ".join(render_to_string("biasapp/methods.txt", context | analysis.settings | analysis.findings).split())

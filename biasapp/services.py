@@ -1,82 +1,78 @@
-"""Check a request for an analysis, and describe a finished one."""
+"""Check a request for an analysis, for a check of its terms, or for scores on a user's vectors."""
 
 import json
 from datetime import date
+from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from biasapp.methods.periods import Period, periods_of
-from biasapp.methods.specification import LISTS, Specification
+from biasapp.dividing import periods_for
+from biasapp.methods.design import Design
+from biasapp.methods.periods import Period
+from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
-from parlascope.corpus.models import Corpus, CorpusVersion
-from parlascope.errors import UserError
+from parlascope.corpus.models import Corpus, CorpusVersion, Scoring
+from parlascope.errors import UserError, listing
 from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
 from parlascope.text.languages import LANGUAGES, dictionary_of
 
-# At a few million words, the effect size ranges by about 0.2 between seeds.
-DEFAULT_SEEDS, MOST_SEEDS = 3, 20
 
-
-def order_analysis(
-    name: str,
-    corpus: Corpus,
-    specification: Specification,
-    preset: str,
-    seeds: int = DEFAULT_SEEDS,
-    with_chair: bool = True,
-) -> JobOrder:
-    name = new_name(Analysis.objects.all(), name)
-    language = specification.language
+def plan(version: CorpusVersion, specification: Specification, division: str | list[Period], **options: Any) -> Design:
+    """Unless the options say otherwise, the corpus's newest sentiment scores give the fourth measure."""
+    language, corpus = specification.language, version.corpus
     if language and dictionary_of(language) != dictionary_of(corpus.language):
         raise UserError(
             f"The specification “{specification.name}” is in {LANGUAGES[language]}, but the corpus “{corpus}” is in "
             f"{corpus.language_name}. Give a specification in the corpus's language."
         )
-    periods_for(corpus.current, preset)
-    params = {
-        "name": name,
-        "corpus_version": corpus.current.pk,
-        "specification": json.dumps(specification.document),
-        "settings": {"periods": preset, "seeds": list(range(1, seeds + 1)), "with_chair": with_chair},
-    }
+    options = {"scoring": next(iter(scoring_names(version)), None)} | options
+    preset = division if isinstance(division, str) else "own"
+    return Design(specification, periods_for(version, division), preset, **options)
+
+
+def scoring_names(version: CorpusVersion) -> list[str]:
+    """The newest first."""
+    return list(version.scorings.filter(is_complete=True).order_by("-pk").values_list("name", flat=True))
+
+
+def scoring_of(version: CorpusVersion, design: Design) -> Scoring | None:
+    if design.scoring is None:
+        return None
+    if scoring := version.scorings.filter(is_complete=True, name=design.scoring).first():
+        return scoring
+    raise UserError(
+        f"Version {version.number} of the corpus “{version.corpus}” has no finished sentiment scores named "
+        f"“{design.scoring}”. It has: {listing(scoring_names(version))}."
+    )
+
+
+def order_analysis(
+    name: str, corpus: Corpus, specification: Specification, division: str | list[Period], **options: Any
+) -> JobOrder:
+    return order_design(name, corpus.current, plan(corpus.current, specification, division, **options))
+
+
+def order_design(name: str, version: CorpusVersion, design: Design, repeats: dict[str, Any] | None = None) -> JobOrder:
+    """`repeats` is an earlier run's name, libraries and scores, with which this run's are compared."""
+    name = new_name(Analysis.objects.all(), name)
+    scoring_of(version, design)
+    params = design_params(version, design) | {"name": name, "repeats": repeats}
     return JobOrder("bias-analysis", f"Run the analysis “{name}”", params, f"The analysis “{name}”")
 
 
-def periods_for(version: CorpusVersion, preset: str) -> list[Period]:
-    if not version.summary["first_date"]:
-        raise UserError(f"No speech in the corpus “{version.corpus}” has a date, so it cannot be divided into periods.")
-    first, last = (date.fromisoformat(version.summary[key]) for key in ("first_date", "last_date"))
-    periods = periods_of(preset, first, last)
-    if not any(period.start <= last and first <= period.end for period in periods):
-        raise UserError(
-            f"The corpus “{version.corpus}” runs from {first} to {last}, outside these periods. Use decades."
-        )
-    return periods
+def order_check(version: CorpusVersion, design: Design) -> JobOrder:
+    title = f"Check the terms of “{design.specification.name}” in “{version.corpus}”"
+    return JobOrder("bias-check", title[:200], design_params(version, design))
 
 
-def describe(analysis: Analysis) -> dict[str, Any]:
-    return {
-        "name": analysis.name,
-        "corpus": analysis.corpus_version.corpus.name,
-        "specification": analysis.specification.name,
-        "invented": analysis.is_invented,
-        "settings": analysis.settings,
-        "libraries": analysis.libraries,
-        **analysis.findings,
-    }
+def order_vector_scores(path: Path, specification: Specification, year: int | None) -> JobOrder:
+    params = {"path": str(path), "specification": json.dumps(specification.document), "year": year or date.today().year}
+    return JobOrder("bias-vector-scores", f"Score the vectors in {path.name}"[:200], params)
 
 
-def results_table(analysis: Analysis) -> pl.DataFrame:
-    """A row for each period, view and measure."""
-    periods = {period["name"]: period for period in analysis.findings["periods"]}
-    rows = [
-        {name: result[name] for name in ("period", "view", "measure", "value", "p", "splits")}
-        | {"lowest_seed": min(result["by_seed"], default=None), "highest_seed": max(result["by_seed"], default=None)}
-        | {f"terms_{name}": result["used"] and len(result["used"][name]) for name in LISTS}
-        | {name: periods[result["period"]][name] for name in ("tokens", "is_unstable")}
-        | {"reason": result["reason"]}
-        for result in analysis.findings["results"]
-    ]
-    return pl.DataFrame(rows, infer_schema_length=None)
+def design_params(version: CorpusVersion, design: Design) -> dict[str, Any]:
+    return {"corpus_version": version.pk, "design": json.dumps(design.to_json())}
+
+
+def design_in(params: dict[str, Any]) -> tuple[CorpusVersion, Design]:
+    return CorpusVersion.objects.get(pk=params["corpus_version"]), Design.from_json(json.loads(params["design"]))

@@ -23,6 +23,7 @@ CONTENT_TYPES = {
     "pdf": "application/pdf",
     "png": "image/png",
     "parquet": "application/vnd.apache.parquet",
+    "bin": "application/octet-stream",
     "zip": "application/zip",
 }
 

@@ -72,7 +72,12 @@ JOB_KINDS = {
     "scoring-shard": ("training.scoring.run_shard", "training"),
     "scoring-estimate": ("training.estimating.run_estimates", "training"),
     "round-uncertain": ("training.uncertain.run_uncertain_round", "data"),
-    "bias-analysis": ("biasapp.jobs.run_analysis", "bias"),
+    "bias-check": ("biasapp.jobs.run_check", "data"),
+    "bias-analysis": ("biasapp.jobs.run_analysis", "data"),
+    "bias-word2vec": ("biasapp.jobs.run_word2vec", "bias"),
+    "bias-counts": ("biasapp.jobs.run_counts", "bias"),
+    "bias-shuffles": ("biasapp.jobs.run_shuffles", "bias"),
+    "bias-vector-scores": ("biasapp.jobs.run_vector_scores", "data"),
 }
 
 # One worker process for each queue, and how many jobs it runs at once. A training job uses

@@ -1,166 +1,187 @@
-"""A whole analysis: each period's vectors and graph, and each view's scores on them."""
+"""A whole analysis, in steps that separate jobs can take: each keeps what was slow to make."""
 
-import hashlib
-import os
-import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import asdict, dataclass
-from functools import partial
+import json
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
+from scipy import sparse
 
-from biasapp.methods import cbt
-from biasapp.methods.period_text import NormalisedCorpus, PeriodText
-from biasapp.methods.periods import Period
-from biasapp.methods.scoring import Cell, aggregate, graph_cell, vector_cells
-from biasapp.methods.specification import Specification
-from biasapp.methods.terms import NORMALISER, Matched, match, normalise
-from biasapp.methods.vectors import WORD2VEC, Vectors, train_vectors
-from parlascope.corpus.store import Store
+from biasapp.methods import cbt, resampling, scoring, shuffling
+from biasapp.methods.arrays import Floats
+from biasapp.methods.cooccurrence import count_pairs, ppmi
+from biasapp.methods.count_vectors import count_vectors
+from biasapp.methods.design import COUNT_VECTORS, SETTINGS, WINDOW, WORD2VEC
+from biasapp.methods.division import GRAPH, VECTORS, Division, Slice
+from biasapp.methods.period_text import Text
+from biasapp.methods.scoring import Cell, Views
+from biasapp.methods.sentiment import VIEW, sentiment_cell
+from biasapp.methods.shelf import Kept
+from biasapp.methods.terms import Matched
+from biasapp.methods.vocabulary import Vocabulary
+from biasapp.methods.word2vec import train_word2vec
+from parlascope.corpus.scores import Scores
 from parlascope.provenance import library_versions
 
-MEASURES = ("weat", "ect", "cbt")
-FEWEST_TOKENS_FOR_VECTORS = 500_000
-FEWEST_TOKENS_FOR_STABLE_VECTORS = 5_000_000
-GRAPH_MIN_COUNT, TINY_GRAPH_MIN_COUNT = 10, 2
-LIBRARIES = ("gensim", "numpy", "scipy", "simplemma")
+# "results" has a record for each period, view and measure, and "aggregates" one for each period and measure.
+Scored = dict[str, list[dict[str, Any]]]
 
 
-@dataclass
 class Analyser:
-    store: Store
-    language: str
-    specification: Specification
-    periods: list[Period]
-    seeds: list[int]
-    with_chair: bool
-    # Vectors are kept here, so that another specification, or another attempt, need not train them again.
-    cache: Path
-    scratch: Path
-    report: Callable[[float, str], None]
+    def __init__(self, division: Division) -> None:
+        self.division, self.design = division, division.design
 
-    def run(self) -> dict[str, Any]:
-        self.report(0.01, "Normalising the corpus's words")
-        corpus = NormalisedCorpus(self.store, self.language, self.with_chair)
-        every_text = [PeriodText(corpus, period) for period in self.periods]
-        texts = [text for text in every_text if text.tokens]
-        self._train([text for text in texts if text.tokens >= FEWEST_TOKENS_FOR_VECTORS])
+    def kept_word2vec(self, of: Slice, seed: int) -> Kept:
+        gensim = library_versions("gensim")["gensim"]
+        return of.kept_counts.derived("word2vec.npy", settings=WORD2VEC, seed=seed, gensim=gensim)
 
-        results = []
-        for number, text in enumerate(texts):
-            self.report(0.85 + 0.15 * number / len(texts), f"Scoring {text.period.name}")
-            results += [*self._score_vectors(text), *self._score_graph(text)]
-        undated = corpus.tokens_where(pl.col("date").is_null())
-        views = self.specification.views
-        return {
-            "views": views,
-            "periods": [_described(text) for text in texts],
-            "empty_periods": [text.period.name for text in every_text if not text.tokens],
-            "undated_tokens": undated,
-            "tokens_outside_periods": corpus.tokens_where(pl.col("date").is_not_null()) - sum(t.tokens for t in texts),
-            "results": results,
-            "aggregates": _aggregates(results),
+    def kept_count_vectors(self, of: Slice) -> Kept:
+        return of.kept_counts.derived("count-vectors.npy", settings=COUNT_VECTORS, **_numerics())
+
+    def kept_graph(self, of: Slice) -> Kept:
+        return of.kept_counts.derived("graph.npz", window=WINDOW, min_count=of.min_count(GRAPH), **_numerics())
+
+    def kept_shuffle(self, number: int) -> Kept:
+        periods = [(each.name, each.kept_counts.path.name) for each in self.division.slices]
+        design = self.design.to_json() | {
+            "periods": periods,
+            "division": None,
+            "seeds": None,
+            "shuffles": None,
+            "scoring": None,
         }
+        return self.division.corpus.kept_tokens.derived(
+            "shuffle.json", number=number, design=design, settings=SETTINGS, **_numerics()
+        )
 
-    def _train(self, texts: list[PeriodText]) -> None:
-        missing = [(text, seed) for text in texts for seed in self.seeds if not self._vector_path(text, seed).exists()]
-        if not missing:
-            return
-        self.cache.mkdir(exist_ok=True)
-        for name, text in {text.period.name: text for text, _ in missing}.items():
-            self.report(0.05, f"Preparing {name}")
-            text.write(self.scratch / f"{name}.txt")
+    def train(self, of: Slice, seed: int, scratch: Path, report: Callable[[float], None]) -> None:
+        vocabulary = _vocabulary(of, VECTORS)
+        self.kept_word2vec(of, seed).made(
+            lambda file: np.save(
+                file, train_word2vec(of.text.chunks(vocabulary), vocabulary.counts, seed, scratch, report)
+            )
+        )
 
-        tokens_trained: list[int] = []
-        abandoned = threading.Event()
+    def score_word2vec(self, of: Slice) -> Scored:
+        paths = [self.kept_word2vec(of, seed).path for seed in self.design.word2vec_seeds]
+        return self._score_vectors(of, paths, {"weat": "weat", "ect": "ect"})
 
-        def train(text: PeriodText, seed: int) -> None:
-            if abandoned.is_set():
-                return
-            frequencies = text.frequencies(WORD2VEC["min_count"])
-            source = self.scratch / f"{text.period.name}.txt"
-            vectors = train_vectors(source, frequencies, text.tokens, seed, partial(tokens_trained.append, text.tokens))
-            unfinished = self.scratch / f"{text.period.name}-{seed}.npy"
-            with unfinished.open("wb") as file:
-                np.save(file, vectors)
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(self._vector_path(text, seed))
+    def score_count_vectors(self, of: Slice) -> Scored:
+        path = self.kept_count_vectors(of).made(
+            lambda file: np.save(file, _count_vectors(of.text, _vocabulary(of, VECTORS)))
+        )
+        return self._score_vectors(of, [path], self.design.count_measures)
 
-        total = sum(text.tokens for text, _ in missing) * WORD2VEC["epochs"]
-        # gensim releases the interpreter's lock, so threads use all cores. The longest start first.
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            futures = [pool.submit(train, *task) for task in sorted(missing, key=lambda task: -task[0].tokens)]
-            try:
-                while pending := wait(futures, timeout=0.5).not_done:
-                    stage = f"Training word vectors: {len(futures) - len(pending)} of {len(futures)} models are done"
-                    self.report(0.06 + 0.79 * sum(tokens_trained) / total, stage)
-            finally:
-                abandoned.set()
-        for future in futures:
-            future.result()
+    def score_graph(self, of: Slice) -> Scored:
+        vocabulary = _vocabulary(of, GRAPH)
+        path = self.kept_graph(of).made(
+            lambda file: sparse.save_npz(file, _graph(of.text, vocabulary), compressed=False)
+        )
+        rows = vocabulary.rows(self.division.number_of)
+        views = scoring.on_graph(cbt.Graph(sparse.load_npz(path)), self.division.matches(of, GRAPH), rows)
+        return self._scored(of, {"cbt": views}, vocabulary)
 
-    def _vector_path(self, text: PeriodText, seed: int) -> Path:
-        """Named for all that the vectors depend on. Their rows follow the period's sorted vocabulary."""
-        parts = [f"{part.stem.parent.name}/{part.stem.name}" for part in self.store.parts]
-        versions = [library_versions(*LIBRARIES)[name] for name in ("gensim", "simplemma")]
-        recipe = [parts, text.period.start, text.period.end, self.with_chair, NORMALISER, WORD2VEC, versions, seed]
-        return self.cache / f"{hashlib.sha256(repr(recipe).encode()).hexdigest()}.npy"
+    def score_sentiment(self, of: Slice, scores: Scores) -> Scored:
+        cell, figures = sentiment_cell(self.division, of, scores)
+        return {"results": [self._record(of, "sentiment", VIEW, cell) | {"mentions": figures}], "aggregates": []}
 
-    def _score_vectors(self, text: PeriodText) -> list[dict[str, Any]]:
-        views = self.specification.views
-        if text.tokens < FEWEST_TOKENS_FOR_VECTORS:
-            cell = Cell(reason=f"Too little text for vectors: {text.tokens:,} of {FEWEST_TOKENS_FOR_VECTORS:,} words.")
-            return [_result(text, view, measure, cell) for view in views for measure in ("weat", "ect")]
-        rows = {word: row for row, word in enumerate(text.frequencies(WORD2VEC["min_count"]))}
-        matches = {view: self._match(text, view, rows) for view in views}
-        needed = {word for matched in matches.values() for words in matched.used.values() for word in words}
-        matrices = (np.load(self._vector_path(text, seed), mmap_mode="r") for seed in self.seeds)
-        seeds: list[Vectors] = [{word: np.array(matrix[rows[word]]) for word in needed} for matrix in matrices]
-        return [
-            _result(text, view, measure, cell, matched)
-            for view, matched in matches.items()
-            for measure, cell in vector_cells(matched, seeds).items()
+    def without_vectors(self, of: Slice) -> Scored:
+        results = [
+            self._record(of, measure, view, Cell(reason=of.too_small))
+            for measure in self.design.vector_measures
+            for view in self.design.specification.views
         ]
+        return {"results": results, "aggregates": []}
 
-    def _score_graph(self, text: PeriodText) -> list[dict[str, Any]]:
-        min_count = GRAPH_MIN_COUNT if text.tokens >= FEWEST_TOKENS_FOR_VECTORS else TINY_GRAPH_MIN_COUNT
-        nodes = {word: node for node, word in enumerate(text.frequencies(min_count))}
-        graph = cbt.Graph(cbt.ppmi(cbt.count_pairs(text.chunks(min_count), max(len(nodes), 1))))
-        matches = {view: self._match(text, view, nodes) for view in self.specification.views}
-        return [
-            _result(text, view, "cbt", graph_cell(matched, graph, nodes), matched) for view, matched in matches.items()
-        ]
+    def shuffle(self, number: int) -> shuffling.Shuffle:
+        kept = self.kept_shuffle(number)
+        return json.loads(kept.made(lambda file: file.write(json.dumps(self._shuffle(number)).encode())).read_bytes())
 
-    def _match(self, text: PeriodText, view: str, known: dict[str, int]) -> Matched:
-        lists = self.specification.lists(view, text.period.middle_year)
-        return match(lists, lambda term: normalise(term, self.language), known.__contains__)
+    def files(self) -> dict[str, Any]:
+        """The kept files from which a finished analysis can be explored."""
+        corpus = self.division.corpus
+        periods = {}
+        for each in self.division.slices:
+            vectors = [self.kept_word2vec(each, seed) for seed in self.design.word2vec_seeds]
+            names = [kept.path.name for kept in vectors or [self.kept_count_vectors(each)]]
+            periods[each.name] = {"counts": each.kept_counts.path.name, "vectors": names * each.has_vectors}
+        return {"tokens": corpus.kept_tokens.path.name, "words": corpus.kept_words.path.name, "periods": periods}
+
+    def _score_vectors(self, of: Slice, paths: list[Path], names: dict[str, str]) -> Scored:
+        vocabulary = _vocabulary(of, VECTORS)
+        seeds = [np.asarray(np.load(path, mmap_mode="r")) for path in paths]
+        found = scoring.on_vectors(seeds, self.division.matches(of, VECTORS), vocabulary.rows(self.division.number_of))
+        return self._scored(of, {names[measure]: views for measure, views in found.items()}, vocabulary)
+
+    def _scored(self, of: Slice, measures: dict[str, Views], vocabulary: Vocabulary) -> Scored:
+        """The measures have the same lists, and get the same random targets."""
+        first = next(iter(measures.values()))
+        targets = {row for lists in first.lists.values() for row in (*lists.T1[0].tolist(), *lists.T2[0].tolist())}
+        is_no_term = ~np.isin(vocabulary.numbers, list(self.division.number_of.values()))
+        stand_ins = (
+            resampling.stand_ins(targets, vocabulary.counts, is_no_term & first.could_be_target) if targets else None
+        )
+        scored: Scored = {"results": [], "aggregates": []}
+        for measure, views in measures.items():
+            cells, mean = scoring.score_views(views, stand_ins)
+            scored["results"] += [self._record(of, measure, view, cell) for view, cell in cells.items()]
+            scored["aggregates"] += [{"period": of.name, "measure": measure} | mean] if mean else []
+        return scored
+
+    def _record(self, of: Slice, measure: str, view: str, cell: Cell) -> dict[str, Any]:
+        return {"period": of.name, "view": view, "measure": measure, **asdict(cell)}
+
+    def _shuffle(self, number: int) -> shuffling.Shuffle:
+        division = self.division
+        words = division.corpus.speeches["words"].to_numpy()
+        dealt = shuffling.deal([each.text.is_chosen for each in division.slices], words, number)
+        scores: shuffling.Shuffle = {measure: {} for measure in ("cbt", *self.design.count_measures.values())}
+        for real, is_chosen in zip(division.slices, dealt, strict=True):
+            for measure, views in self._shuffled_views(real, Text(division.corpus, is_chosen)):
+                values = views.values().items()
+                scores[measure][real.name] = {view: value for view, value in values if not math.isnan(value)}
+        return scores
+
+    def _shuffled_views(self, real: Slice, text: Text) -> Iterator[tuple[str, Views]]:
+        """A shuffled period keeps the real one's terms wherever they occur at all, so that only its text differs."""
+        counts = text.count_words()
+        for basis in [GRAPH] + [VECTORS] * real.has_vectors:
+            matches = {view: each for view, each in self.division.matches(real, basis).items() if not each.shortage()}
+            numbers = {word: self.division.number_of[word] for word in _words(matches)}
+            vocabulary = Vocabulary(counts, real.min_count(basis), also=list(numbers.values()))
+            rows = vocabulary.rows(numbers)
+            for matched in matches.values():
+                for name in matched.used:
+                    matched.leave_out(name, numbers.keys() - rows.keys(), "too rare")
+            if rows and basis == GRAPH:
+                yield "cbt", scoring.on_graph(cbt.Graph(_graph(text, vocabulary)), matches, rows)
+            elif rows:
+                found = scoring.on_vectors([_count_vectors(text, vocabulary)], matches, rows)
+                yield from ((self.design.count_measures[measure], views) for measure, views in found.items())
 
 
-def _described(text: PeriodText) -> dict[str, Any]:
-    return {
-        "name": text.period.name,
-        "start": text.period.start.isoformat(),
-        "end": text.period.end.isoformat(),
-        "sentences": text.sentences,
-        "tokens": text.tokens,
-        "has_vectors": text.tokens >= FEWEST_TOKENS_FOR_VECTORS,
-        "is_unstable": text.tokens < FEWEST_TOKENS_FOR_STABLE_VECTORS,
-    }
+def joined(pieces: Sequence[Scored]) -> Scored:
+    return {key: [record for piece in pieces for record in piece[key]] for key in ("results", "aggregates")}
 
 
-def _result(text: PeriodText, view: str, measure: str, cell: Cell, matched: Matched | None = None) -> dict[str, Any]:
-    terms = vars(matched) if matched else {"used": None, "left_out": None}
-    return {"period": text.period.name, "view": view, "measure": measure, **asdict(cell), **terms}
+def _words(matches: dict[str, Matched]) -> set[str]:
+    return {word for matched in matches.values() for words in matched.used.values() for word in words}
 
 
-def _aggregates(results: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    values: dict[tuple[str, str], list[float]] = {}
-    for result in results:
-        if result["value"] is not None:
-            values.setdefault((result["period"], result["measure"]), []).append(result["value"])
-    return [{"period": period, "measure": measure, **aggregate(found)} for (period, measure), found in values.items()]
+def _numerics() -> dict[str, str]:
+    return {name: version for name, version in library_versions("numpy", "scipy").items() if name != "parlascope"}
+
+
+def _vocabulary(of: Slice, basis: str) -> Vocabulary:
+    return Vocabulary(of.counts(), of.min_count(basis))
+
+
+def _graph(text: Text, vocabulary: Vocabulary) -> sparse.csr_array:
+    return ppmi(count_pairs(text.chunks(vocabulary), max(len(vocabulary), 1)))
+
+
+def _count_vectors(text: Text, vocabulary: Vocabulary) -> Floats:
+    return count_vectors(count_pairs(text.chunks(vocabulary), max(len(vocabulary), 1)))

@@ -1,80 +1,114 @@
 """The Co-occurrence Bias Test: labels spread over a graph of words. Higher means that T1 lies nearer A1."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import stdtr
 
-from biasapp.methods.weat import Floats
+from biasapp.methods.arrays import Flags, Floats, Integers, ratio
 
-WINDOW = 5
 TOLERANCE = 1e-13
-Tokens = NDArray[np.int32]
-
-
-def count_pairs(chunks: Iterable[tuple[Tokens, Tokens]], size: int) -> sparse.csr_array:
-    """How often two words stand within the window in one sentence, counted from both sides.
-
-    A chunk is tokens and their sentences' numbers. A negative token is too rare, and its gap is closed.
-    """
-    forward = sparse.csr_array((size, size), dtype=np.int32)
-    for all_tokens, all_sentences in chunks:
-        tokens, sentences = all_tokens[all_tokens >= 0], all_sentences[all_tokens >= 0].astype(np.int32)
-        pairs = []
-        for distance in range(1, WINDOW + 1):
-            together = sentences[:-distance] == sentences[distance:]
-            pairs.append(tokens[:-distance][together].astype(np.int64) * size + tokens[distance:][together])
-        codes, counts = np.unique(np.concatenate(pairs), return_counts=True)
-        forward += sparse.csr_array((counts.astype(np.int32), np.divmod(codes, size)), shape=(size, size))
-    return (forward + forward.T).tocsr()
-
-
-def ppmi(counts: sparse.csr_array) -> sparse.csr_array:
-    totals = counts.sum(axis=1, dtype=np.float64)
-    weights = counts.astype(np.float64)
-    weights.data *= totals.sum()
-    weights.data /= np.repeat(totals, np.diff(weights.indptr))
-    weights.data /= totals[weights.indices]
-    np.log(np.maximum(weights.data, 1, out=weights.data), out=weights.data)
-    weights.eliminate_zeros()
-    return weights
+# Relabelled scores are shown to two decimals, and 32-bit numbers halve their time.
+RELABELLING_TOLERANCE = 1e-5
+SYSTEMS_AT_ONCE = 64
+MOST_STEPS = 20_000
+NO_VARIATION = 1e-9
 
 
 class Graph:
     def __init__(self, weights: sparse.csr_array) -> None:
         self._weights = weights
-        self._degrees = weights.sum(axis=1)
+        self._degrees = weights.sum(axis=1)[:, None]
         self._components = connected_components(weights, connection="strong")[1]  # the same, as it is symmetric
+        diagonal = self._degrees - weights.diagonal()[:, None]
+        self._jacobi = np.nan_to_num(ratio(np.ones(1), diagonal))
 
-    def propagate(self, positive: list[int], negative: list[int]) -> Floats:
-        """The harmonic function that is 1 on A1 and 0 on A2. A word with no path to either is NaN."""
-        labelled = positive + negative
-        free = np.isin(self._components, self._components[labelled])
-        free[labelled] = False
+    def __len__(self) -> int:
+        return len(self._components)
+
+    def reaches(self, labelled: list[int]) -> Flags:
+        """For each word, whether a path leads to one of these."""
+        return np.isin(self._components, self._components[labelled])
+
+    def propagate(self, labellings: Sequence[tuple[list[int], list[int]]]) -> Floats:
+        """For each A1 and A2, the harmonic function that is 1 on A1 and 0 on A2. A word with no path to them is NaN."""
+        is_reached = np.column_stack([self.reaches(positive + negative) for positive, negative in labellings])
         # Solved about one half, so that swapping A1 and A2 negates every step exactly.
-        fixed = np.zeros(len(free))
-        fixed[positive], fixed[negative] = 0.5, -0.5
-        laplacian = LinearOperator(
-            self._weights.shape, lambda x: free * (self._degrees * x - self._weights @ x), dtype=float
+        fixed = np.zeros(is_reached.shape)
+        for column, (positive, negative) in enumerate(labellings):
+            fixed[positive, column], fixed[negative, column] = 0.5, -0.5
+        is_free = is_reached & (fixed == 0)
+        solution = _conjugate_gradients(
+            lambda x: is_free * (self._degrees * x - self._weights @ x),
+            is_free * (self._weights @ fixed),
+            self._jacobi,
+            TOLERANCE,
         )
-        jacobi = sparse.diags_array(
-            np.divide(1, self._degrees - self._weights.diagonal(), where=free, out=np.zeros(len(free)))
+        return np.where(is_reached, solution + fixed + 0.5, np.nan).T
+
+    def kernel(self, words: Integers, labelled: Integers) -> Floats:
+        """The Laplacian's inverse between `words` and `labelled`. From it, `relabel` needs no more of the graph."""
+        weights = sparse.csr_array(
+            (self._weights.data.astype(np.float32), self._weights.indices, self._weights.indptr), self._weights.shape
         )
-        solution, unconverged = cg(laplacian, free * (self._weights @ fixed), rtol=TOLERANCE, M=jacobi)
-        if unconverged:
-            raise ArithmeticError("label propagation did not converge")
-        scores = np.where(free, solution, np.nan)
-        scores[labelled] = fixed[labelled]
-        return scores + 0.5
+        degrees, jacobi = self._degrees.astype(np.float32), self._jacobi.astype(np.float32)
+        blocks = []
+        for start in range(0, len(labelled), SYSTEMS_AT_ONCE):
+            sources = labelled[start : start + SYSTEMS_AT_ONCE]
+            # A unit of current enters at a source, and leaves through its whole component.
+            drain = degrees * (self._components[:, None] == self._components[sources])
+            drain /= np.maximum(drain.sum(axis=0, dtype=np.float64), 1e-30).astype(np.float32)
+            current = -drain
+            current[sources, np.arange(len(sources))] += jacobi[sources, 0] > 0
+            current[:, jacobi[sources, 0] == 0] = 0  # a word without neighbours passes nothing on
+            voltage = _conjugate_gradients(lambda x: degrees * x - weights @ x, current, jacobi, RELABELLING_TOLERANCE)
+            blocks.append(voltage[words] - (drain * voltage).sum(axis=0, dtype=np.float64))
+        # The inverse is defined up to a constant on each component. A large one leaves that level to the labels.
+        level = 1e4 * max(self._jacobi[labelled].max(), 1e-4)
+        return (np.hstack(blocks) + level) * (self._components[words][:, None] == self._components[labelled])
 
 
-def t_test(first: Floats, second: Floats) -> tuple[float, float]:
-    """Student's t with pooled variance and its two-tailed p. NaN if neither list varies."""
-    if max(np.ptp(first), np.ptp(second)) < 1e-9:
-        return math.nan, math.nan
-    result = stats.ttest_ind(first, second)
-    return float(result.statistic), float(result.pvalue)
+def relabel(targets: Floats, labelled: Floats, labels: Floats) -> Floats:
+    """The targets' scores when only the words with a label of ±0.5, not 0, keep theirs. Both are rows of a kernel."""
+    kept = np.flatnonzero(labels)
+    towards = targets[:, kept]
+    scores = towards @ np.linalg.solve(labelled[np.ix_(kept, kept)], labels[kept]) + 0.5
+    return np.where(towards.any(axis=1), scores, np.nan)
+
+
+def _conjugate_gradients(apply: Callable[[Floats], Floats], wanted: Floats, jacobi: Floats, tolerance: float) -> Floats:
+    """Solve for all columns at once, which reads the graph once a step where SciPy's solver would once a column."""
+
+    def dot(first: Floats, second: Floats) -> Floats:
+        return np.einsum("ij,ij->j", first, second)
+
+    solution, residual = np.zeros_like(wanted), wanted.copy()
+    direction = jacobi * residual
+    size = dot(residual, direction)
+    goal = tolerance**2 * size
+    for _ in range(MOST_STEPS):
+        if not (is_open := size > goal).any():
+            return solution
+        applied = apply(direction)
+        step = np.divide(size, dot(direction, applied), out=np.zeros_like(size), where=is_open)
+        solution += step * direction
+        residual -= step * applied
+        scaled = jacobi * residual
+        earlier, size = size, dot(residual, scaled)
+        direction = scaled + np.divide(size, earlier, out=np.zeros_like(size), where=is_open) * direction
+    raise ArithmeticError("label propagation did not converge")
+
+
+def t_statistic(first: Floats, second: Floats) -> Floats:
+    """Student's t with pooled variance, along the last axis. NaN if neither list varies."""
+    m, n = first.shape[-1], second.shape[-1]
+    spread = np.sqrt((m * first.var(axis=-1) + n * second.var(axis=-1)) / (m + n - 2))
+    error = np.where(spread > NO_VARIATION, spread, np.nan) * np.sqrt(1 / m + 1 / n)
+    return (first.mean(axis=-1) - second.mean(axis=-1)) / error
+
+
+def p_value(first: Floats, second: Floats) -> float:
+    """Two-sided."""
+    return float(2 * stdtr(len(first) + len(second) - 2, -abs(t_statistic(first, second))))

@@ -1,81 +1,60 @@
-"""A period's running text as normalised integer tokens."""
+"""A period's running text as numbers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from biasapp.methods.cbt import Tokens
-from biasapp.methods.periods import Period
-from biasapp.methods.terms import normalise
-from parlascope.corpus.store import NOT_CHAIR, Store
+from biasapp.methods.arrays import Flags, Integers
+from biasapp.methods.normalised import NormalisedCorpus
+from biasapp.methods.vocabulary import Vocabulary
 
 
-class NormalisedCorpus:
-    """The corpus's own lemmas are ignored: they may come from its files, and terms could not match those."""
+class Passage(NamedTuple):
+    """The chosen sentences of one part."""
 
-    def __init__(self, store: Store, language: str, with_chair: bool) -> None:
-        self.store = store
-        self.counted = pl.lit(True) if with_chair else NOT_CHAIR
-        forms = [part.vocabulary()["full_form"] for part in store.parts]
-        normalised = {form: normalise(form, language) for form in pl.concat(forms).unique()}
-        self.words = pl.Series(sorted(set(normalised.values())))
-        numbers = {word: number for number, word in enumerate(self.words)}
-        self.word_of_token = [np.array([numbers[normalised[form]] for form in part], np.int32) for part in forms]
-
-    def tokens_where(self, condition: pl.Expr) -> int:
-        return (
-            self.store.sentences()
-            .filter(self.counted, condition)
-            .select(pl.col("words").cast(pl.Int64).sum())
-            .collect()
-            .item()
-        )
-
-
-def within(period: Period) -> pl.Expr:
-    return pl.col("date").is_between(period.start, period.end)
+    part: int
+    words: Integers  # end to end, as the corpus numbers them
+    rows: Integers  # for each sentence, its place in the part,
+    lengths: Integers  # its number of words,
+    speeches: Integers  # and its speech's place in the part
 
 
 @dataclass
-class PeriodText:
+class Text:
+    """Some of a corpus's speeches."""
+
     corpus: NormalisedCorpus
-    period: Period
+    is_chosen: Flags
 
-    def __post_init__(self) -> None:
-        self.counts = np.zeros(len(self.corpus.words), np.int64)
-        self.sentences = 0
-        for tokens, lengths in self._parts():
-            self.counts += np.bincount(tokens, minlength=len(self.counts))
-            self.sentences += len(lengths)
-        self.tokens = int(self.counts.sum())
+    @cached_property
+    def speeches(self) -> pl.DataFrame:
+        return self.corpus.speeches.filter(self.is_chosen)
 
-    def frequencies(self, min_count: int) -> dict[str, int]:
-        kept = self.counts >= min_count
-        return dict(zip(self.corpus.words.filter(kept), self.counts[kept].tolist(), strict=True))
+    @cached_property
+    def tokens(self) -> int:
+        return int(self.speeches["words"].sum())
 
-    def chunks(self, min_count: int) -> Iterator[tuple[Tokens, Tokens]]:
-        """Tokens numbered as in `frequencies`, or -1 if rarer, each with its sentence's number."""
-        kept = self.counts >= min_count
-        renumbered = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
-        for tokens, lengths in self._parts():
-            yield renumbered[tokens], np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    def count_words(self) -> Integers:
+        counts = np.zeros(self.corpus.words.height, np.int64)
+        for passage in self.passages():
+            counts += np.bincount(passage.words, minlength=len(counts))
+        return counts
 
-    def write(self, path: Path) -> None:
-        """A sentence to a line, as gensim reads fastest."""
-        with path.open("wb") as file:
-            for tokens, lengths in self._parts():
-                ends = np.zeros(len(tokens), bool)
-                ends[np.cumsum(lengths) - 1] = True
-                spaced = self.corpus.words.gather(tokens) + pl.Series([" ", "\n"]).gather(ends.astype(np.uint8))
-                file.write(spaced.str.join().item().encode())
+    def chunks(self, vocabulary: Vocabulary) -> Iterator[tuple[Integers, Integers]]:
+        """Tokens as rows of the vocabulary, or -1 if rarer, each with its sentence's number."""
+        for passage in self.passages():
+            yield vocabulary.row_of[passage.words], np.repeat(passage.rows.astype(np.int32), passage.lengths)
 
-    def _parts(self) -> Iterator[tuple[Tokens, NDArray[np.int64]]]:
-        for part, word_of_token in zip(self.corpus.store.parts, self.corpus.word_of_token, strict=True):
-            sentences = part.read("words", (self.corpus.counted & within(self.period)).fill_null(False).alias("counts"))
-            lengths, counts = sentences["words"].cast(pl.Int64).to_numpy(), sentences["counts"].to_numpy()
-            if counts.any():
-                yield word_of_token[part.tokens()[np.repeat(counts, lengths)]], lengths[counts]
+    def passages(self) -> Iterator[Passage]:
+        parts, sentences = (self.corpus.speeches[name].to_numpy() for name in ("part", "sentences"))
+        for place in np.unique(parts[self.is_chosen]).tolist():
+            part, is_in_part = self.corpus.store.parts[place], parts == place
+            speeches = np.repeat(np.arange(is_in_part.sum()), sentences[is_in_part])
+            is_chosen = self.is_chosen[is_in_part][speeches]
+            lengths = part.read("words")["words"].cast(pl.Int64).to_numpy()
+            words = self.corpus.word_of_token[place][part.tokens()[np.repeat(is_chosen, lengths)]]
+            yield Passage(place, words, np.flatnonzero(is_chosen), lengths[is_chosen], speeches[is_chosen])

@@ -1,21 +1,64 @@
-"""Periods are date ranges with both ends included."""
+"""A period is the speech of a date range, both ends included. It may be that of one party or parliament."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
-from parlascope.errors import UserError, listing
+import polars as pl
+
+from parlascope.corpus.store import NOT_CHAIR
+
+DIVISIONS = {
+    "decade": "Decades",
+    "year": "Years",
+    "term": "Legislative terms",
+    "deuparl": "The DeuPARL paper's nine German periods",
+    "party": "Parties",
+    "parliament": "Parliaments",
+}
+MOST_PERIODS = 250
 
 
 @dataclass(frozen=True)
 class Period:
     name: str
-    start: date
-    end: date
+    # A party or parliament as a whole has no dates, and so includes its undated speech.
+    start: date | None = None
+    end: date | None = None
+    party: str | None = None
+    parliament: str | None = None
 
-    @property
-    def middle_year(self) -> int:
-        """The year whose terms the period uses."""
-        return (self.start + (self.end - self.start) / 2).year
+    def conditions(self, with_chair: bool = True) -> list[pl.Expr]:
+        wanted = [
+            (self.start, pl.col("date") >= pl.lit(self.start)),
+            (self.end, pl.col("date") <= pl.lit(self.end)),
+            (self.party, pl.col("party") == pl.lit(self.party)),
+            (self.parliament, pl.col("parliament") == pl.lit(self.parliament)),
+            (not with_chair, NOT_CHAIR),
+        ]
+        return [condition for is_set, condition in wanted if is_set]
+
+    def middle_year(self, first: date | None, last: date | None) -> int | None:
+        """The year whose terms the period uses. Where it has no dates of its own, those of its speech count."""
+        start, end = self.start or first, self.end or last
+        return (start + (end - start) / 2).year if start and end else None
+
+    def overlaps(self, other: "Period") -> bool:
+        groups = ((self.party, other.party), (self.parliament, other.parliament))
+        return (
+            all(not ours or not theirs or ours == theirs for ours, theirs in groups)
+            and (self.start or date.min) <= (other.end or date.max)
+            and (other.start or date.min) <= (self.end or date.max)
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"start": self.start and self.start.isoformat(), "end": self.end and self.end.isoformat()}
+
+    @classmethod
+    def from_json(cls, document: dict[str, Any]) -> "Period":
+        start, end = (document[bound] and date.fromisoformat(document[bound]) for bound in ("start", "end"))
+        return cls(document["name"], start, end, document["party"], document["parliament"])
 
 
 # The paper's periods, divided at the changes of government.
@@ -30,17 +73,27 @@ DEUPARL = [
     Period("SPD2", date(1998, 10, 27), date(2005, 11, 21)),
     Period("CDU3", date(2005, 11, 22), date(2020, 12, 31)),
 ]
-PRESETS = {"deuparl": "The DeuPARL paper's nine German periods", "decade": "Decades", "year": "Years"}
 
 
-def periods_of(preset: str, first: date, last: date) -> list[Period]:
-    """The periods for a corpus that runs from `first` to `last`."""
-    if preset == "deuparl":
-        return DEUPARL
-    if preset not in PRESETS:
-        raise UserError(f"“{preset}” is not a way to divide time. Use one of: {listing(PRESETS)}.")
-    span, suffix = (10, "s") if preset == "decade" else (1, "")
+def calendar_periods(years: int, first: date, last: date) -> list[Period]:
+    """Single years or decades, for a corpus that runs from `first` to `last`."""
     return [
-        Period(f"{year}{suffix}", date(max(year, 1), 1, 1), date(year + span - 1, 12, 31))
-        for year in range(first.year // span * span, last.year + 1, span)
+        Period(f"{year}{'s' * (years > 1)}", date(max(year, 1), 1, 1), date(year + years - 1, 12, 31))
+        for year in range(first.year // years * years, last.year + 1, years)
     ]
+
+
+def first_clash(periods: Sequence[Period]) -> tuple[int, str] | None:
+    """The first period that cannot stand with those before it, and why."""
+    for place, period in enumerate(periods):
+        if place == MOST_PERIODS:
+            return place, f"an analysis may have at most {MOST_PERIODS} periods."
+        if period.start and period.end and period.start > period.end:
+            return place, f"“{period.name}” ends on {period.end}, before it begins on {period.start}."
+        for earlier in periods[:place]:
+            if period.name == earlier.name:
+                return place, f"two periods are named “{period.name}”."
+            if period.overlaps(earlier):
+                cause = "A period includes its last day, and no speech may count twice."
+                return place, f"“{period.name}” overlaps “{earlier.name}”. {cause}"
+    return None

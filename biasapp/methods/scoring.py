@@ -1,104 +1,151 @@
-"""One view's scores from vectors or from a graph. A cell has a number or a reason, never a NaN."""
+"""One measure for all views of one period. A cell has a number or a reason, never a NaN."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
-from biasapp.methods import cbt, ect, weat
-from biasapp.methods.specification import Specification
-from biasapp.methods.terms import Matched, match, normalise
-from biasapp.methods.vectors import Vectors, read_vectors
-from parlascope.text.spelling import fold, fold_umlauts
+from biasapp.methods import cbt, resampling
+from biasapp.methods.arrays import Flags, Floats, Integers
+from biasapp.methods.measures import Cbt, Draws, Ect, Measure, Weat
+from biasapp.methods.specification import LISTS, TARGETS
+from biasapp.methods.terms import Matched
+
+UNDEFINED = "The terms do not differ from one another, so the measure is undefined."
 
 
 @dataclass
 class Cell:
     value: float | None = None
-    p: float | None = None
     reason: str | None = None
+    p: float | None = None
+    p_corrected: float | None = None  # by Holm's method, for the period's other views
     is_p_exact: bool | None = None  # for WEAT
     splits: int | None = None  # of the targets, over which an exact p was counted
     by_seed: list[float] = field(default_factory=list)
+    interval: list[float] | None = None
+    without_one: list[float] | None = None  # the lowest and highest score with one term left out
+    random_band: list[float] | None = None
+    shuffled_band: list[float] | None = None
+    # For each list, its words with what the measure finds for them, and the score without them.
+    terms: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    left_out: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
-def vector_cells(matched: Matched, seeds: list[Vectors]) -> dict[str, Cell]:
-    """WEAT and ECT as means over the seeds. Each p comes from the terms' scores averaged over the seeds."""
-    if reason := matched.shortage():
-        return {"weat": Cell(reason=reason), "ect": Cell(reason=reason)}
-    first, second, similarities = [], [], []
-    for vectors in seeds:
-        t1, t2, a1, a2 = (np.array([vectors[word] for word in words], np.float64) for words in matched.used.values())
-        first.append(weat.associations(t1, a1, a2))
-        second.append(weat.associations(t2, a1, a2))
-        similarities.append(ect.similarities(t1, t2, np.concatenate([a1, a2])))
-    effects = list(map(weat.effect_size, first, second))
-    coherences = [ect.coherence(rows)[0] for rows in similarities]
-    association = _cell(effects, *weat.p_value(np.mean(first, axis=0), np.mean(second, axis=0)))
-    if association.is_p_exact:
-        association.splits = math.comb(len(t1) + len(t2), len(t1))
-    return {"weat": association, "ect": _cell(coherences, ect.coherence(np.mean(similarities, axis=0))[1])}
+@dataclass
+class Views:
+    """A period's views, ready for one measure. Those in `lists` can be scored, and the rest have a reason."""
+
+    measure: Measure | None
+    matches: dict[str, Matched]
+    lists: dict[str, Draws]
+    could_be_target: Flags  # for each word of the vocabulary
+
+    def values(self) -> dict[str, float]:
+        """The bare scores, NaN where one is undefined."""
+        measure = self.measure
+        return {view: float(measure.scores(lists).mean()) for view, lists in self.lists.items()} if measure else {}
 
 
-def graph_cell(matched: Matched, graph: cbt.Graph, nodes: dict[str, int]) -> Cell:
-    """Targets that carry a label themselves, or that no label reaches, are left out of `matched`."""
-    for targets in ("T1", "T2"):
-        matched.leave_out(targets, {*matched.used["A1"], *matched.used["A2"]}, "also an attribute")
-    if reason := matched.shortage():
-        return Cell(reason=reason)
-    scores = graph.propagate(*([nodes[word] for word in matched.used[name]] for name in ("A1", "A2")))
-    for targets in ("T1", "T2"):
-        unreached = {word for word in matched.used[targets] if np.isnan(scores[nodes[word]])}
-        matched.leave_out(targets, unreached, "not connected to an attribute")
-    if reason := matched.shortage():
-        return Cell(reason=reason)
-    t, p = cbt.t_test(*(scores[[nodes[word] for word in matched.used[name]]] for name in ("T1", "T2")))
-    return _cell([t], p)
+def on_vectors(seeds: Sequence[Floats], matches: dict[str, Matched], rows: dict[str, int]) -> dict[str, Views]:
+    """WEAT and ECT."""
+    has_vector = np.atleast_1d(seeds[0].any(axis=-1))
+    for matched in matches.values():
+        for name, words in matched.used.items():
+            matched.leave_out(name, {word for word in words if not has_vector[rows[word]]}, "without a vector")
+    lists = _scorable(matches, rows)
+    return {
+        "weat": Views(Weat(seeds), matches, lists, has_vector),
+        "ect": Views(Ect(seeds), matches, lists, has_vector),
+    }
 
 
-def aggregate(values: list[float]) -> dict[str, Any]:
-    """The mean over views, with Student's 95% interval where there are several."""
-    mean = fmean(values)
-    margin = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)) if len(values) > 1 else None
-    return {"value": mean, "ci": None if margin is None else [mean - margin, mean + margin], "views": len(values)}
+def on_graph(graph: cbt.Graph, matches: dict[str, Matched], rows: dict[str, int]) -> Views:
+    """CBT, without the targets that no label reaches."""
+    is_always_reached = np.ones(len(graph), bool)
+    for matched in matches.values():
+        if not matched.shortage():
+            is_reached = graph.reaches([rows[word] for word in matched.used["A1"] + matched.used["A2"]])
+            is_always_reached &= is_reached
+            for name in TARGETS:
+                unreached = {word for word in matched.used[name] if not is_reached[rows[word]]}
+                matched.leave_out(name, unreached, "not connected to an attribute")
+    lists = _scorable(matches, rows)
+    return Views(Cbt(graph, list(lists.values())) if lists else None, matches, lists, is_always_reached)
 
 
-def score_vector_file(path: Path, specification: Specification, year: int | None = None) -> dict[str, Any]:
-    """A term is matched as written, else in another case or spelling, else by its lemma."""
-    lists = {view: specification.lists(view, year or date.today().year) for view in specification.views}
-    terms = {term for view in lists.values() for terms in view.values() for term in terms}
-    spellings = {term: [term, term.lower(), fold(term), fold_umlauts(fold(term))] for term in terms}
-    if language := specification.language:
-        spellings = {term: [*known, normalise(term, language)] for term, known in spellings.items()}
-    vectors = read_vectors(path, {spelling for known in spellings.values() for spelling in known})
+def _scorable(matches: dict[str, Matched], rows: dict[str, int]) -> dict[str, Draws]:
+    return {
+        view: Draws(*(np.array([[rows[word] for word in matched.used[name]]]) for name in LISTS))
+        for view, matched in matches.items()
+        if not matched.shortage()
+    }
 
-    views = {}
-    for view, written in lists.items():
-        matched = match(
-            written, lambda term: next(filter(vectors.__contains__, spellings[term]), term), vectors.__contains__
+
+def score_views(
+    views: Views, stand_ins: dict[int, Integers] | None = None
+) -> tuple[dict[str, Cell], dict[str, Any] | None]:
+    """Each view's cell with its uncertainty, and their mean if any has a score."""
+    cells, random_scores = {}, []
+    for view, matched in views.matches.items():
+        lists, measure = views.lists.get(view), views.measure
+        cells[view] = cell = Cell(
+            reason=matched.shortage(),
+            terms={name: [{"word": word} for word in words] for name, words in matched.used.items()},
+            left_out=matched.left_out,
         )
-        cells = vector_cells(matched, [vectors])
-        views[view] = {
-            "weat": {
-                "effect_size": cells["weat"].value,
-                "p": cells["weat"].p,
-                "is_p_exact": cells["weat"].is_p_exact,
-                "splits": cells["weat"].splits,
-            },
-            "ect": cells["ect"].value,
-            "ect_p": cells["ect"].p,
-            "reason": cells["weat"].reason or cells["ect"].reason,
-            **vars(matched),
-        }
-    return {"specification": specification.name, "views": views}
+        if lists and measure:
+            _score(cell, measure, lists)
+            if stand_ins and cell.value is not None:
+                random_scores.append(measure.scores(resampling.with_stand_ins(lists, stand_ins)).mean(axis=0))
+                cell.random_band = resampling.middle(random_scores[-1])
+    scored = [cell for cell in cells.values() if cell.value is not None]
+    # WEAT's strict p can be 0, which no factor would raise. So here the observed split counts too.
+    inclusive = [(cell.p or 0) + (1 / cell.splits if cell.splits else 0) for cell in scored]
+    for cell, corrected in zip(scored, holm(inclusive), strict=True):
+        cell.p_corrected = corrected
+    if not scored:
+        return cells, None
+    mean = aggregate([cell.value or 0 for cell in scored])
+    controls: dict[str, Any] = dict.fromkeys(["random_band", "random_p", "shuffled_band"])
+    if random_scores:
+        # Every view has the same random targets, as it has the same real ones.
+        random_means = np.mean(random_scores, axis=0)
+        controls["random_band"] = resampling.middle(random_means)
+        controls["random_p"] = resampling.tail_share(random_means, mean["value"])
+    return cells, mean | controls
 
 
-def _cell(values: list[float], p: float, is_p_exact: bool | None = None) -> Cell:
-    if any(map(math.isnan, [*values, p])):
-        return Cell(reason="The terms do not differ from one another, so the measure is undefined.")
-    return Cell(fmean(values), p, is_p_exact=is_p_exact, by_seed=values)
+def _score(cell: Cell, measure: Measure, lists: Draws) -> None:
+    by_seed = measure.scores(lists)[:, 0]
+    significance = {} if np.isnan(by_seed).any() else measure.significance(lists)
+    if np.isnan(significance.get("p", np.nan)):
+        cell.reason = UNDEFINED
+        return
+    vars(cell).update(significance, value=float(by_seed.mean()), by_seed=by_seed.tolist())
+    cell.interval = resampling.middle(measure.scores(resampling.bootstrap(lists)).mean(axis=0))
+    found = measure.term_scores(lists)
+    for name, terms in cell.terms.items():
+        without = measure.scores(resampling.without_each(lists, name)).mean(axis=0)
+        for place, term in enumerate(terms):
+            term["score"] = float(found[name][place]) if name in found else None
+            term["without"] = None if np.isnan(without[place]) else float(without[place])
+    others = [term["without"] for terms in cell.terms.values() for term in terms if term["without"] is not None]
+    cell.without_one = [min(others), max(others)] if others else None
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1).tolist()
+
+
+def aggregate(values: Sequence[float]) -> dict[str, Any]:
+    """The mean over views, with Student's 95% interval where there are several."""
+    mean, views = fmean(values), len(values)
+    margin = float(stdtrit(views - 1, 0.975)) * stdev(values) / views**0.5 if views > 1 else None
+    return {"value": mean, "interval": None if margin is None else [mean - margin, mean + margin], "views": views}

@@ -1,14 +1,16 @@
 """From terms as they are written to the words that a period or a vector file knows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from biasapp.methods.specification import ATTRIBUTES, TARGETS
 from parlascope.text.spelling import fold, fold_umlauts
 from parlascope.text.words import lemma_of
 
-# Recorded with every analysis, and part of the name of cached vectors. Change it when `normalise` changes.
+# Recorded with every analysis, and part of the name of kept files. Change it when `normalise` changes.
 NORMALISER = "simplemma on the word as written; case, ß and German umlauts folded; numbers are 0"
+NUMBER = "0"
 # Names that a lemmatiser may take for inflected nouns: Engels is not an angel.
 NEVER_LEMMATISED = {"de": {"Engels"}}
 ENOUGH_TERMS, FEWEST_TERMS = 4, 2
@@ -16,11 +18,19 @@ ENOUGH_TERMS, FEWEST_TERMS = 4, 2
 
 def normalise(word: str, language: str) -> str:
     """The one normaliser, for terms and for running text alike."""
+    return folded(lemmatised(word, language), language)
+
+
+def lemmatised(word: str, language: str, known_lemma: str | None = None) -> str:
+    """The first half of `normalise`. A known lemma must be the one that `lemma_of` gives."""
     if not any(map(str.isalpha, word)):
-        return "0"
-    lemma = word if word in NEVER_LEMMATISED.get(language, ()) else lemma_of(word, language)
-    folded = "_".join(fold(lemma).split())
-    return fold_umlauts(folded) if language == "de" else folded
+        return NUMBER
+    return word if word in NEVER_LEMMATISED.get(language, ()) else known_lemma or lemma_of(word, language)
+
+
+def folded(lemma: str, language: str) -> str:
+    joined = "_".join(fold(lemma).split())
+    return fold_umlauts(joined) if language == "de" else joined
 
 
 @dataclass
@@ -30,29 +40,44 @@ class Matched:
     used: dict[str, list[str]]
     left_out: dict[str, dict[str, str]]  # for each list, why each of these terms is not used
 
-    def leave_out(self, name: str, words: set[str], why: str) -> None:
+    def leave_out(self, name: str, words: Collection[str], why: str) -> None:
         self.left_out[name] |= {word: why for word in self.used[name] if word in words}
         self.used[name] = [word for word in self.used[name] if word not in words]
 
+    def listed(self, name: str) -> int:
+        return len(self.used[name]) + len(self.left_out[name])
+
+    def needed(self, name: str) -> int:
+        """Four terms or half of the list's own, and two at least."""
+        return max(FEWEST_TERMS, min(ENOUGH_TERMS, math.ceil(self.listed(name) / 2)))
+
     def shortage(self) -> str | None:
-        """Why no score can be given, if any list has neither four terms nor half of its own, and two at least."""
-        short = []
-        for name, words in self.used.items():
-            listed = len(words) + len(self.left_out[name])
-            needed = max(FEWEST_TERMS, min(ENOUGH_TERMS, math.ceil(listed / 2)))
-            if len(words) < needed:
-                short.append(f"{name} has {len(words)} of its {listed} and needs {needed}")
+        """Why no score can be given, if that is so."""
+        short = [
+            f"{name} has {len(words)} of its {self.listed(name)} and needs {self.needed(name)}"
+            for name, words in self.used.items()
+            if len(words) < self.needed(name)
+        ]
         return f"Too few known terms: {'; '.join(short)}." if short else None
 
 
-def match(lists: dict[str, list[str]], word_for: Callable[[str], str], is_known: Callable[[str], bool]) -> Matched:
+def match(
+    lists: dict[str, list[str]], word_for: Callable[[str], str], is_known: Callable[[str], bool], why: str = "too rare"
+) -> Matched:
     """Lists are never cut to equal length, which can flip a score's sign."""
     matched = Matched(
         {name: list(dict.fromkeys(map(word_for, terms))) for name, terms in lists.items()}, {name: {} for name in lists}
     )
-    for first, second in (("T1", "T2"), ("A1", "A2")):
+    for first, second in (TARGETS, ATTRIBUTES):
         both = set(matched.used[first]) & set(matched.used[second])
         for name in (first, second):
             matched.leave_out(name, both, f"in both {first} and {second}")
-            matched.leave_out(name, {word for word in matched.used[name] if not is_known(word)}, "too rare")
+            matched.leave_out(name, {word for word in matched.used[name] if not is_known(word)}, why)
+    return matched
+
+
+def without_labelled_targets(matched: Matched) -> Matched:
+    """For CBT, where such a target would only repeat its own label."""
+    for name in TARGETS:
+        matched.leave_out(name, {*matched.used["A1"], *matched.used["A2"]}, "also an attribute")
     return matched

@@ -3,36 +3,22 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from biasapp.methods.arrays import ROUNDING, Floats, ratio
 
 MOST_TARGETS_FOR_EXACT_P = 46
 PERMUTATIONS = 100_000
-# The observed split must not count as greater than itself because it was summed in another order.
-ROUNDING = 1e-12
 
 
-def cosines(rows: Floats, columns: Floats) -> Floats:
-    return (rows / np.linalg.norm(rows, axis=1, keepdims=True)) @ (
-        columns / np.linalg.norm(columns, axis=1, keepdims=True)
-    ).T
-
-
-def associations(targets: Floats, first: Floats, second: Floats) -> Floats:
-    """Each target's mean cosine with A1, less that with A2."""
-    return cosines(targets, first).mean(axis=1) - cosines(targets, second).mean(axis=1)
-
-
-def effect_size(first: Floats, second: Floats) -> float:
-    """From the associations of T1 and of T2. NaN if all are equal."""
-    spread = np.concatenate([first, second]).std()
-    return float((first.mean() - second.mean()) / spread) if spread > ROUNDING else math.nan
+def effect_size(first: Floats, second: Floats) -> Floats:
+    """From the associations of T1 and of T2, along the last axis. NaN if all are equal."""
+    return ratio(first.mean(axis=-1) - second.mean(axis=-1), np.concatenate([first, second], axis=-1).std(axis=-1))
 
 
 def p_value(first: Floats, second: Floats) -> tuple[float, bool]:
     """The share of splits of the targets with a strictly greater statistic, and whether it is exact."""
-    # With the total fixed, a split's statistic grows with the sum of its first part.
+    # With the total fixed, a split's statistic grows with the sum of its first part. The observed split
+    # must not count as greater than itself.
     threshold = first.sum() + ROUNDING
     pooled = np.sort(np.concatenate([first, second]))
     if len(pooled) <= MOST_TARGETS_FOR_EXACT_P:

@@ -12,9 +12,10 @@ from annotation import drawing, known_answers, lexicons, reconciling, studies
 from annotation.datasets import freeze
 from annotation.models import Assignment, Revision
 from biasapp.demo import SPECIFICATION
-from biasapp.models import Analysis
-from biasapp.services import order_analysis
+from biasapp.methods import design
+from biasapp.services import order_check, order_vector_scores
 from parlascope.corpus.importing import order_import
+from tests.biasapp.support import analyse
 from tests.support import LEXICON, answer, label_all, label_item, run, write
 from training.classifiers import order_training
 from training.experiments import Plan, begin_experiment, order_experiment
@@ -32,6 +33,10 @@ QUERIES = {"corpus:speech": "?source=invented-1.jsonl&speech=1"} | {
     f"corpus:{name}": "?q=the"
     for name in ("search", "search-count", "search-csv", "frequency", "frequency-chart", "frequency-csv")
 }
+QUERIES |= {
+    f"biasapp:{name}": "?period=1990s&view=order&word=the"
+    for name in ("cell", "cloud", "map", "sentences", "sentences-csv", "vectors")
+} | {"biasapp:specification-file": "?name=antisemitism"}
 MARKUP = '<script>alert("x")</script>'
 
 
@@ -45,7 +50,7 @@ def patterns(resolver=None, namespace="", parameters=()):
 
 
 @pytest.fixture
-def urls(study, cast, corpus, tmp_path):
+def urls(study, cast, corpus, tmp_path, monkeypatch):
     """A function from an item's number to every URL, in an installation that has one of everything."""
     label_item(study.items.get(number=1), "Negative", "Positive")
     reconciling.reconcile(study.items.get(number=1), cast.ana, "Negative", False, MARKUP)
@@ -66,7 +71,8 @@ def urls(study, cast, corpus, tmp_path):
     ScoredCorpus.objects.update(estimates=[{"source": MARKUP, "frame": "all sentences", "shares": [share]}])
     experiment = begin_experiment("E", classifier.dataset, Plan(["fasttext"], ["three"], 1, epochs=1), cast.lead)
     run(order_experiment(experiment))
-    run(order_analysis("A", corpus, SPECIFICATION, "decade"), cast.lead)
+    monkeypatch.setattr(design, "FEWEST_TOKENS_FOR_VECTORS", 1000)
+    analysis = analyse(corpus, method="counts")
     checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
     preview = run(order_import("T", [write(tmp_path, "t.csv", "text\nHello.")], "en", previews_tables=True), cast.lead)
     values = {
@@ -75,6 +81,8 @@ def urls(study, cast, corpus, tmp_path):
         "job_id": [
             run(drawing.order_preview(drawing.plan_params(drawing.Plan("P", [corpus], LEXICON, 60))), cast.lead).pk,
             preview.pk,
+            run(order_check(corpus.current, analysis.design), cast.lead).pk,
+            run(order_vector_scores(write(tmp_path, "v.txt", "miner 1 2"), SPECIFICATION, None), cast.lead).pk,
         ],
         "classifier_id": [classifier.pk],
         "evaluation_id": [classifier.own_evaluation.pk],
@@ -87,15 +95,14 @@ def urls(study, cast, corpus, tmp_path):
         "figure": ["calibration"],
         "unit": ["speeches"],
         "data_format": ["csv"],
-        "analysis_id": [Analysis.objects.get().pk],
+        "analysis_id": [analysis.pk],
         "lexicon_id": [lexicons.save_lexicon("L", LEXICON).pk],
         "user_id": [cast.boris.pk],
         "assignment_id": [hidden.assignments.get(coder__user=cast.boris).pk],
         "round_id": [study.rounds.get(name="first").pk, checks.pk],
         "number": [1, 2],
         "version": [1],
-        "measure": ["cbt"],
-        "extension": ["jsonl", "csv", "xlsx", "md", "zip"],
+        "extension": ["jsonl", "csv", "xlsx", "md", "zip", "bin"],
         "token": ["spent"],
         "uidb64": ["MQ"],
     }

@@ -1,85 +1,233 @@
+"""Whole analyses, through their jobs."""
+
 import json
 import tarfile
+from datetime import date
 
 import polars as pl
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
+from biasapp import jobs
 from biasapp.demo import SPECIFICATION
+from biasapp.manifests import order_repeat
 from biasapp.methods import analysis as method
-from biasapp.methods.specification import load_specification
+from biasapp.methods.period_lists import parse_periods
+from biasapp.methods.specification import Specification
+from biasapp.methods.specification_files import built_in
 from biasapp.models import Analysis
-from biasapp.services import order_analysis, results_table
+from biasapp.report import manifest_bytes
+from biasapp.services import order_check, plan
+from biasapp.tables import scores_table
+from biasapp.wording import band_side, repeat_in_words, verdicts
+from parlascope.corpus.invented import ISLANDS, UPLANDS
+from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
-from parlascope.jobs import services
-from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
-from tests.support import import_corpus, invented_file, run, write, write_jsonl
+from tests.biasapp.support import analyse, finish, records
+from tests.support import import_corpus, invented_file, sentences_of, write, write_jsonl
 
 pytestmark = pytest.mark.django_db
 
 
-def analyse(corpus, name="A", specification=SPECIFICATION, preset="decade", **options):
-    run(order_analysis(name, corpus, specification, preset, **options))
-    return Analysis.objects.get(name=name)
+def means(analysis, measure):
+    return [mean["value"] for mean in records(analysis, "aggregates", measure=measure)]
 
 
-def test_a_planted_bias_is_found_with_its_sign(tmp_path, monkeypatch):
-    decades = {1970: (60_000, 0.8), 1990: (505_000, 0.8), 2000: (505_000, -0.8)}
+def with_lists(**lists):
+    return Specification(SPECIFICATION.document | lists)
+
+
+def test_a_planted_drift_is_recovered_and_passes_the_controls(tmp_path, small_vectors, monkeypatch):
+    decades = {1960: (5000, 0.9), 1980: (100_000, 0.0), 1990: (100_000, 0.9), 2000: (100_000, -0.9)}
     undated = write_jsonl(tmp_path, "undated.jsonl", [{"text": "Three undated words."}])
     corpus = import_corpus("C", invented_file(tmp_path, decades), undated, language="en")
-    analysis = analyse(corpus, seeds=2)
-    values = dict(results_table(analysis).group_by(pl.format("{} {}", "period", "measure")).agg("value").rows())
-    assert min(values["1990s weat"]) > 1 > -1 > max(values["2000s weat"])
-    assert min(values["1990s cbt"] + values["1970s cbt"]) > 3 > -3 > max(values["2000s cbt"])
-    assert max(values["1990s ect"]) < 0
-    assert values["1970s weat"] == values["1970s ect"] == [None] * 3
-    assert (analysis.findings["empty_periods"], analysis.findings["undated_tokens"]) == (["1980s"], 3)
+    analysis = analyse(corpus, seeds=2, shuffles=20)
+    for measure, strong in (("weat", 1.5), ("weat_counts", 1.5), ("cbt", 5)):
+        none, planted, opposite = means(analysis, measure)[-3:]
+        assert planted > strong > abs(none) > 0 > -strong > opposite
+        sides = [band_side(mean, "random_band") for mean in records(analysis, "aggregates", measure=measure)]
+        assert sides[-3:] == ["within", "above", "below"]
+    for measure in ("ect", "ect_counts"):
+        none, planted, opposite = means(analysis, measure)
+        assert max(planted, opposite) < min(none - 0.5, 0)
+    changes = {test["measure"]: test["p"] for test in records(analysis, "changes", view=None)}
+    assert changes == dict.fromkeys(["cbt", "weat_counts", "ect_counts"], 1 / 21)
+    assert verdicts(analysis, "weat")[0].startswith(
+        "In 1990s, the mean shows more bias than random targets get. In 2000s"
+    )
+    assert "The periods differ more than" in verdicts(analysis, "cbt")[1]
 
-    monkeypatch.setattr(method, "train_vectors", None)  # the kept vectors must do
-    assert analyse(corpus, "Again", seeds=2).findings == analysis.findings
+    assert "Too little text for vectors" in records(analysis, period="1960s", measure="weat")[0]["reason"]
+    left_out = [analysis.findings[key] for key in ("empty_periods", "undated_speeches", "undated_tokens")]
+    assert left_out == [["1970s"], 1, 3]
+    assert Job.objects.filter(kind="bias-word2vec").count() == 3 * 2
+
+    for slow in ("train_word2vec", "count_pairs"):
+        monkeypatch.setattr(method, slow, None)  # what was kept must do
+    other_lists = with_lists(views={"order": SPECIFICATION.document["views"]["order"]})
+    assert [cell["value"] for cell in records(analyse(corpus, "Again", other_lists, seeds=2), measure="weat")] == [
+        pytest.approx(cell["value"]) for cell in records(analysis, measure="weat", view="order")
+    ]
 
 
-def test_the_chair_counts_unless_it_is_left_out(corpus):
-    with_chair, without = (analyse(corpus, str(flag), with_chair=flag).findings["periods"] for flag in (True, False))
-    assert sum(period["tokens"] for period in with_chair) == corpus.current.summary["tokens"]
-    assert without[0]["tokens"] < with_chair[0]["tokens"]
+def test_with_nothing_planted_the_controls_say_so(tmp_path, small_vectors):
+    decades = dict.fromkeys(range(1800, 2000, 10), (12_000, 0))
+    corpus = import_corpus("C", invented_file(tmp_path, decades), language="en")
+    sides = [band_side(mean, "random_band") for mean in records(analyse(corpus), "aggregates", measure="cbt")]
+    assert (len(sides), sides.count("within") >= 17) == (20, True)  # one in twenty lies outside by chance
+
+    centuries = parse_periods("19th, 1800, 1899\n20th, 1900, 1999")
+    analysis = analyse(corpus, "Shuffled", division=centuries, method="counts", shuffles=20)
+    for measure in ("weat", "ect", "cbt"):
+        against_random_targets, against_shuffles = verdicts(analysis, measure)
+        assert against_random_targets.startswith("Nowhere is the mean clearly beyond")
+        assert against_shuffles.endswith("no change is shown.")
+
+
+def test_a_manifest_repeats_a_run_from_the_corpus_files_alone(corpus, tmp_path, small_vectors):
+    first = analyse(corpus, seeds=1, with_chair=False, common_terms=True)
+    manifest = write(tmp_path, "manifest.json", manifest_bytes(first))
+    first.delete()
+    corpus.delete()
+    with pytest.raises(UserError, match="No corpus here consists of exactly the 1 files of “Small”"):
+        order_repeat("B", manifest)
+    import_corpus("Renamed", tmp_path / "invented-1.jsonl", language="en")
+    finish(order_repeat("B", manifest))
+    repeats = Analysis.objects.get().findings["repeats"]
+    assert repeats["same"] == repeats["scores"] > 6
+
+    document = json.loads(manifest.read_text())
+    next(score for score in document["scores"] if score[-1] is not None)[-1] += 0.5
+    finish(order_repeat("C", write(tmp_path, "changed.json", json.dumps(document))))
+    assert "the largest difference is 0.500" in repeat_in_words(Analysis.objects.get(name="C").findings["repeats"])
+    document["design"]["periods"][0]["start"] = "soon"
+    with pytest.raises(UserError, match=r"changed\.json: the manifest has been changed"):
+        order_repeat("D", write(tmp_path, "changed.json", json.dumps(document)))
+
+
+def test_parties_parliaments_and_own_periods_get_exactly_their_speech(corpus, tmp_path):
+    def sizes(name, **options):
+        return {period["name"]: period["tokens"] for period in analyse(corpus, name, **options).findings["periods"]}
+
+    sentences = sentences_of(corpus)
+    members = sentences.filter(~pl.col("is_chair"))
+    assert sizes("P", division="party", with_chair=False) == dict(members.group_by("party").agg(pl.sum("words")).rows())
+    day = sentences["date"][40]
+    own = parse_periods(f"Day, {day}, {day}\nLater, 2000, 2004, New Compass")
+    later = sentences.filter(pl.col("date").dt.year().is_between(2000, 2004), party="New Compass")
+    expected = {"Day": sentences.filter(date=day)["words"].sum(), "Later": later["words"].sum()}
+    assert sizes("O", division=own) == expected
+    assert Analysis.objects.get(name="O").findings["tokens_outside_periods"] == sentences["words"].sum() - sum(
+        expected.values()
+    )
+
+    corpus = import_corpus("Two", write(tmp_path, "t.csv", "text,parliament\nHello.,AT\nGood day.,DE"), language="en")
+    assert sizes("Q", division="parliament") == {"AT": 1, "DE": 2}
+    assert scores_table(Analysis.objects.get(name="Q"))["reason"].null_count() == 0
+
+
+def test_common_terms_give_every_period_the_same_lists(corpus):
+    dated = with_lists(T1=[*UPLANDS, {"term": "government", "from": 2000}])
+
+    def lists(analysis):
+        cells = [each for each in analysis.results_with_terms() if (each["measure"], each["view"]) == ("cbt", "order")]
+        return [[term["word"] for terms in cell["terms"].values() for term in terms] for cell in cells]
+
+    own, common = analyse(corpus, "Own", dated), analyse(corpus, "Common", dated, common_terms=True)
+    assert ["government" in words for words in lists(own)] == [False, True]
+    assert [set(words) for words in lists(common)] == [set(lists(own)[0]) & set(lists(own)[1])] * 2
+    assert (own.findings["lists_differ"], common.findings["lists_differ"]) == (True, False)
+
+
+def test_the_check_finds_what_would_spoil_a_run(corpus):
+    views = {"tone": {"A1": ["fair", "sound", "the", "miner"], "A2": ["unfair", "fair", "reckless", "alarming"]}}
+    specification = with_lists(T1=["goverment", "families", "family", "miner", "audit office"], views=views)
+    check = finish(order_check(corpus.current, plan(corpus.current, specification, "decade"))).result["check"]
+    typo, plural, _, _, phrase = check["lists"][0]["terms"]
+    assert (typo["is_missing"], typo["suggestions"][0]["term"], phrase["is_phrase"]) == (True, "government", True)
+    assert plural["word"] == "family"
+    assert sum(plural["counts"]) == sentences_of(corpus)["sentence"].str.count_matches("(?i)families").sum()
+    assert [overlap[:32] for overlap in check["overlaps"]] == [
+        "In T1, “families” and “family” a",
+        "“miner” is in both T1 and A1 of ",
+        "“fair” is in both A1 and A2 of t",
+    ]
+    assert (check["imbalances"][0]["commoner"], check["imbalances"][0]["rarer"]) == ("T1", "T2")
+    assert check["coverage"][0]["lists"][0] == {"list": "T1", "known": 1, "listed": 4, "needed": 2}
+    assert "T1 has 1 of its 4 and needs 2" in check["coverage"][0]["reason"]
+
+
+def test_the_sentiment_of_sentences_that_mention_each_list(tmp_path, settings):
+    both = write_jsonl(tmp_path, "both.jsonl", [{"text": "A miner and a sailor celebrate.", "date": "1995-01-01"}])
+    corpus = import_corpus("C", invented_file(tmp_path, {1990: (20_000, 0.8), 2000: (100, 0)}), both, language="en")
+    frames = [frame.with_row_index("row") for frame in corpus.current.store.frames(["sentence", "date"])]
+    scored = pl.concat(frame.with_columns(part=part) for part, frame in enumerate(frames)).with_columns(
+        sentiment=pl.col("sentence").str.contains("celebrate|honour").cast(pl.Float32) * 2 - 1
+    )
+    scored = scored.filter((pl.col("row") % 4 > 0) | pl.col("sentence").str.starts_with("A miner"))
+    scored.select("part", "row", "sentiment").write_parquet(write(settings.HOME, "by-rule/shard-000000.parquet", b""))
+    flags = {"is_validated": False, "is_invented": True, "is_complete": True}
+    rest = {"classes": [], "selection": {}, "sentences": scored.height, "format": 1, "libraries": {}}
+    Scoring.objects.create(version=corpus.current, name="S", model_name="rule", folder="by-rule", **flags, **rest)
+
+    analysis = analyse(corpus)
+    cell, tiny = records(analysis, measure="sentiment")
+    uplands, islands = (pl.col("sentence").str.contains(rf"\b({'|'.join(words)})\b") for words in (UPLANDS, ISLANDS))
+    first, second = (
+        scored.filter(pl.col("date") < date(2000, 1, 1), side)["sentiment"]
+        for side in (uplands & ~islands, islands & ~uplands)
+    )
+    assert cell["value"] == pytest.approx(first.mean() - second.mean())
+    assert 1 < cell["interval"][0] < cell["value"] < cell["interval"][1]
+    assert (cell["mentions"]["T2"]["sentences"], cell["mentions"]["shared_sentences"]) == (len(second), 1)
+    assert (tiny["value"], tiny["reason"][:16]) == (None, "Too few speeches")
+    assert "unvalidated" in verdicts(analysis, "sentiment")[1]
+    assert scores_table(analysis).filter(measure="sentiment")["terms_T1"][0] == 8
 
 
 def test_what_cannot_work_is_refused_at_once(corpus, tmp_path):
-    with pytest.raises(UserError, match="is in German, but the corpus “Small” is in English"):
-        analyse(corpus, specification=load_specification("antisemitism"))
-    with pytest.raises(UserError, match="has a date"):
-        analyse(import_corpus("U", write(tmp_path, "t.csv", "text\nUndated."), language="en"))
-    with pytest.raises(UserError, match="outside these periods"):
-        analyse(
-            import_corpus("L", write(tmp_path, "t.csv", "text,date\nLate.,2024-01-01"), language="en"), preset="deuparl"
-        )
+    undated = import_corpus("U", write(tmp_path, "t.csv", "text\nUndated."), language="en")
+    for options, message in [
+        ({"specification": built_in("antisemitism")}, "is in German, but the corpus “Small” is in English"),
+        ({"corpus": undated}, "has a date"),
+        ({"corpus": undated, "division": "party"}, "must have two or more"),
+        ({"division": parse_periods("Late, 2024, 2025")}, "outside these periods"),
+        ({"division": parse_periods("A, 1990, 2025, Whigs")}, "has no party “Whigs”. It has: "),
+        ({"division": "term"}, "legislative terms of the corpus “Small” are not known"),
+        ({"shuffles": 5}, "no trend could be significant"),
+        ({"scoring": "S"}, "no finished sentiment scores named “S”"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            analyse(**{"corpus": corpus} | options)
+    assert not Job.objects.filter(kind="bias-analysis").exists()
 
 
-def test_a_period_of_one_word_gives_reasons(tmp_path):
-    analysis = analyse(import_corpus("C", write(tmp_path, "t.csv", "text,date\nHello.,2024-01-01"), language="en"))
-    assert results_table(analysis)["reason"].null_count() == 0
-
-
-def test_real_germaparl_sittings_fall_into_the_papers_periods(data, tmp_path):
+def test_real_germaparl_sittings(data, tmp_path, monkeypatch):
     for archive in data.glob("corpora/germaparl-*.tar.xz"):
         with tarfile.open(archive) as tar:
-            for member in [tar.next() for _ in range(4)][1:]:
+            for member in [tar.next() for _ in range(3)][1:]:
                 write(tmp_path, member.name, tar.extractfile(member).read())
-    analysis = analyse(import_corpus("G", tmp_path, language="de"), "A", load_specification("antisemitism"), "deuparl")
+    corpus = import_corpus("G", tmp_path, language="de")
+    analysis = analyse(corpus, "A", built_in("anticommunism"), "deuparl")
     assert [period["name"] for period in analysis.findings["periods"]] == ["CDU2", "SPD2", "CDU3"]
-    table = results_table(analysis)
+    assert plan(corpus.current, built_in("anticommunism"), "term").periods[0].name == "WP 13"
+    table = scores_table(analysis)
     assert (table["value"].is_null() == table["reason"].is_not_null()).all()
-    assert table["reason"].str.starts_with("Too few known terms").any()
+    assert table["value"].is_finite().any()
 
+    explorer = analysis.explorer
+    lines = pl.concat(explorer.sentences("Bürgern", "SPD2").lines())
+    assert lines.height == explorer.frequencies(["buerger"]).filter(period="SPD2")["hits"].item()
+    assert {"Bürger", "Bürgern"} <= set(lines["match"])
+    assert not {"der", "und", "0"} & set(cloud := explorer.commonest("CDU3"))
+    assert ("Herr" in cloud, min(cloud.values()) >= 50) == (True, True)
 
-def test_the_form_queues_an_analysis_with_uploaded_term_lists(corpus, cast, client):
-    client.force_login(cast.lead)
-    form = {"name": "A", "corpus": corpus.pk, "specification": "antisemitism", "periods": "decade", "seeds": 1}
-    assert "is in German, but the corpus" in client.post("/bias/new/", form).text
-    lists = SimpleUploadedFile("lists.json", json.dumps(SPECIFICATION.document).encode())
-    job_page = client.post("/bias/new/", form | {"specification": "file", "file": lists}).url
-    execute(services.claim(Job.objects.active().get().pk))
-    assert Analysis.objects.get().get_absolute_url() in client.get(job_page).text
-    assert "Too little text for vectors" in client.get(Analysis.objects.get().get_absolute_url()).text
+    # The store's lemmas are only a short cut.
+    monkeypatch.setattr(jobs, "_has_our_lemmas", lambda version: False)
+    words = pl.read_parquet(explorer.shelf / analysis.files["words"])
+    for key in ("words", "tokens"):
+        (explorer.shelf / analysis.files[key]).unlink()
+    with pytest.raises(UserError, match="were deleted"):
+        explorer.find("Bürger")
+    analyse(corpus, "B", built_in("anticommunism"), "deuparl")
+    assert pl.read_parquet(explorer.shelf / analysis.files["words"]).equals(words)

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from biasapp.methods import cbt
-from biasapp.methods.scoring import graph_cell
-from biasapp.methods.terms import match
+from biasapp.methods import cbt, cooccurrence
+from biasapp.methods.scoring import on_graph, score_views
+from biasapp.methods.specification_files import BUILT_IN, built_in
+from biasapp.methods.terms import match, without_labelled_targets
 from tests.support import write
 
 
@@ -30,8 +31,23 @@ def graph(expected):
         )
         for part in (sentences[:700], sentences[700:])
     ]
-    counts = cbt.count_pairs(chunks, len(nodes))
-    return nodes, counts, cbt.ppmi(counts)
+    counts = cooccurrence.count_pairs(chunks, len(nodes))
+    return nodes, counts, cooccurrence.ppmi(counts)
+
+
+@pytest.fixture(scope="module")
+def cbt_lists(expected):
+    return json.loads((expected / "cbt_spec.json").read_text())["tests"]
+
+
+def cbt_views(graph, tests):
+    nodes, _, weights = graph
+    matches = {name: without_labelled_targets(match(lists, str, nodes.__contains__)) for name, lists in tests.items()}
+    return on_graph(cbt.Graph(weights), matches, nodes)
+
+
+def own_scores(terms, names=("T1", "T2")):
+    return {term["word"]: term["score"] for name in names for term in terms[name]}
 
 
 def test_weat_and_ect_through_the_command(command, expected, tmp_path):
@@ -41,6 +57,8 @@ def test_weat_and_ect_through_the_command(command, expected, tmp_path):
         found = command("bias", "score", "--vectors", expected / "vectors.txt", "--spec", spec, "--json")["views"][name]
         answer = answers[name]
         assert found["used"] == answer["used"]
+        assert {side: list(words) for side, words in found["left_out"].items()} == answer["oov"]
+        assert own_scores(found["weat"]["terms"]) == pytest.approx(answer["weat"]["association"], abs=1e-9)
         assert found["weat"]["effect_size"] == pytest.approx(answer["weat"]["effect_size_ddof0"], abs=1e-9)
         assert found["ect"] == pytest.approx(answer["ect"], abs=1e-9)
         assert found["weat"]["p"] == pytest.approx(answer["weat"]["p_greater"], abs=1e-6)
@@ -59,25 +77,35 @@ def test_the_ppmi_matrix(expected, graph):
         assert weights[nodes[row["w1"]], nodes[row["w2"]]] == pytest.approx(float(row["ppmi"]), abs=1e-12)
 
 
-def test_label_propagation_and_t(expected, graph):
+def test_label_propagation_and_t(expected, graph, cbt_lists):
     nodes, _, weights = graph
     answers = json.loads((expected / "cbt_expected.json").read_text())["tests"]
     every_node = pl.read_csv(expected / "hflp_expected.tsv", separator="\t", infer_schema=False)
-    for name, lists in json.loads((expected / "cbt_spec.json").read_text())["tests"].items():
-        matched = match(lists, str, nodes.__contains__)
-        cell, answer = graph_cell(matched, cbt.Graph(weights), nodes), answers[name]
-        assert (cell.value, cell.p) == pytest.approx((answer["t"], answer["p"]), abs=1e-6)
-        assert (len(matched.used["T1"]), len(matched.used["T2"])) == (answer["n1"], answer["n2"])
+    views = cbt_views(graph, cbt_lists)
+    cells = score_views(views)[0]
+    for name, answer in answers.items():
+        assert (cells[name].value, cells[name].p) == pytest.approx((answer["t"], answer["p"]), abs=1e-6)
+        for side, scores in answer["target_scores"].items():
+            assert own_scores(cells[name].terms, [side]) == pytest.approx(scores, abs=1e-9)
         if name in every_node.columns:
-            scores = cbt.Graph(weights).propagate(
-                *([nodes[word] for word in matched.used[side]] for side in ("A1", "A2"))
-            )
+            lists = views.lists[name]
+            (scores,) = cbt.Graph(weights).propagate([(lists.A1[0].tolist(), lists.A2[0].tolist())])
             ours = scores[[nodes[word] for word in every_node["word"]]]
             assert ours == pytest.approx(list(map(float, every_node[name])), abs=1e-9, nan_ok=True)
 
 
-def test_the_built_in_lists_are_the_papers(data):
-    from biasapp.methods.specification import BUILT_IN, load_specification
+def test_cbt_without_an_attribute_is_what_solving_again_gives(graph, cbt_lists):
+    views = cbt_views(graph, cbt_lists)
+    for name, cell in score_views(views)[0].items():
+        lists = views.lists[name]
+        positive, negative = lists.A1[0].tolist(), lists.A2[0].tolist()
+        labellings = [([row for row in positive if row != gone], negative) for gone in positive]
+        labellings += [(positive, [row for row in negative if row != gone]) for gone in negative]
+        scores = cbt.Graph(graph[2]).propagate(labellings)
+        solved = cbt.t_statistic(scores[:, lists.T1[0]], scores[:, lists.T2[0]])
+        assert [term["without"] for term in cell.terms["A1"] + cell.terms["A2"]] == pytest.approx(solved, abs=1e-3)
 
+
+def test_the_built_in_lists_are_the_papers(data):
     for name in BUILT_IN:
-        assert load_specification(name).document == json.loads((data / "bias" / f"{name}.json").read_text())
+        assert built_in(name).document == json.loads((data / "bias" / f"{name}.json").read_text())

@@ -1,27 +1,42 @@
-import json
-from datetime import date, timedelta
-from itertools import combinations, pairwise
+"""The mathematics: known answers, and properties that hold for any seed."""
+
+from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
-from biasapp.methods import cbt, weat
-from biasapp.methods.periods import DEUPARL
-from biasapp.methods.scoring import aggregate, score_vector_file, vector_cells
-from biasapp.methods.specification import Specification, load_specification
+from biasapp.methods import cbt, cooccurrence, ect, meaning, resampling, shuffling, weat
+from biasapp.methods.count_vectors import count_vectors
+from biasapp.methods.scoring import aggregate, holm, on_graph, on_vectors, score_views
 from biasapp.methods.terms import match, normalise
-from biasapp.presenting import p_in_words
-from parlascope.errors import UserError
-from tests.support import write
+from biasapp.methods.vocabulary import Vocabulary
+from biasapp.wording import p_in_words
 
 seeds = st.integers(0, 10**6)
-LISTS = {name: [f"{name}-{n}" for n in range(size)] for name, size in [("T1", 4), ("T2", 6), ("A1", 5), ("A2", 4)]}
+few = settings(max_examples=5)
+LISTS = {name: [f"{name}-{n}" for n in range(size)] for name, size in [("T1", 4), ("T2", 6), ("A1", 5), ("A2", 5)]}
+ROWS = {word: row for row, word in enumerate(word for words in LISTS.values() for word in words)}
 
 
-def scores(vectors, **changed):
-    return vector_cells(match(LISTS | changed, str, vectors.__contains__), [vectors])
+def random_counts(seed, size=40, tokens=600):
+    words = np.random.default_rng(seed).integers(-1, size, tokens)
+    return cooccurrence.count_pairs([(words, np.arange(tokens) // 6)], size + 1)
+
+
+def vector_cells(matrices, **changed):
+    found = on_vectors(matrices, {"view": match(LISTS | changed, str, ROWS.__contains__)}, ROWS)
+    return {measure: score_views(views)[0]["view"] for measure, views in found.items()}
+
+
+def cells(seed, **changed):
+    graph = cbt.Graph(cooccurrence.ppmi(random_counts(seed)))
+    views = on_graph(graph, {"view": match(LISTS | changed, str, ROWS.__contains__)}, ROWS)
+    matrices = np.random.default_rng(seed).normal(size=(2, len(ROWS), 8))
+    return vector_cells(matrices, **changed) | {"cbt": score_views(views)[0]["view"]}
 
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=6), st.lists(st.integers(-3, 3), min_size=1, max_size=6))
@@ -35,36 +50,81 @@ def test_a_sampled_p_is_never_zero():
     assert weat.p_value(np.ones(30), np.zeros(30)) == (1 / (weat.PERMUTATIONS + 1), False)
 
 
+@few
 @given(seeds)
-def test_swapping_lists_negates_weat_and_their_order_changes_nothing(seed):
-    chance = np.random.default_rng(seed)
-    vectors = {word: chance.normal(size=8) for words in LISTS.values() for word in words}
-    plain = scores(vectors)
-    for swapped in (scores(vectors, T1=LISTS["T2"], T2=LISTS["T1"]), scores(vectors, A1=LISTS["A2"], A2=LISTS["A1"])):
-        assert (swapped["weat"].value, swapped["ect"].value) == pytest.approx(
-            (-plain["weat"].value, plain["ect"].value)
-        )
-    reversed_lists = scores(vectors, **{name: words[::-1] for name, words in LISTS.items()})
-    assert (reversed_lists["weat"].value, reversed_lists["weat"].p) == pytest.approx(
-        (plain["weat"].value, plain["weat"].p)
+def test_ect_and_t_are_scipys(seed):
+    first, second = np.random.default_rng(seed).integers(0, 6, (2, 12)).astype(float)
+    assert (ect.coherence(first, second), ect.p_value(first, second)) == pytest.approx(
+        tuple(stats.spearmanr(first, second))
     )
+    ours = cbt.t_statistic(first[:7], second), cbt.p_value(first[:7], second)
+    assert ours == pytest.approx(tuple(stats.ttest_ind(first[:7], second)))
+
+
+@few
+@given(seeds)
+def test_swapping_lists_negates_weat_and_cbt_and_their_order_changes_nothing(seed):
+    plain = cells(seed)
+    for swapped in (cells(seed, T1=LISTS["T2"], T2=LISTS["T1"]), cells(seed, A1=LISTS["A2"], A2=LISTS["A1"])):
+        for measure, sign in (("weat", -1), ("cbt", -1), ("ect", 1)):
+            assert swapped[measure].value == pytest.approx(sign * plain[measure].value)
+            assert swapped[measure].interval == pytest.approx(
+                sorted(sign * np.array(plain[measure].interval)), abs=1e-6
+            )
+    for measure, cell in cells(seed, **{name: words[::-1] for name, words in LISTS.items()}).items():
+        assert [cell.value, cell.p, *cell.interval] == pytest.approx(
+            [plain[measure].value, plain[measure].p, *plain[measure].interval]
+        )
+
+
+@few
+@given(seeds, st.sampled_from(["T2", "A1"]))
+def test_the_score_without_a_term_is_that_of_the_shorter_list(seed, name):
+    shorter = cells(seed, **{name: LISTS[name][1:]})
+    for measure, cell in cells(seed).items():
+        assert cell.terms[name][0]["without"] == pytest.approx(shorter[measure].value, abs=2e-3)
+
+
+def test_a_cell_is_the_mean_over_its_seeds():
+    matrices = np.random.default_rng(0).normal(size=(3, len(ROWS), 8))
+    for measure, cell in vector_cells(matrices).items():
+        alone = [vector_cells([matrix])[measure].value for matrix in matrices]
+        assert [cell.value, *cell.by_seed] == pytest.approx([np.mean(alone), *alone])
 
 
 @given(seeds)
 def test_propagated_scores_lie_between_the_labels_and_mirror_when_they_swap(seed):
-    tokens = np.random.default_rng(seed).integers(-1, 40, 300)
-    graph = cbt.Graph(cbt.ppmi(cbt.count_pairs([(tokens, np.arange(300) // 6)], 41)))
-    forward, backward = graph.propagate([0, 1], [2, 3]), graph.propagate([2, 3], [0, 1])
+    graph = cbt.Graph(cooccurrence.ppmi(random_counts(seed, tokens=300)))
+    forward, backward = graph.propagate([([0, 1], [2, 3]), ([2, 3], [0, 1])])
     assert np.isnan(forward[40])
     assert -1e-9 <= np.nanmin(forward) <= np.nanmax(forward) <= 1 + 1e-9
     assert backward == pytest.approx(1 - forward, nan_ok=True)
 
 
+@pytest.mark.parametrize("size", [30, 70_000])
+def test_pairs_are_counted_as_plain_loops_count_them_in_any_batches(size, monkeypatch):
+    monkeypatch.setattr(cooccurrence, "PAIRS_A_BATCH", 100)
+    sentences = [np.random.default_rng(n).choice([-1, 0, 1, size - 2, size - 1], n) for n in range(20)]
+    kept = [words[words >= 0] for words in sentences]
+    looped = Counter((a, b) for s in kept for i, a in enumerate(s) for j, b in enumerate(s) if 0 < abs(i - j) <= 5)
+    counts = cooccurrence.count_pairs([(words, np.zeros(len(words), int)) for words in sentences], size)
+    assert dict(counts.todok().items()) == looped
+
+
+def test_count_vectors_are_the_truncated_svd_of_the_ppmi():
+    counts = random_counts(1, size=300, tokens=20_000)
+    left, lengths, _ = np.linalg.svd(cooccurrence.ppmi(counts).toarray())
+    ours, exact = count_vectors(counts), left[:, :200] * np.sqrt(lengths[:200])
+    assert np.abs(ours @ ours.T - exact @ exact.T).max() < 1e-3
+
+
 def test_too_few_terms_or_no_variation_is_a_reason_and_not_a_number():
-    same = {word: np.ones(3) for words in LISTS.values() for word in words}
-    assert [(cell.value, "undefined" in cell.reason) for cell in scores(same).values()] == [(None, True)] * 2
-    cell = scores(same, T2=["T2-0", "T2-1", "T2-2", *"abcdefg"])["weat"]
+    same = np.ones((1, len(ROWS), 3))
+    assert [(cell.value, "undefined" in cell.reason) for cell in vector_cells(same).values()] == [(None, True)] * 2
+    same[0, ROWS["T2-3"]] = 0
+    cell = vector_cells(same, T2=[*LISTS["T2"][:4], *"abcdef"])["weat"]
     assert (cell.value, cell.reason) == (None, "Too few known terms: T2 has 3 of its 10 and needs 4.")
+    assert cell.left_out["T2"]["T2-3"] == "without a vector"
 
 
 def test_a_term_on_both_sides_is_left_out_of_both():
@@ -72,9 +132,17 @@ def test_a_term_on_both_sides_is_left_out_of_both():
     assert (matched.used["A1"], matched.left_out["A2"]) == (["x"], {"gut": "in both A1 and A2"})
 
 
-def test_the_interval_over_views():
-    assert aggregate([1, 2, 3])["ci"] == pytest.approx([2 - 2.484138, 2 + 2.484138])
-    assert aggregate([1])["ci"] is None
+def test_the_interval_over_views_and_the_correction_for_them():
+    assert aggregate([1, 2, 3])["interval"] == pytest.approx([2 - 2.484138, 2 + 2.484138])
+    assert aggregate([1])["interval"] is None
+    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_a_p_of_zero_from_few_splits_does_not_read_as_significant():
+    matrix = np.ones((len(ROWS), 2))
+    matrix[[ROWS[word] for name in ("T2", "A2", "T1", "A1") for word in LISTS[name]], 1] = np.arange(len(ROWS)) / 100
+    cell = vector_cells([matrix], T1=LISTS["T1"][:3], T2=LISTS["T2"][:3])["weat"]
+    assert (cell.p, cell.p_corrected, p_in_words(vars(cell))) == (0, 0.05, "p < 0.050 (only 20 splits)")
 
 
 def test_the_normaliser_lemmatises_before_it_folds():
@@ -82,60 +150,42 @@ def test_the_normaliser_lemmatises_before_it_folds():
     assert [normalise(word, "de") for word in written] == ["ehre", "jude", "hass", "juedisch", "engels", "engel", "0"]
 
 
-def test_a_period_uses_the_terms_in_force_at_its_midpoint():
-    specification = load_specification("anticommunism")
-    monarchy = [
-        period.name for period in DEUPARL if "Monarchie" in specification.lists("politics", period.middle_year)["T1"]
-    ]
-    assert monarchy == ["KR1", "KR2", "WR", "NS"]
-    gaps = [later.start for earlier, later in pairwise(DEUPARL) if earlier.end + timedelta(days=1) != later.start]
-    assert gaps == [date(1949, 1, 1)]
+def test_random_targets_match_in_frequency_are_no_terms_and_never_repeat():
+    counts, targets = 100_000 // np.arange(1, 3001), [60, 500, 501, 2900]
+    drawn = resampling.stand_ins(targets, counts, ~np.isin(np.arange(3000), [*targets, 502]))
+    for target, rows in drawn.items():
+        assert 0.5 <= (counts[rows] / counts[target]).min() <= (counts[rows] / counts[target]).max() <= 2
+        assert len(set(rows) - {*targets, 502}) == len(set(rows)) == 40
+    assert (drawn[500] != drawn[501]).all()
+    assert resampling.stand_ins(targets, counts, np.arange(3000) < 7) is None
 
 
-@pytest.mark.parametrize(
-    ("document", "message"),
-    [
-        ('{"T1": ["a"],\n "T2": ["b"] "views": {}}', "s.json, line 2: this is not valid JSON"),
-        (json.dumps({"T1": ["a"], "views": {}}), "s.json, T2: expected a list"),
-        (
-            json.dumps({"T1": ["a"], "T2": ["b"], "views": {"v": {"A1": ["c"], "A2": [{"term": "d", "to": 1}]}}}),
-            "view “v”, A2, term 1",
-        ),
-    ],
-)
-def test_a_faulty_specification_is_named_with_its_place(tmp_path, document, message):
-    with pytest.raises(UserError, match=message):
-        load_specification(write(tmp_path, "s.json", document))
+@few
+@given(seeds)
+def test_a_shuffle_deals_each_speech_once_and_keeps_the_periods_sizes(number):
+    words, place = np.repeat([500, 20, 7], 300), np.arange(900)
+    periods = [place < 300, (place >= 300) & (place < 600)]
+    dealt = shuffling.deal(periods, words, number)
+    assert np.sum(dealt, axis=0).tolist() == [1] * 600 + [0] * 300
+    assert [words[each].sum() for each in dealt] == pytest.approx([150_000, 6000], abs=250)
+    assert dealt[0][300:].sum() > 200
 
 
-def test_a_vector_file_is_matched_as_written_first_and_its_faults_are_named(tmp_path):
-    specification = Specification(
-        {"name": "s", "T1": ["Ehre", "Haß"], "T2": ["x"], "views": {"v": {"A1": ["x"], "A2": ["y"]}}}
-    )
-    path = write(tmp_path, "v.txt", "ehre 1 0\r\nEhre 0 1\r\nhass 1 1\r\n")
-    assert score_vector_file(path, specification)["views"]["v"]["used"]["T1"] == ["Ehre", "hass"]
-    for content, message in [
-        ("2 2\na 1 2\nb 1\n", "line 3: expected a word and 2"),
-        ("3 2\na 1 2\n", "cut short"),
-        ("x 1 nan\n", "finite"),
-    ]:
-        with pytest.raises(UserError, match=message):
-            score_vector_file(write(tmp_path, "v.txt", content), specification)
+def test_the_test_of_change_holds_its_level_whatever_each_periods_own_level_and_spread():
+    noise = np.random.default_rng(0).normal([[0], [5], [-2]], [[1], [0.1], [3]], (1000, 3, 40))
+    assert np.mean([shuffling.change_p(scores) <= 0.05 for scores in noise]) == pytest.approx(0.05, abs=0.015)
+    noise[0, 0, 0] += 8
+    assert shuffling.change_p(noise[0]) == 1 / 40
 
 
-def test_term_lists_from_a_table(tmp_path):
-    table = "List;View;Term;From\nT1;;Kirche;\nt2;;Räte;1949\nA1;tone;gut;\nA2;tone;böse;\n"
-    specification = load_specification(write(tmp_path, "s.csv", table, "utf-16"))
-    assert specification.lists("tone", 1950) == {"T1": ["Kirche"], "T2": ["Räte"], "A1": ["gut"], "A2": ["böse"]}
-    assert specification.lists("tone", 1948)["T2"] == []
-    with pytest.raises(UserError, match=r"s\.csv, line 6: a row needs a term and its list"):
-        load_specification(write(tmp_path, "s.csv", table + "B1;tone;x;\n"))
-
-
-def test_a_p_of_zero_from_few_splits_does_not_read_as_significant():
-    vectors = {
-        word: np.array([1, number / 100])
-        for number, word in enumerate([*LISTS["T2"], *LISTS["A2"], *LISTS["T1"], *LISTS["A1"]])
-    }
-    cell = scores(vectors, T1=LISTS["T1"][:3], T2=LISTS["T2"][:3])["weat"]
-    assert (cell.p, p_in_words(vars(cell))) == (0, "p < 0.050 (only 20 splits)")
+def test_alignment_undoes_a_rotation_and_finds_the_word_that_moved():
+    chance = np.random.default_rng(0)
+    vectors, vocabulary = chance.normal(size=(300, 10)), Vocabulary(np.full(300, 100), 5)
+    turned = vectors @ stats.ortho_group.rvs(10, random_state=0)
+    turned[7] = turned[8]
+    first, second = meaning.Space("a", vocabulary, [vectors]), meaning.Space("b", vocabulary, [turned])
+    moved = meaning.changes(first, second, np.ones(300, bool))
+    assert (moved[0][0], moved[0][1] > 0.3, moved[1][1] < 0.001) == (7, True, True)
+    assert second.neighbours(7)[0] == (8, pytest.approx(1))
+    (before, after), _ = meaning.flat_map([first, second], [[1, 2, 3], [1, 2, 3]])
+    assert before == pytest.approx(after, abs=0.02)

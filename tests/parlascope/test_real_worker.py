@@ -91,13 +91,13 @@ def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path)
     corpus = import_corpus("Big", speeches, language="en")
     with serving() as server:
         slow = services.enqueue(order_analysis("A", corpus, SPECIFICATION, "decade", seeds=20), None)
-        wait_until(lambda: "Training word vectors" in now(slow).stage)
+        wait_until(lambda: slow.parts.filter(stage="Training word vectors").exists())
         running = descendants(server, "parlascope.jobs.child")
 
         quick = services.enqueue(order_import("Small", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
         for _ in range(3):
             services.send(quick)
-        assert (ended(quick).state, now(quick).attempt, now(slow).state) == ("done", 1, "running")
+        assert (ended(quick).state, now(quick).attempt, now(slow).state) == ("done", 1, "in_parts")
 
         services.cancel(slow)
         wait_until(lambda: are_gone(running), seconds=5)

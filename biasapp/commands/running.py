@@ -1,0 +1,222 @@
+"""Check, run, show and repeat analyses."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from biasapp import wording
+from biasapp.commands.specifications import Spec, extension_of
+from biasapp.dividing import division_for
+from biasapp.manifests import order_repeat
+from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS
+from biasapp.methods.periods import DIVISIONS
+from biasapp.models import Analysis
+from biasapp.presenting import grids, laid_out_check
+from biasapp.report import report_bytes
+from biasapp.saved_specifications import specification_for
+from biasapp.services import order_analysis, order_check, plan
+from biasapp.tables import describe
+from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, print_table
+from parlascope.corpus.models import Corpus
+from parlascope.errors import listing
+from parlascope.jobs.foreground import progress_bar, run_or_queue, run_to_end
+from parlascope.names import find_named
+from parlascope.safe_files import write_file
+
+CorpusName = Annotated[str, typer.Option(help="The corpus to analyse.")]
+Periods = Annotated[str, typer.Option(help=f"{', '.join(DIVISIONS)}, or a table of your own periods.")]
+Chair = Annotated[bool, typer.Option(help="Whether speech from the chair counts.")]
+CommonTerms = Annotated[bool, typer.Option("--common-terms", help="Use only the terms that every period has.")]
+
+app = command_group()
+
+
+def analysis_named(name: str) -> Analysis:
+    return find_named(Analysis.objects.all(), name)
+
+
+@app.command()
+def check(
+    corpus: CorpusName,
+    spec: Spec,
+    periods: Periods = "decade",
+    chair: Chair = True,
+    common_terms: CommonTerms = False,
+    as_json: AsJson = False,
+) -> None:
+    """See in seconds which terms each period has, before a long run."""
+    version = find_named(Corpus.objects.all(), corpus).current
+    design = plan(version, specification_for(spec), division_for(periods), with_chair=chair, common_terms=common_terms)
+    with progress_bar() as show_progress:
+        found = run_to_end(order_check(version, design), None, show_progress).result
+    if as_json:
+        print_json(found)
+        return
+    _print_periods(found)
+    _print_check(laid_out_check(found["check"]))
+
+
+@app.command()
+def run(
+    name: str,
+    corpus: CorpusName,
+    spec: Spec,
+    periods: Periods = "decade",
+    method: Annotated[str, typer.Option(help=f"The word vectors: {' or '.join(METHODS)}.")] = "word2vec",
+    seeds: Annotated[int, typer.Option(help="word2vec models to train for each period.")] = DEFAULT_SEEDS,
+    shuffles: Annotated[
+        int, typer.Option(help=f"Test the trend on {FEWEST_SHUFFLES} or more shuffles of the speeches.")
+    ] = 0,
+    common_terms: CommonTerms = False,
+    chair: Chair = True,
+    scoring: Annotated[str | None, typer.Option(help="The corpus's sentiment scores; by default, its newest.")] = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure WEAT, ECT and CBT for each period and view."""
+    options: dict[str, Any] = {"method": method, "seeds": seeds, "shuffles": shuffles, "common_terms": common_terms}
+    options |= {"with_chair": chair} | ({"scoring": scoring} if scoring else {})
+    source = find_named(Corpus.objects.all(), corpus)
+    order = order_analysis(name, source, specification_for(spec), division_for(periods), **options)
+    if run_or_queue(order, queue, as_json):
+        show(name, as_json)
+
+
+@app.command()
+def repeat(name: str, manifest: Path, queue: Queued = False, as_json: AsJson = False) -> None:
+    """Run an analysis again from its report's manifest.json, and compare the scores."""
+    if run_or_queue(order_repeat(name, manifest), queue, as_json):
+        show(name, as_json)
+
+
+@app.command()
+def show(name: str, as_json: AsJson = False) -> None:
+    """Show an analysis's scores."""
+    analysis = analysis_named(name)
+    if as_json:
+        print_json(describe(analysis))
+        return
+    findings = analysis.findings
+    _print_periods(findings)
+    for grid in grids(analysis):
+        print(f"\n{grid.measure.title}. {grid.measure.reading}")
+        rows = [
+            (
+                cell["period"],
+                view,
+                cell["value"],
+                wording.span(cell["interval"]),
+                cell["reason"] or wording.significance(cell),
+            )
+            for view, cells in grid.views.items()
+            for cell in cells
+        ]
+        rows += [
+            (
+                mean["period"],
+                "Mean",
+                mean["value"],
+                wording.span(mean["interval"]),
+                f"over {mean['views']} of the views",
+            )
+            for mean in filter(None, grid.means)
+        ]
+        print_table(["Period", "View", "Value", "95% interval", "Significance, or why there is no value"], rows)
+        print(*grid.verdicts, sep="\n")
+    remarks = [
+        (findings["lists_differ"], "The periods do not all know the same terms. --common-terms uses only those."),
+        (
+            wording.is_change_untested(analysis),
+            f"Differences between periods are untested. Add --shuffles {FEWEST_SHUFFLES}.",
+        ),
+        (findings["repeats"], findings["repeats"] and wording.repeat_in_words(findings["repeats"])),
+        (analysis.is_invented, "This corpus is invented."),
+        (True, "A score measures association in language, not attitude. `parlascope bias terms` opens it."),
+    ]
+    print("", *(remark for applies, remark in remarks if applies), sep="\n")
+
+
+@app.command("list")
+def list_analyses(as_json: AsJson = False) -> None:
+    """List the analyses."""
+    rows = [
+        {"name": a.name, "corpus": a.corpus_version.corpus.name, "specification": a.specification.name}
+        for a in Analysis.objects.defer("findings", "terms", "term_check")
+    ]
+    print_records(rows, as_json)
+
+
+@app.command()
+def report(name: str, output: Output) -> None:
+    """Write the report as a .zip: HTML, figures, tables, methods and manifest."""
+    extension_of(output, "zip")
+    write_file([report_bytes(analysis_named(name))], output)
+
+
+@app.command()
+def score(
+    vectors: Annotated[Path, typer.Option(help="word2vec's text or binary format, or a fastText .vec file.")],
+    spec: Spec,
+    year: Annotated[int | None, typer.Option(help="Use the terms in force in this year; by default, today's.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure WEAT and ECT on word vectors of your own."""
+    from biasapp.methods.own_vectors import score_vector_file
+
+    scores = score_vector_file(vectors, specification_for(spec), year or date.today().year)
+    if as_json:
+        print_json(scores)
+        return
+    rows = [
+        (
+            view,
+            s["weat"]["effect_size"],
+            wording.span(s["weat"]["interval"]),
+            s["ect"],
+            s["reason"] or wording.significance(s["weat"]),
+        )
+        for view, s in scores["views"].items()
+    ]
+    print_table(["View", "WEAT", "95% interval", "ECT", "WEAT's significance, or why there is no value"], rows)
+    print("\nHigher WEAT and lower ECT mean more bias.")
+    if left_out := {word: None for s in scores["views"].values() for words in s["left_out"].values() for word in words}:
+        print(f"Left out: {listing(left_out, 60)}.")
+
+
+def _print_periods(findings: dict[str, Any]) -> None:
+    rows = [
+        (p["name"], p["first_speech"], p["last_speech"], p["speeches"], p["tokens"], wording.vectors_in_words(p))
+        for p in findings["periods"]
+    ]
+    print_table(["Period", "First speech", "Last speech", "Speeches", "Words", "Vectors"], rows)
+    for sentence in wording.left_out_in_words(findings):
+        print(sentence)
+
+
+def _print_check(check: dict[str, Any]) -> None:
+    for grid in check["grids"]:
+        measures = "CBT" if grid["basis"] == "graph" else "WEAT and ECT"
+        print(f"\nKnown terms of T1, T2, A1 and A2 for {measures} (!: too few)")
+        rows = [[view, *map(_known_terms, cells)] for view, cells in grid["rows"]]
+        print_table(["View", *grid["periods"]], rows)
+    sections = {
+        "Too rare in every period": [term["term"] + _suggested(term) for term in check["missing"]],
+        "Normalised to another word": [f"{t['term']} → {t['word']}{_suggested(t)}" for t in check["changed"]],
+    }
+    for title, terms in sections.items():
+        print(f"\n{title}: {listing(terms, len(terms))}.")
+    print("", *check["overlaps"], *map(wording.imbalance_in_words, check["imbalances"]), sep="\n")
+    own, common = (check["scorable_cells"][choice] for choice in ("own_terms", "common_terms"))
+    print(f"\n{own} of {check['cells']} cells can be scored; with --common-terms, {common}.")
+
+
+def _known_terms(cell: dict[str, Any]) -> str:
+    return " ".join(
+        f"{each['known']}/{each['listed']}{'!' * (each['known'] < each['needed'])}" for each in cell["lists"]
+    )
+
+
+def _suggested(term: dict[str, Any]) -> str:
+    return f" ({' or '.join(each['term'] for each in term['suggestions'])}?)" if term["suggestions"] else ""

@@ -1,0 +1,44 @@
+"""Keep term lists under a name, and write them out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from biasapp.methods.specification_files import BUILT_IN, FORMATS, read_specification, specification_bytes
+from biasapp.saved_specifications import all_specifications, save_specification, specification_for
+from parlascope.console import AsJson, Output, command_group, print_records
+from parlascope.errors import FileError
+from parlascope.safe_files import write_file
+
+Spec = Annotated[str, typer.Option(help=f"{', '.join(BUILT_IN)}, a saved specification, or a JSON file or table.")]
+
+app = command_group()
+
+
+def extension_of(output: Path, *allowed: str) -> str:
+    if (extension := output.suffix.lower().lstrip(".")) not in allowed:
+        raise FileError(output.name, f"the name must end in .{' or .'.join(allowed)}.")
+    return extension
+
+
+@app.command()
+def specs(as_json: AsJson = False) -> None:
+    """List the specifications."""
+    rows = [
+        {"name": each.name, "language": each.language, "views": len(each.views), "terms": len(each.terms)}
+        for each in all_specifications()
+    ]
+    print_records(rows, as_json)
+
+
+@app.command()
+def add_spec(file: Path, name: Annotated[str, typer.Option(help="By default, the file's own.")] = "") -> None:
+    """Save a file's term lists, for the pages and for --spec."""
+    print(f"Saved as “{save_specification(read_specification(file), None, name)}”.")
+
+
+@app.command()
+def export_spec(spec: str, output: Output) -> None:
+    """Write a specification as .json or .csv."""
+    write_file([specification_bytes(specification_for(spec), extension_of(output, *FORMATS))], output)

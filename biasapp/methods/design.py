@@ -1,0 +1,94 @@
+"""What an analysis is asked to do, and the settings that all analyses share."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from biasapp.methods.periods import Period
+from biasapp.methods.specification import Specification
+from biasapp.methods.terms import NORMALISER
+from parlascope.errors import UserError, listing
+
+METHODS = {
+    "word2vec": "word2vec, as in the paper",
+    "counts": "Count-based (PPMI with SVD): much faster, and free of chance",
+}
+# At a few million words, the effect size ranges by about 0.2 between seeds.
+DEFAULT_SEEDS, MOST_SEEDS = 3, 20
+# With fewer than 20, no p-value can fall below 0.05.
+FEWEST_SHUFFLES, MOST_SHUFFLES = 20, 1000
+
+FEWEST_TOKENS_FOR_VECTORS = 500_000
+FEWEST_TOKENS_FOR_STABLE_VECTORS = 5_000_000
+VECTOR_MIN_COUNT, GRAPH_MIN_COUNT, TINY_GRAPH_MIN_COUNT = 5, 10, 2
+WINDOW = 5
+# The paper's settings; the rest are gensim's defaults.
+WORD2VEC = {"sg": 0, "vector_size": 200, "window": WINDOW, "min_count": VECTOR_MIN_COUNT, "epochs": 5}
+COUNT_VECTORS = {"dimensions": 200, "contexts": 2000, "window": WINDOW, "min_count": VECTOR_MIN_COUNT}
+DRAWS, STAND_INS_A_TARGET, RESAMPLING_SEED = 1000, 40, 1
+
+SETTINGS = {
+    "normaliser": NORMALISER,
+    "word2vec": WORD2VEC,
+    "count_vectors": COUNT_VECTORS,
+    "graph": {"window": WINDOW, "min_count": GRAPH_MIN_COUNT, "tiny_min_count": TINY_GRAPH_MIN_COUNT},
+    "resampling": {"draws": DRAWS, "stand_ins_a_target": STAND_INS_A_TARGET, "seed": RESAMPLING_SEED},
+}
+LIBRARIES = ("gensim", "numpy", "scipy", "simplemma", "stopwordsiso")
+
+
+@dataclass(frozen=True)
+class Design:
+    specification: Specification
+    periods: list[Period]
+    division: str = "own"  # or the key in DIVISIONS that the periods came from
+    method: str = "word2vec"
+    seeds: int = DEFAULT_SEEDS  # word2vec's are 1, 2, 3, ...
+    shuffles: int = 0
+    with_chair: bool = True
+    common_terms: bool = False
+    scoring: str | None = None  # the name of the sentiment scores
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise UserError(f"“{self.method}” is not a method for word vectors. Use one of: {listing(METHODS)}.")
+        if not 1 <= self.seeds <= MOST_SEEDS:
+            raise UserError(f"Use 1 to {MOST_SEEDS} seeds.")
+        if self.shuffles and not FEWEST_SHUFFLES <= self.shuffles <= MOST_SHUFFLES:
+            raise UserError(
+                f"Shuffle {FEWEST_SHUFFLES} to {MOST_SHUFFLES:,} times, or not at all. "
+                f"With fewer than {FEWEST_SHUFFLES}, no trend could be significant."
+            )
+
+    @property
+    def word2vec_seeds(self) -> range:
+        return range(1, self.seeds + 1 if self.method == "word2vec" else 1)
+
+    @property
+    def count_measures(self) -> dict[str, str]:
+        """The names of WEAT and ECT on count-based vectors. Shuffles need those even beside word2vec's."""
+        if self.method == "counts":
+            return {"weat": "weat", "ect": "ect"}
+        return {"weat": "weat_counts", "ect": "ect_counts"} if self.shuffles else {}
+
+    @property
+    def vector_measures(self) -> list[str]:
+        return list(dict.fromkeys(["weat", "ect", *self.count_measures.values()]))
+
+    @property
+    def is_timeline(self) -> bool:
+        """False for a comparison of parties or parliaments."""
+        return len({(period.party, period.parliament) for period in self.periods}) == 1
+
+    def to_json(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {
+            "specification": self.specification.document,
+            "periods": [period.to_json() for period in self.periods],
+        }
+
+    @classmethod
+    def from_json(cls, document: dict[str, Any]) -> "Design":
+        parts: dict[str, Any] = {
+            "specification": Specification(document["specification"]),
+            "periods": [Period.from_json(period) for period in document["periods"]],
+        }
+        return cls(**document | parts)

@@ -1,0 +1,204 @@
+"""A finished analysis's words: their sentences, frequencies and neighbours. This runs in the web process."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from biasapp.methods import meaning
+from biasapp.methods.arrays import Flags, Integers
+from biasapp.methods.design import VECTOR_MIN_COUNT, Design
+from biasapp.methods.periods import Period
+from biasapp.methods.terms import folded
+from biasapp.methods.vector_files import vector_chunks
+from biasapp.methods.vocabulary import Vocabulary
+from parlascope.corpus.frequency import MOST_TERMS, PER_WORDS
+from parlascope.corpus.search import Filters, Search
+from parlascope.corpus.store import Store
+from parlascope.errors import UserError, listing
+from parlascope.text.spelling import tidy
+
+FEWEST_OCCURRENCES_IN_A_CLOUD, WORDS_A_CLOUD = 50, 70
+MOST_PERIODS_ON_A_MAP, CHANGED_WORDS = 4, 25
+
+
+@dataclass
+class Explorer:
+    store: Store
+    language: str
+    design: Design
+    shelf: Path
+    files: dict[str, Any]  # as `Analyser.files` names them
+
+    @property
+    def periods(self) -> list[str]:
+        return [period.name for period in self.design.periods if period.name in self.files["periods"]]
+
+    @property
+    def periods_with_vectors(self) -> list[str]:
+        return [name for name in self.periods if self.files["periods"][name]["vectors"]]
+
+    def find(self, typed: str) -> dict[str, Any]:
+        """The word that was meant. The lemmatiser is too large for the web process, but the corpus knows its forms."""
+        typed = tidy(typed)
+        words, tokens = self._scan("words"), self._scan("tokens")
+        for source, condition in [
+            (words, pl.col("word") == typed),
+            (words, pl.col("shown") == typed),
+            (tokens, pl.col("form") == typed),
+            (words, pl.col("word") == folded(typed, self.language)),
+            (tokens, pl.col("form").str.to_lowercase() == typed.lower()),
+        ]:
+            found = source.filter(condition).group_by("number").agg(pl.sum("count")).sort("count", "number").collect()
+            if found.height:
+                return self._described([found["number"][-1]]).row(0, named=True)
+        raise UserError(f"The corpus does not have the word “{typed}”. Give a single word.")
+
+    def sentences(self, typed: str, period: str) -> Search:
+        """Exactly the occurrences that the analysis counted."""
+        word = self.find(typed)
+        tokens = self._scan("tokens").filter(number=word["number"]).select("part", "token", "count").collect()
+        by_part = {str(self.store.parts[part].vocabulary_path): found for (part,), found in tokens.group_by("part")}
+        filters = _Within(period=self._period(period), without_chair=not self.design.with_chair)
+        return _TokenSearch(self.store, word["shown"], filters=filters, by_part=by_part)
+
+    def frequencies(self, typed: Sequence[str]) -> pl.DataFrame:
+        """A row for each word and period."""
+        typed = list(dict.fromkeys(filter(None, map(tidy, typed))))
+        if not 1 <= len(typed) <= MOST_TERMS:
+            raise UserError(f"Give 1 to {MOST_TERMS} words.")
+        words = {word["number"]: word for word in map(self.find, typed)}
+        sizes = {name: int(self._counts(name).sum()) for name in self.periods}
+        rows = [
+            (word["word"], word["shown"], name, int(self._counts(name)[number]), size)
+            for number, word in words.items()
+            for name, size in sizes.items()
+        ]
+        table = pl.DataFrame(rows, ["word", "shown", "period", "hits", "words"], orient="row")
+        return table.with_columns(per_100000=pl.col("hits") * PER_WORDS / pl.col("words"))
+
+    def commonest(self, period: str) -> dict[str, int]:
+        """For a word cloud: no stop words, and none that is rare."""
+        numbers = Vocabulary(self._counts(period), FEWEST_OCCURRENCES_IN_A_CLOUD).numbers
+        numbers = numbers[self._is_content[numbers]][:WORDS_A_CLOUD]
+        return dict(zip(self._described(numbers)["shown"], self._counts(period)[numbers].tolist(), strict=True))
+
+    def neighbourhood(self, typed: str, periods: Sequence[str] = ()) -> dict[str, Any]:
+        """A word and its neighbours on one map. By default the periods are the first, a middle one and the last."""
+        word = self.find(typed)
+        number = word["number"]
+        knowing = [name for name in self.periods_with_vectors if self._counts(name)[number] >= VECTOR_MIN_COUNT]
+        spaces = [self._space(name) for name in dict.fromkeys(periods or _spread(knowing))]
+        if len(spaces) > MOST_PERIODS_ON_A_MAP:
+            raise UserError(f"A map has room for {MOST_PERIODS_ON_A_MAP} periods.")
+        if rare := [space.name for space in spaces if space.name not in knowing] or ["every period"] * (not spaces):
+            raise UserError(
+                f"“{word['shown']}” occurs under {VECTOR_MIN_COUNT} times in {listing(rare)}, so it has no vector."
+            )
+        near = [dict(space.neighbours(number)) for space in spaces]
+        points, kept = meaning.flat_map(spaces, [[number, *neighbours] for neighbours in near])
+        mapped = [
+            {
+                "period": space.name,
+                "occurrences": int(self._counts(space.name)[number]),
+                "is_unsteady": bool(self._counts(space.name)[number] < meaning.FEWEST_OCCURRENCES_TO_COMPARE),
+                "place": places[0].tolist(),
+                "neighbours": self._described(list(neighbours))
+                .select("word", "shown", cosine=pl.Series(list(neighbours.values())), place=pl.Series(places[1:]))
+                .to_dicts(),
+            }
+            for space, neighbours, places in zip(spaces, near, points, strict=True)
+        ]
+        return {"word": word["word"], "shown": word["shown"], "variance_kept": kept, "periods": mapped}
+
+    def changed_most(self, periods: Sequence[str] = ()) -> dict[str, Any]:
+        """Between the first and the last of these periods, or of all."""
+        names = list(dict.fromkeys(periods or self.periods_with_vectors))
+        if len(names) < 2:
+            raise UserError("To see words change, two periods must have word vectors.")
+        first, last = self._space(names[0]), self._space(names[-1])
+        moved = meaning.changes(first, last, self._is_content)
+        words = self._described([number for number, _, _ in moved[:CHANGED_WORDS]]).to_dicts()
+        return {
+            "first": first.name,
+            "last": last.name,
+            "compared": len(moved),
+            "median_distance": moved[len(moved) // 2][1] if moved else None,
+            "words": [
+                {"word": word["word"], "shown": word["shown"], "distance": distance, "noise": noise}
+                | {"occurrences": [int(self._counts(space.name)[number]) for space in (first, last)]}
+                for word, (number, distance, noise) in zip(words, moved, strict=False)
+            ],
+        }
+
+    def _space(self, period: str) -> meaning.Space:
+        if not (names := self.files["periods"][self._period(period).name]["vectors"]):
+            raise UserError(f"{period} has too little text for word vectors.")
+        return meaning.Space(period, Vocabulary(self._counts(period), VECTOR_MIN_COUNT), list(map(self._array, names)))
+
+    def vector_file(self, period: str, seed: int, extension: str) -> Iterator[bytes]:
+        """The words are the normalised ones, the commonest first."""
+        space = self._space(period)
+        if not 1 <= seed <= len(space.seeds):
+            raise UserError(
+                f"The analysis has no seed {seed}. Its seeds are: {listing(range(1, len(space.seeds) + 1), 20)}."
+            )
+        words = self._described(space.vocabulary.numbers)["word"].to_list()
+        return vector_chunks(words, space.seeds[seed - 1], extension)
+
+    def _period(self, name: str) -> Period:
+        if name not in self.files["periods"]:
+            raise UserError(f"The analysis has no period “{name}”. Its periods are: {listing(self.periods, 30)}.")
+        return next(period for period in self.design.periods if period.name == name)
+
+    def _counts(self, period: str) -> Integers:
+        return self._array(self.files["periods"][self._period(period).name]["counts"])
+
+    def _described(self, numbers: Integers | list[int]) -> pl.DataFrame:
+        wanted = pl.LazyFrame({"number": pl.Series(numbers, dtype=pl.Int32)})
+        return wanted.join(self._scan("words"), on="number", maintain_order="left").collect()
+
+    @cached_property
+    def _is_content(self) -> Flags:
+        return self._scan("words").select(~pl.col("is_stop_word")).collect().to_series().to_numpy()
+
+    def _array(self, name: str) -> np.ndarray:
+        return np.asarray(np.load(self._path(name), mmap_mode="r"))
+
+    def _scan(self, key: str) -> pl.LazyFrame:
+        return pl.scan_parquet(self._path(self.files[key]), glob=False)
+
+    def _path(self, name: str) -> Path:
+        if not (path := self.shelf / name).exists():
+            raise UserError("This analysis's word counts and vectors were deleted. Run it again to bring them back.")
+        return path
+
+
+def _spread(names: list[str]) -> list[str]:
+    return names and [names[0], names[len(names) // 2], names[-1]]
+
+
+@dataclass(frozen=True)
+class _Within(Filters):
+    period: Period = field(kw_only=True)
+
+    def conditions(self) -> list[pl.Expr]:
+        return super().conditions() + self.period.conditions()
+
+
+@dataclass
+class _TokenSearch(Search):
+    """A search for given tokens. The corpus's own search goes by the store's lemmas, which may differ from ours."""
+
+    by_part: dict[str, pl.DataFrame] = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        self.terms = [self.query]
+
+    @cached_property
+    def _matching_tokens(self) -> list[dict[str, pl.DataFrame]]:
+        return [self.by_part]

@@ -1,0 +1,41 @@
+"""Files that are slow to make, kept under a name that stands for everything that they depend on."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from parlascope.safe_files import whole_or_nothing, write_file
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Kept:
+    """One such file. Its recipe lies beside it as JSON."""
+
+    shelf: Path
+    name: str
+    recipe: dict[str, Any]
+
+    @property
+    def path(self) -> Path:
+        return self.shelf / f"{hashlib.sha256(self._recipe_text).hexdigest()[:32]}-{self.name}"
+
+    def made(self, write: Callable[[IO[bytes]], object]) -> Path:
+        """The file's path, after writing it if it is not there yet."""
+        if not self.path.exists():
+            self.shelf.mkdir(exist_ok=True)
+            with whole_or_nothing(self.path) as file:
+                write(file)
+                write_file([self._recipe_text], self.path.with_suffix(".recipe"))
+        return self.path
+
+    def derived(self, name: str, **recipe: Any) -> "Kept":
+        return Kept(self.shelf, name, {"from": self.path.name} | recipe)
+
+    @property
+    def _recipe_text(self) -> bytes:
+        return json.dumps({"format": FORMAT} | self.recipe, sort_keys=True, default=str).encode()

@@ -1,0 +1,94 @@
+"""One download with everything that a paper's appendix needs."""
+
+import base64
+import io
+import json
+import zipfile
+from contextlib import suppress
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.text import slugify
+
+from biasapp.charting import Chart
+from biasapp.manifests import manifest
+from biasapp.models import Analysis
+from biasapp.presenting import grids, laid_out_check, methods_paragraph
+from biasapp.score_charts import mean_chart, views_chart
+from biasapp.tables import TABLES
+from biasapp.word_charts import cloud_chart, frequency_chart, map_chart
+from parlascope import charts
+from parlascope.errors import UserError
+from parlascope.tables.writing import csv_chunks
+
+SAMPLE_TARGETS_A_LIST = 3
+
+
+def manifest_bytes(analysis: Analysis) -> bytes:
+    return json.dumps(manifest(analysis), ensure_ascii=False, indent=1).encode()
+
+
+def sample_targets(analysis: Analysis) -> list[str]:
+    """The commonest targets of T2 and then of T1, to show until the user names words of their own."""
+    chosen = []
+    for holder in analysis.term_check["lists"][1::-1]:
+        counts = {term["word"]: sum(filter(None, term["counts"])) for term in holder["terms"]}
+        chosen += sorted(filter(counts.get, counts), key=lambda word: -counts[word])[:SAMPLE_TARGETS_A_LIST]
+    return [analysis.explorer.find(word)["shown"] for word in chosen]
+
+
+def report_bytes(analysis: Analysis) -> bytes:
+    """A ZIP file. Its report.html needs none of the other files."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        figures = _Figures(archive)
+        measures = [
+            {
+                "grid": grid,
+                "mean": grid.has_values and figures.add(mean_chart(grid)),
+                "views": grid.has_means and figures.add(views_chart(grid)),
+            }
+            for grid in grids(analysis)
+        ]
+        methods = methods_paragraph(analysis)
+        context = {"analysis": analysis, "measures": measures, "methods": methods, "findings": analysis.findings}
+        context |= {"check": laid_out_check(analysis.term_check), "is_report": True} | _words(analysis, figures)
+        archive.writestr("report.html", render_to_string("biasapp/report.html", context))
+        archive.writestr("methods.txt", methods + "\n")
+        archive.writestr("manifest.json", manifest_bytes(analysis))
+        for name, build in TABLES.items():
+            if (table := build(analysis)).height:
+                archive.writestr(f"tables/{name}.csv", b"".join(csv_chunks([table])))
+    return buffer.getvalue()
+
+
+class _Figures:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._count = 0
+
+    def add(self, chart: Chart) -> str:
+        """Write the chart as SVG and PDF, and return an address that holds the SVG itself."""
+        self._count += 1
+        with chart.drawn() as figure:
+            files = {"svg": charts.figure_bytes(figure, "svg")}
+            figure.set_layout_engine("none")  # it is laid out now, and that is half of the time
+            files["pdf"] = charts.figure_bytes(figure, "pdf")
+        for extension, content in files.items():
+            name = slugify(chart.name, allow_unicode=True)
+            self._archive.writestr(f"figures/{self._count:02}-{name}.{extension}", content)
+        return "data:image/svg+xml;base64," + base64.b64encode(files["svg"]).decode()
+
+
+def _words(analysis: Analysis, figures: _Figures) -> dict[str, Any]:
+    """The paper's Figures 1 to 3, as far as the periods allow them."""
+    explorer, targets = analysis.explorer, sample_targets(analysis)
+    found: dict[str, Any] = {"clouds": [(name, figures.add(cloud_chart(analysis, name))) for name in explorer.periods]}
+    if targets:
+        found["frequency"] = figures.add(frequency_chart(analysis, explorer.frequencies(targets)))
+        with suppress(UserError):
+            found["neighbourhood"] = explorer.neighbourhood(targets[0])
+            found["map"] = figures.add(map_chart(analysis, found["neighbourhood"]))
+    with suppress(UserError):
+        found["changed"] = explorer.changed_most()
+    return found

@@ -1,0 +1,40 @@
+"""The pages of bias analyses. All are for researchers, who share every analysis."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from biasapp.charting import Chart
+from biasapp.models import Analysis
+from parlascope import charts
+from parlascope.accounts.access import SignedInRequest, View, researchers_only
+from parlascope.errors import UserError
+from parlascope.jobs.models import Job, State
+
+
+def of_analysis(view: Callable[..., HttpResponseBase]) -> View:
+    """Give a view its analysis. If the address names what the analysis lacks, a page says what it has."""
+
+    @researchers_only
+    @wraps(view)
+    def found(request: SignedInRequest, analysis_id: int, **arguments: Any) -> HttpResponseBase:
+        analyses = Analysis.objects.select_related("corpus_version__corpus").defer("terms", "term_check")
+        analysis = get_object_or_404(analyses, pk=analysis_id)
+        try:
+            return view(request, analysis, **arguments)
+        except UserError as error:
+            return render(request, "biasapp/analysis.html", {"analysis": analysis, "refusal": error}, status=404)
+
+    return found
+
+
+def finished_job(request: SignedInRequest, job_id: int, kind: str) -> Job:
+    return get_object_or_404(Job.objects.visible_to(request.user), pk=job_id, kind=kind, state=State.DONE)
+
+
+def chart_response(request: SignedInRequest, analysis: Analysis, chart: Chart) -> HttpResponseBase:
+    with chart.drawn() as figure:
+        return charts.figure_response(request, figure, f"{analysis} {chart.name}")

@@ -1,0 +1,109 @@
+"""The words of an analysis's periods: their clouds, sentences, frequencies and neighbours."""
+
+from typing import Any
+
+import polars as pl
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+
+from biasapp.methods.exploring import FEWEST_OCCURRENCES_IN_A_CLOUD, MOST_PERIODS_ON_A_MAP
+from biasapp.models import Analysis
+from biasapp.report import sample_targets
+from biasapp.views import chart_response, of_analysis
+from biasapp.word_charts import cloud_chart, frequency_chart, map_chart
+from parlascope.accounts.access import SignedInRequest
+from parlascope.corpus.search import Search
+from parlascope.downloads import download
+from parlascope.errors import UserError, listing
+from parlascope.tables.writing import csv_chunks
+
+SENTENCES_A_PAGE = 50
+
+
+@of_analysis
+def periods(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    explorer = analysis.explorer
+    clouds = [(name, f"Word cloud of {name}: {listing(explorer.commonest(name))}") for name in explorer.periods]
+    context = {"analysis": analysis, "findings": analysis.findings, "clouds": clouds}
+    return render(request, "biasapp/periods.html", context | {"fewest": FEWEST_OCCURRENCES_IN_A_CLOUD})
+
+
+@of_analysis
+def cloud(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    return chart_response(request, analysis, cloud_chart(analysis, request.GET.get("period", "")))
+
+
+@of_analysis
+def sentences(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    found = _sentences(request, analysis)
+    page = Paginator(range(found.count()), SENTENCES_A_PAGE).get_page(request.GET.get("page"))
+    lines = found.lines((page.number - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE)
+    context = {"analysis": analysis, "corpus": analysis.corpus_version.corpus, "word": found.query, "page": page}
+    context |= {"lines": [line for frame in lines for line in frame.to_dicts()]}
+    return render(request, "biasapp/sentences.html", context)
+
+
+@of_analysis
+def sentences_csv(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    found = _sentences(request, analysis)
+    return download(csv_chunks(found.lines()), f"{found.query} {request.GET['period']}", "csv")
+
+
+@of_analysis
+def frequency(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    context: dict[str, Any] = {"analysis": analysis, "words": _words(request, analysis)}
+    try:
+        by_period = _frequencies(request, analysis).partition_by("period")
+        context["rows"] = [cells.to_dicts() for cells in by_period]
+    except UserError as error:
+        context["refusal"] = error
+    return render(request, "biasapp/frequency.html", context)
+
+
+@of_analysis
+def frequency_figure(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    return chart_response(request, analysis, frequency_chart(analysis, _frequencies(request, analysis)))
+
+
+@of_analysis
+def frequency_csv(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    return download(csv_chunks([_frequencies(request, analysis)]), f"{analysis} frequencies", "csv")
+
+
+@of_analysis
+def meaning(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    explorer, chosen = analysis.explorer, request.GET.getlist("period")
+    context: dict[str, Any] = {"analysis": analysis, "word": _word(request, analysis), "chosen": chosen}
+    if explorer.periods_with_vectors:
+        try:
+            if len(set(chosen or explorer.periods_with_vectors)) > 1:
+                context["changed"] = explorer.changed_most(chosen)
+            context["neighbourhood"] = found = explorer.neighbourhood(context["word"], chosen)
+            context["chosen"] = [period["period"] for period in found["periods"]]
+        except UserError as error:
+            context["refusal"] = error
+    return render(request, "biasapp/meaning.html", context | {"most_periods": MOST_PERIODS_ON_A_MAP})
+
+
+@of_analysis
+def map_figure(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    found = analysis.explorer.neighbourhood(_word(request, analysis), request.GET.getlist("period"))
+    return chart_response(request, analysis, map_chart(analysis, found))
+
+
+def _sentences(request: SignedInRequest, analysis: Analysis) -> Search:
+    return analysis.explorer.sentences(request.GET.get("word", ""), request.GET.get("period", ""))
+
+
+def _words(request: SignedInRequest, analysis: Analysis) -> str:
+    return request.GET.get("words") or ", ".join(sample_targets(analysis))
+
+
+def _word(request: SignedInRequest, analysis: Analysis) -> str:
+    return request.GET.get("word") or next(iter(sample_targets(analysis)), "")
+
+
+def _frequencies(request: SignedInRequest, analysis: Analysis) -> pl.DataFrame:
+    return analysis.explorer.frequencies(_words(request, analysis).split(","))

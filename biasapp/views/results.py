@@ -1,0 +1,88 @@
+"""An analysis's scores, from their means down to their terms, and its downloads."""
+
+from collections.abc import Callable
+
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+
+from biasapp.charting import Chart
+from biasapp.methods.design import FEWEST_SHUFFLES
+from biasapp.methods.vector_files import FORMATS
+from biasapp.models import Analysis
+from biasapp.presenting import Grid, grids, laid_out_check, methods_paragraph, opened_cell
+from biasapp.report import manifest_bytes, report_bytes
+from biasapp.tables import TABLES
+from biasapp.views import chart_response, of_analysis
+from parlascope.accounts.access import SignedInRequest
+from parlascope.downloads import download
+from parlascope.tables.writing import csv_chunks
+
+
+@of_analysis
+def overview(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    context = {"analysis": analysis, "grids": grids(analysis), "fewest_shuffles": FEWEST_SHUFFLES}
+    return render(request, "biasapp/overview.html", context)
+
+
+@of_analysis
+def scores(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    return render(
+        request,
+        "biasapp/scores.html",
+        {"analysis": analysis, "grid": _grid(request, analysis), "grids": grids(analysis)},
+    )
+
+
+@of_analysis
+def cell(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    grid = _grid(request, analysis)
+    opened = opened_cell(analysis, grid.key, request.GET.get("period", ""), request.GET.get("view"))
+    return render(request, "biasapp/cell.html", {"analysis": analysis, "grid": grid, "cell": opened})
+
+
+@of_analysis
+def chart(request: SignedInRequest, analysis: Analysis, draw: Callable[[Grid], Chart]) -> HttpResponseBase:
+    return chart_response(request, analysis, draw(_grid(request, analysis)))
+
+
+@of_analysis
+def terms(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    context = {"analysis": analysis, "findings": analysis.findings, "check": laid_out_check(analysis.term_check)}
+    return render(request, "biasapp/terms.html", context)
+
+
+@of_analysis
+def downloads(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    return render(request, "biasapp/downloads.html", {"analysis": analysis, "methods": methods_paragraph(analysis)})
+
+
+@of_analysis
+def report(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    return download([report_bytes(analysis)], f"{analysis} report", "zip")
+
+
+@of_analysis
+def manifest(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    return download([manifest_bytes(analysis)], f"{analysis} manifest", "json")
+
+
+@of_analysis
+def table(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    if (name := request.GET.get("name", "scores")) not in TABLES:
+        raise Http404
+    return download(csv_chunks([TABLES[name](analysis)]), f"{analysis} {name}", "csv")
+
+
+@of_analysis
+def vectors(request: SignedInRequest, analysis: Analysis, extension: str) -> HttpResponseBase:
+    period, seed = request.GET.get("period", ""), request.GET.get("seed", "1")
+    if extension not in FORMATS or not seed.isdecimal():
+        raise Http404
+    return download(
+        analysis.explorer.vector_file(period, int(seed), extension), f"{analysis} {period} {seed}", extension
+    )
+
+
+def _grid(request: SignedInRequest, analysis: Analysis) -> Grid:
+    return Grid(analysis, request.GET.get("measure", "weat"))

@@ -1,0 +1,90 @@
+"""Choose what to study, check its terms, and start the analysis."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from biasapp.forms import RepeatForm, RunForm, SubjectForm
+from biasapp.manifests import order_repeat
+from biasapp.methods.design import Design
+from biasapp.models import Analysis
+from biasapp.presenting import laid_out_check
+from biasapp.services import design_in, order_check, order_design, plan
+from biasapp.views import finished_job, of_analysis
+from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.corpus.models import Corpus, CorpusVersion
+from parlascope.forms import errors_shown_in, submitted
+from parlascope.jobs.services import enqueue
+from parlascope.uploads import upload_folder
+
+
+@researchers_only
+def analysis_list(request: SignedInRequest) -> HttpResponse:
+    analyses = Analysis.objects.select_related("corpus_version__corpus").only(
+        "name", "design_json", "created_at", "corpus_version__corpus"
+    )
+    return render(request, "biasapp/list.html", {"analyses": analyses, "has_corpora": Corpus.objects.exists()})
+
+
+@researchers_only
+def new_analysis(request: SignedInRequest) -> HttpResponse:
+    form = SubjectForm(*submitted(request), initial=request.GET.dict())
+    if form.is_valid():
+        typed = form.cleaned_data
+        with errors_shown_in(form):
+            version = typed["corpus"].current
+            design = plan(version, typed["specification"], form.division(), with_chair=typed["with_chair"])
+            return redirect(enqueue(order_check(version, design), request.user))
+    return render(request, "biasapp/new.html", {"form": form})
+
+
+@researchers_only
+def check(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = finished_job(request, job_id, "bias-check")
+    version, design = design_in(job.params)
+    context = {"findings": job.result, "check": laid_out_check(job.result["check"])}
+    return _start(
+        request,
+        "biasapp/check.html",
+        context,
+        version,
+        design,
+        {"name": f"{design.specification.name} in {version.corpus}"},
+    )
+
+
+@of_analysis
+def again(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
+    """The address may name the option that the user came to change."""
+    changes = request.GET.dict() | {"name": f"{analysis}, again"}
+    return _start(
+        request, "biasapp/again.html", {"analysis": analysis}, analysis.corpus_version, analysis.design, changes
+    )
+
+
+def _start(
+    request: SignedInRequest,
+    template: str,
+    context: dict[str, Any],
+    version: CorpusVersion,
+    design: Design,
+    initial: dict[str, Any],
+) -> HttpResponse:
+    form = RunForm(version, design, submitted(request)[0], initial)
+    if form.is_valid():
+        with errors_shown_in(form):
+            order = order_design(form.cleaned_data["name"], version, replace(design, **form.options()))
+            return redirect(enqueue(order, request.user))
+    return render(request, template, context | {"form": form, "corpus": version.corpus, "design": design})
+
+
+@researchers_only
+def repeat(request: SignedInRequest) -> HttpResponse:
+    form = RepeatForm(*submitted(request))
+    if form.is_valid():
+        with errors_shown_in(form), upload_folder() as uploads:
+            order = order_repeat(form.cleaned_data["name"], uploads.save([form.cleaned_data["manifest"]])[0])
+            return redirect(enqueue(order, request.user))
+    return render(request, "biasapp/repeat.html", {"form": form})

@@ -1,0 +1,215 @@
+"""What the measures are called, and what an analysis's numbers say, in the same words everywhere."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from biasapp.methods.design import DRAWS
+from biasapp.models import Analysis
+from parlascope.errors import UserError, listing
+
+ALPHA, FEW_SPLITS = 0.05, 100
+
+
+@dataclass(frozen=True)
+class Measure:
+    title: str
+    unit: str
+    reading: str
+    term_score: str  # what the column of each term's own score holds
+    is_lower_more_biased: bool = False
+    uses_vectors: bool = False
+    limit: float = math.inf  # no score lies further from 0
+
+    @property
+    def axis(self) -> str:
+        return f"{self.unit} ({'lower' if self.is_lower_more_biased else 'higher'}: more bias)"
+
+
+_WEAT = Measure(
+    "WEAT",
+    "Effect size",
+    "Higher means more bias. Above 0, {T1} lies nearer the favourable attributes (A1) than {T2} does, and below 0 it "
+    "is the other way round. The p-value is one-sided.",
+    "For a target, how much nearer it lies to A1 than to A2. For an attribute, how much nearer to T1 than to T2.",
+    uses_vectors=True,
+    limit=2,
+)
+_ECT = Measure(
+    "ECT",
+    "Correlation",
+    "Lower means more bias. At 1, {T1} and {T2} rank the attributes alike. ECT has no sign, so it cannot say who is "
+    "favoured. A small p-value only shows that the two rankings are related, and is no evidence of bias.",
+    "How much nearer an attribute lies to T1 than to T2.",
+    is_lower_more_biased=True,
+    uses_vectors=True,
+    limit=1,
+)
+MEASURES = {
+    "weat": _WEAT,
+    "ect": _ECT,
+    "cbt": Measure(
+        "CBT",
+        "t",
+        "Higher means more bias. Above 0, {T1} occurs more with the favourable attributes (A1) than {T2} does. "
+        "t also grows with the number of known targets. The p-value is two-sided.",
+        "Where a target lies between A2, at 0, and A1, at 1.",
+    ),
+    "weat_counts": replace(_WEAT, title="WEAT, count-based"),
+    "ect_counts": replace(_ECT, title="ECT, count-based"),
+    "sentiment": Measure(
+        "Sentiment",
+        "Difference",
+        "Higher means more bias. It is the mean sentiment, from −1 to +1, of the sentences that mention {T1}, less "
+        "that of those that mention {T2}. A sentence's tone need not be aimed at the group that it mentions.",
+        "The mean sentiment of a target's scored sentences.",
+        limit=2,
+    ),
+}
+
+
+def measure_of(analysis: Analysis, key: str) -> Measure:
+    """With its reading in the specification's own labels."""
+    if key not in analysis.measures:
+        raise UserError(f"The analysis has no measure “{key}”. Its measures are: {listing(analysis.measures)}.")
+    labels = {name: f"“{label}”" for name, label in analysis.specification.labels.items()}
+    return replace(MEASURES[key], reading=MEASURES[key].reading.format(**labels))
+
+
+def score(value: float | None, decimals: int = 2) -> str:
+    return "–" if value is None else f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def span(values: Sequence[float] | None) -> str:
+    return f"{score(min(values))} to {score(max(values))}" if values else "–"
+
+
+def significance(cell: dict[str, Any]) -> str:
+    corrected = cell["p_corrected"]
+    return (p_in_words(cell) or "") + ("" if corrected is None else f", corrected {p_relation(corrected)}")
+
+
+def p_in_words(cell: dict[str, Any]) -> str | None:
+    """Few targets allow few splits, and then even a p of 0 shows little."""
+    if cell["p"] is None:
+        return None
+    splits = cell["splits"] or math.inf
+    remark = " (sampled)" if cell["is_p_exact"] is False else f" (only {splits} splits)" * (splits < FEW_SPLITS)
+    return f"p {p_relation(cell['p'], max(0.001, 1 / splits))}{remark}"
+
+
+def p_relation(p: float, floor: float = 0.001) -> str:
+    """A bound is rounded up, so that it stays true."""
+    return f"< {math.ceil(floor * 1000 - 1e-9) / 1000:.3f}" if p < floor - 1e-12 else f"= {p:.3f}"
+
+
+def band_side(record: dict[str, Any], band: str) -> str | None:
+    """Whether a score lies above, below or within a control's band."""
+    if record["value"] is None or not record[band]:
+        return None
+    low, high = record[band]
+    return "above" if record["value"] > high else "below" if record["value"] < low else "within"
+
+
+def verdicts(analysis: Analysis, key: str) -> list[str]:
+    """What the controls say about a measure's mean over views."""
+    if key == "sentiment":
+        return _sentiment_verdicts(analysis)
+    means = [mean for mean in analysis.findings["aggregates"] if mean["measure"] == key]
+    if not means:
+        return ["No period has a score. The table says why."]
+    sentences = [_against_random_targets(means, MEASURES[key]), _against_shuffles(analysis, key)]
+    scored = {
+        mean["period"]: {
+            result["view"]
+            for result in analysis.findings["results"]
+            if (result["measure"], result["period"]) == (key, mean["period"]) and result["value"] is not None
+        }
+        for mean in means
+    }
+    if len(set(map(frozenset, scored.values()))) > 1:
+        sentences.append("The means are not all over the same views, so compare the views one by one.")
+    return list(filter(None, sentences))
+
+
+def _against_random_targets(means: list[dict[str, Any]], measure: Measure) -> str | None:
+    """Among many periods some leave the band by chance, so a finding must allow for their number."""
+    if not (tested := [mean for mean in means if mean["random_band"]]):
+        return None
+    needed = max(ALPHA / len(tested), 2 / DRAWS)  # the draws can show no less
+    sides: dict[str | None, list[str]] = {"above": [], "below": [], "within": [], "barely": []}
+    for mean in tested:
+        side = band_side(mean, "random_band")
+        sides[side if side == "within" or mean["random_p"] <= needed else "barely"].append(mean["period"])
+    readings = {"above": "more bias", "below": "more of the opposite bias"}
+    if measure.is_lower_more_biased:
+        readings = {"below": "more bias", "above": "less bias"}
+    sentences = [
+        f"In {listing(sides[side])}, the mean shows {reading} than random targets get."
+        for side, reading in readings.items()
+        if sides[side]
+    ] or ["Nowhere is the mean clearly beyond what random targets get."]
+    if sides["barely"]:
+        sentences.append(
+            f"In {listing(sides['barely'])} it is just outside their band, which among {len(tested)} can be chance."
+        )
+    return " ".join(sentences)
+
+
+def _against_shuffles(analysis: Analysis, key: str) -> str | None:
+    tests = {test["measure"]: test for test in analysis.findings["changes"] if test["view"] is None}
+    subject = "periods" if analysis.design.is_timeline else "groups"
+    if (other := f"{key}_counts") in tests:
+        return f"Whether the {subject} differ is tested under “{MEASURES[other].title}”."
+    if not (test := tests.get(key)):
+        return None
+    shuffled = f"when the speeches are shuffled among them (p {p_relation(test['p'])})"
+    if test["p"] <= ALPHA:
+        return f"The {subject} differ more than they do {shuffled}."
+    return f"The {subject} differ no more than they do {shuffled}: no change is shown."
+
+
+def is_change_untested(analysis: Analysis) -> bool:
+    return not analysis.design.shuffles and len({mean["period"] for mean in analysis.findings["aggregates"]}) > 1
+
+
+def _sentiment_verdicts(analysis: Analysis) -> list[str]:
+    scoring = analysis.findings["sentiment"]
+    source = f"These are the uncorrected scores of the model “{scoring['model_name']}”, for {scoring['coverage']}."
+    warning = "The model is unvalidated: it was never tested in this corpus's language."
+    return [source] + [warning] * (not scoring["is_validated"])
+
+
+def repeat_in_words(repeats: dict[str, Any]) -> str:
+    opening = f"This run repeats “{repeats['name']}”"
+    if repeats["same"] == repeats["scores"]:
+        return f"{opening}, and all {repeats['scores']:,} of its scores came out the same."
+    return (
+        f"{opening}, but only {repeats['same']:,} of its {repeats['scores']:,} scores came out the same. "
+        f"{repeats['missing']:,} have none here, and the largest difference is {repeats['largest_difference']:.3f}. "
+        f"Libraries in other versions: {listing(repeats['other_libraries'])}."
+    )
+
+
+def vectors_in_words(period: dict[str, Any]) -> str:
+    return "None: only CBT" if not period["has_vectors"] else "Unstable" if period["is_unstable"] else "Enough text"
+
+
+def left_out_in_words(findings: dict[str, Any]) -> list[str]:
+    """The speech that no period has, and the periods that have no speech."""
+    speeches, outside = findings["undated_speeches"], findings["tokens_outside_periods"]
+    sentences = [
+        (findings["empty_periods"], f"The corpus has no speech in {listing(findings['empty_periods'], 30)}."),
+        (speeches, f"Undated speeches are left out: {speeches:,}, with {findings['undated_tokens']:,} words."),
+        (outside, f"{outside:,} words belong to none of these, and are left out."),
+    ]
+    return [sentence for applies, sentence in sentences if applies]
+
+
+def imbalance_in_words(pair: dict[str, Any]) -> str:
+    owner = f" of {pair['view']}" if pair["view"] else ""
+    return (
+        f"The typical term in {pair['commoner']}{owner} is up to {pair['ratio']:.0f} times as common as that in "
+        f"{pair['rarer']} (in {pair['period']})."
+    )
