@@ -3,6 +3,7 @@
 from biasapp.methods.design import FEWEST_SHUFFLES
 from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
+from biasapp.saved_specifications import named_specification, save_specification
 from biasapp.services import order_analysis
 from parlascope.corpus import invented
 from parlascope.corpus.demo import demo_corpus
@@ -23,6 +24,8 @@ SPECIFICATION = Specification(
 
 
 def load(step: DemoStep) -> None:
+    if not named_specification(SPECIFICATION.name):
+        save_specification(SPECIFICATION, step.owner)
     if not Analysis.objects.filter(name=NAME).exists():
         step.run(
             order_analysis(NAME, demo_corpus(), SPECIFICATION, "decade", method="counts", shuffles=FEWEST_SHUFFLES)

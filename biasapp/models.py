@@ -21,6 +21,12 @@ def shelf_folder() -> Path:
     return settings.HOME / "vectors"
 
 
+class AnalysisQuerySet(SharedQuerySet):
+    def visible_to(self, user: User) -> SharedQuerySet:
+        """Their large fields are read only when a page asks for them."""
+        return super().visible_to(user).defer("findings", "terms", "term_check")
+
+
 class Analysis(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     corpus_version = models.ForeignKey(CorpusVersion, models.PROTECT, related_name="analyses")
@@ -29,15 +35,14 @@ class Analysis(models.Model):
     format = models.PositiveSmallIntegerField()
     settings = models.JSONField()
     findings = models.JSONField()
-    # These two are large, and only a few pages need them. The first has an entry for each of the findings' results.
-    terms = models.JSONField()
+    terms = models.JSONField()  # an entry for each of the findings' results
     term_check = models.JSONField()
     files = models.JSONField()
     libraries = models.JSONField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
-    objects = SharedQuerySet.as_manager()
+    objects = AnalysisQuerySet.as_manager()
 
     class Meta:
         ordering = ["name"]

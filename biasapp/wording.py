@@ -177,8 +177,9 @@ def is_change_untested(analysis: Analysis) -> bool:
 def _sentiment_verdicts(analysis: Analysis) -> list[str]:
     scoring = analysis.findings["sentiment"]
     source = f"These are the uncorrected scores of the model “{scoring['model_name']}”, for {scoring['coverage']}."
-    warning = "The model is unvalidated: it was never tested in this corpus's language."
-    return [source] + [warning] * (not scoring["is_validated"])
+    unvalidated = "The model is unvalidated: it was never tested in this corpus's language."
+    invented = "The model or its corpus is the demo's invention."
+    return [source] + [unvalidated] * (not scoring["is_validated"]) + [invented] * scoring["is_invented"]
 
 
 def repeat_in_words(repeats: dict[str, Any]) -> str:

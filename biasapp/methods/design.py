@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from biasapp.methods.periods import Period
+from biasapp.methods.periods import Period, is_timeline
 from biasapp.methods.specification import Specification
 from biasapp.methods.terms import NORMALISER
 from parlascope.errors import UserError, listing
@@ -76,8 +76,7 @@ class Design:
 
     @property
     def is_timeline(self) -> bool:
-        """False for a comparison of parties or parliaments."""
-        return len({(period.party, period.parliament) for period in self.periods}) == 1
+        return is_timeline(self.periods)
 
     def to_json(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)} | {

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from pathlib import Path
 
-from biasapp.methods.periods import Period, first_clash
+from biasapp.methods.periods import Period, first_clash, is_timeline
 from biasapp.methods.specification import MOST_LETTERS, require_small
 from parlascope.errors import FileError
 from parlascope.tables.dates import parse_dates
@@ -61,7 +61,8 @@ def _periods(table: Table) -> list[Period]:
         periods.append(Period(name, start, end, party or None, parliament or None))
     if clash := first_clash(periods):
         raise table.error(*clash)
-    return periods
+    # A chart joins them from left to right, so its line must not run back in time.
+    return sorted(periods, key=lambda period: period.start or date.min) if is_timeline(periods) else periods
 
 
 def _days(table: Table, key: str, day_of_a_bare_year: str) -> list[date | None]:

@@ -83,6 +83,11 @@ def calendar_periods(years: int, first: date, last: date) -> list[Period]:
     ]
 
 
+def is_timeline(periods: Sequence[Period]) -> bool:
+    """False for a comparison of parties or parliaments."""
+    return len({(period.party, period.parliament) for period in periods}) == 1
+
+
 def first_clash(periods: Sequence[Period]) -> tuple[int, str] | None:
     """The first period that cannot stand with those before it, and why."""
     for place, period in enumerate(periods):

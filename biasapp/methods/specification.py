@@ -1,17 +1,20 @@
 """A bias specification: two lists of targets, and for each view two lists of attributes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from parlascope.errors import FileError, UserError
+from parlascope.tables.values import parse_year
 from parlascope.text.languages import language_code
 from parlascope.text.spelling import tidy
 
 TARGETS, ATTRIBUTES = ("T1", "T2"), ("A1", "A2")
 LISTS = (*TARGETS, *ATTRIBUTES)
 MOST_TERMS_A_LIST, MOST_VIEWS, MOST_LETTERS = 300, 30, 100
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 
 Entry = dict[str, Any]  # a term, and perhaps the years "from" and "until" which it is in force
 
@@ -68,46 +71,57 @@ def require_small(path: Path, megabytes: int = 5) -> None:
 
 
 def checked(document: Any, file: str) -> Specification:
-    """A document without a name is named for its file."""
+    """Only what a specification can hold is kept. A document without a name is named for its file."""
     if not isinstance(document, dict):
         raise FileError(file, "a specification is a JSON object with T1, T2 and views.")
-    for targets in TARGETS:
-        _check_list(document.get(targets), file, targets)
-    views = document.get("views")
-    if not isinstance(views, dict) or not 1 <= len(views) <= MOST_VIEWS:
+    targets = {name: _checked_list(document.get(name), file, name) for name in TARGETS}
+    if not isinstance(document.get("views"), dict) or not 1 <= len(document["views"]) <= MOST_VIEWS:
         example = '{"sentiment": {"A1": […], "A2": […]}}'
         raise FileError(file, f"expected 1 to {MOST_VIEWS} views, such as {example}.", "views")
-    for name, view in views.items():
+    views = {}
+    for name, view in document["views"].items():
         _check_text(name, file, "a view's name")
-        for attributes in ATTRIBUTES:
-            _check_list(view.get(attributes) if isinstance(view, dict) else None, file, f"view “{name}”, {attributes}")
-    for key in ("name", "T1_label", "T2_label"):
-        if document.get(key):
-            _check_text(document[key], file, key)
+        lists = view if isinstance(view, dict) else {}
+        views[name] = {side: _checked_list(lists.get(side), file, f"view “{name}”, {side}") for side in ATTRIBUTES}
+    names = {key: document[key] for key in ("name", "T1_label", "T2_label") if document.get(key)}
+    for key, text in names.items():
+        _check_text(text, file, key)
     try:
-        language = document.get("language") and language_code(str(document["language"]))
+        language = language_code(str(document["language"])) if document.get("language") else None
     except UserError as error:
         raise FileError(file, str(error), "language") from error
-    kept = {key: document[key] for key in ("T1_label", "T2_label", *TARGETS) if document.get(key)}
-    source = {"source": tidy(document["source"])} if _is_text(document.get("source"), 1000) else {}
-    named = {"name": document.get("name") or Path(file).stem[:MOST_LETTERS], "language": language or None}
-    lists = {name: {side: view[side] for side in ATTRIBUTES} for name, view in views.items()}
-    return Specification(named | source | kept | {"views": lists})
+    about = {"name": Path(file).stem[:MOST_LETTERS], "language": language}
+    source = {"source": document["source"]} if _is_text(document.get("source"), 1000) else {}
+    return Specification(about | source | names | targets | {"views": views})
 
 
-def _check_list(terms: Any, file: str, place: str) -> None:
+def entry_of(term: str, first: int | None, last: int | None) -> str | Entry:
+    years = {bound: year for bound, year in (("from", first), ("until", last)) if year is not None}
+    return {"term": term} | years if years else term
+
+
+def _checked_list(terms: Any, file: str, place: str) -> list[str | Entry]:
     if not isinstance(terms, list) or not 1 <= len(terms) <= MOST_TERMS_A_LIST:
-        raise FileError(file, f"expected a list of 1 to {MOST_TERMS_A_LIST:,} terms.", place)
+        cause = f"expected a list of 1 to {MOST_TERMS_A_LIST:,} terms{', but there is none' * (not terms)}."
+        raise FileError(file, cause, place)
+    entries = []
     for number, entry in enumerate(terms, 1):
-        years = dict(entry) if isinstance(entry, dict) else {"term": entry}
-        term = years.pop("term", None)
-        has_only_years = set(years) <= {"from", "until"} and all(type(year) is int for year in years.values())
-        if not (_is_text(term) and has_only_years):
-            cause = 'a term is a word, or an object such as {"term": "Bürger", "from": 1949, "until": 1990}.'
-            raise FileError(file, cause, f"{place}, term {number}")
-        if len(years) == 2 and years["from"] > years["until"]:
-            cause = f"“{term}” ends in {years['until']}, before it begins in {years['from']}."
-            raise FileError(file, cause, f"{place}, term {number}")
+        try:
+            entries.append(_checked_entry(entry if isinstance(entry, dict) else {"term": entry}))
+        except ValueError as error:
+            raise FileError(file, str(error), f"{place}, term {number}") from error
+    return entries
+
+
+def _checked_entry(entry: Entry) -> str | Entry:
+    if not isinstance(entry.get("term"), str) or not set(entry) <= {"term", "from", "until"}:
+        raise ValueError('a term is a word, or an object such as {"term": "Bürger", "from": 1949, "until": 1990}.')
+    if not _is_text(entry["term"]):
+        raise ValueError(f"a term has 1 to {MOST_LETTERS} printable characters.")
+    first, last = (year if type(year) is int else parse_year(str(year)) for year in map(entry.get, ("from", "until")))
+    if first and last and first > last:
+        raise ValueError(f"“{entry['term']}” ends in {last}, before it begins in {first}.")
+    return entry_of(entry["term"], first, last)
 
 
 def _check_text(text: Any, file: str, place: str) -> None:
@@ -116,4 +130,4 @@ def _check_text(text: Any, file: str, place: str) -> None:
 
 
 def _is_text(text: Any, most: int = MOST_LETTERS) -> bool:
-    return isinstance(text, str) and 1 <= len(tidy(text)) <= most and "\0" not in text and tidy(text).isprintable()
+    return isinstance(text, str) and 1 <= len(tidy(text)) <= most and not _UNPRINTABLE.search(text)

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from biasapp.methods.specification import LISTS, TARGETS, Entry, Specification, checked, require_small
+from biasapp.methods.specification import LISTS, TARGETS, Entry, Specification, checked, entry_of, require_small
 from parlascope.errors import UserError
 from parlascope.tables.reading import parse_json, read_table, read_text
 from parlascope.tables.table import Table
@@ -47,7 +47,7 @@ def _from_table(table: Table) -> dict[str, Any]:
             document.setdefault(f"{name}_label", label)
         unnamed += [row] * (name not in TARGETS and not view)
         holder = document if name in TARGETS else document["views"].setdefault(view or "attributes", {})
-        holder.setdefault(name, []).append(_entry(term, years["from"][row], years["until"][row]))
+        holder.setdefault(name, []).append(entry_of(term, years["from"][row], years["until"][row]))
     if unnamed and len(document["views"]) > 1:
         raise table.error(unnamed[0], "this attribute has no view, while others have. Give the view in every row.")
     return document
@@ -74,15 +74,10 @@ def parse_terms(typed: str) -> list[str | Entry]:
             raise UserError(
                 f"“{piece}” cannot be read. Give years as (from 1949), (until 1948) or (from 1949 until 1990)."
             )
-        terms.append(_entry(match[1], *(int(year) if year else None for year in match.groups()[1:])))
+        terms.append(entry_of(match[1], *(int(year) if year else None for year in match.groups()[1:])))
     return terms
 
 
 def typed_term(entry: Entry) -> str:
     years = " ".join(f"{bound} {entry[bound]}" for bound in ("from", "until") if bound in entry)
     return f"{entry['term']} ({years})" if years else entry["term"]
-
-
-def _entry(term: str, first: int | None, last: int | None) -> str | Entry:
-    years = {bound: year for bound, year in (("from", first), ("until", last)) if year}
-    return {"term": term} | years if years else term

@@ -21,7 +21,7 @@ def of_analysis(view: Callable[..., HttpResponseBase]) -> View:
     @researchers_only
     @wraps(view)
     def found(request: SignedInRequest, analysis_id: int, **arguments: Any) -> HttpResponseBase:
-        analyses = Analysis.objects.select_related("corpus_version__corpus").defer("terms", "term_check")
+        analyses = Analysis.objects.visible_to(request.user).select_related("corpus_version__corpus")
         analysis = get_object_or_404(analyses, pk=analysis_id)
         try:
             return view(request, analysis, **arguments)

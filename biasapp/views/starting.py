@@ -22,9 +22,7 @@ from parlascope.uploads import upload_folder
 
 @researchers_only
 def analysis_list(request: SignedInRequest) -> HttpResponse:
-    analyses = Analysis.objects.select_related("corpus_version__corpus").only(
-        "name", "design_json", "created_at", "corpus_version__corpus"
-    )
+    analyses = Analysis.objects.visible_to(request.user).select_related("corpus_version__corpus")
     return render(request, "biasapp/list.html", {"analyses": analyses, "has_corpora": Corpus.objects.exists()})
 
 

@@ -58,6 +58,12 @@ def test_a_faulty_specification_is_named_with_its_place(tmp_path, name, content,
         read_specification(write(tmp_path, name, content if isinstance(content, str) else json.dumps(SMALL | content)))
 
 
+def test_years_may_be_written_as_programs_export_them(tmp_path):
+    terms = [{"term": "a", "from": 1949.0, "until": None}, {"until": "1948", "term": "b"}]
+    specification = read_specification(write(tmp_path, "s.json", json.dumps(SMALL | {"T1": terms})))
+    assert specification.entries("T1") == [{"term": "a", "from": 1949}, {"term": "b", "until": 1948}]
+
+
 def test_term_lists_from_a_table(tmp_path):
     table = "List;View;Term;From\nT1;;Kirche;\nt2;;Räte;1949\nA1;tone;gut;\nA2;tone;böse;\n"
     specification = read_specification(write(tmp_path, "s.csv", table, "utf-16"))
@@ -88,6 +94,7 @@ def test_own_periods_from_a_table_or_typed(tmp_path):
     ]
     assert read_periods(write(tmp_path, "p.csv", table)) == periods
     assert parse_periods("Early, 1996, 2001-09-10\n\nLate; 2001-09-11; 2010; SPD") == periods
+    assert [period.name for period in parse_periods("b, 2000, 2001\na, 1990, 1991")] == ["a", "b"]
     assert read_periods(write(tmp_path, "p.csv", "party\nSPD\nNA\n")) == [Period(p, party=p) for p in ("SPD", "NA")]
 
 
