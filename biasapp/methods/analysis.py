@@ -89,9 +89,10 @@ class Analyser:
         return {"results": [self._record(of, "sentiment", VIEW, cell) | {"mentions": figures}], "aggregates": []}
 
     def without_vectors(self, of: Slice) -> Scored:
+        second_method = self.design.count_measures if any(each.has_vectors for each in self.division.slices) else {}
         results = [
             self._record(of, measure, view, Cell(reason=of.too_small))
-            for measure in self.design.vector_measures
+            for measure in dict.fromkeys(["weat", "ect", *second_method.values()])
             for view in self.design.specification.views
         ]
         return {"results": results, "aggregates": []}

@@ -71,10 +71,6 @@ class Design:
         return {"weat": "weat_counts", "ect": "ect_counts"} if self.shuffles else {}
 
     @property
-    def vector_measures(self) -> list[str]:
-        return list(dict.fromkeys(["weat", "ect", *self.count_measures.values()]))
-
-    @property
     def is_timeline(self) -> bool:
         return is_timeline(self.periods)
 

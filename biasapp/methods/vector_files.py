@@ -52,6 +52,8 @@ def _rows(stream: IO[bytes], file: str) -> Iterator[_Row]:
     first = next((line for line in lines if line[1].strip()), None)
     if first is None:
         raise FileError(file, "the file holds no vectors.")
+    if b"\r" in first[1].strip():
+        raise FileError(file, "its lines end in a carriage return alone. Save it with Unix or Windows line ends.")
     header = _HEADER.fullmatch(first[1])
     promised, size = map(int, header.groups()) if header else (None, len(first[1].split()) - 1)
     if not 2 <= size <= MOST_DIMENSIONS:

@@ -163,6 +163,7 @@ def test_a_vector_file_is_matched_as_written_first(tmp_path):
         ("a 1 2\nböse 1 2\n".encode("cp1252"), "line 2: a word is not UTF-8"),
         ("a 1 2\n".encode("utf-16"), "UTF-16"),
         ((793712314).to_bytes(4, "little"), "Use the .vec file"),
+        (b"2 2\ra 1 2\rb 3 4\r", "carriage return alone"),
         (b"\n", "holds no vectors"),
     ],
 )
