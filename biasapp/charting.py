@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LETTERS_A_LEVEL_LABEL, MOST_LETTERS_IN_A_LABEL = 7, 22
+INCHES_A_LETTER = 0.075
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,13 @@ def mark_periods(axes: Any, analysis: Analysis, labels_a_row: int, marks_unstabl
         period["name"][:MOST_LETTERS_IN_A_LABEL] + "*" * (marks_unstable and period["is_unstable"])
         for period in analysis.findings["periods"]
     ]
-    room = places[-1] + 1
-    is_crowded = room * (max(map(len, labels)) + 1) > labels_a_row * LETTERS_A_LEVEL_LABEL
-    step = math.ceil(room / (4 * labels_a_row))
-    axes.set_xticks(places[::step], labels[::step], rotation=90 * is_crowded)
-    axes.set_xlim(-0.6, room - 0.4)
+    step = math.ceil((places[-1] + 1) / (4 * labels_a_row))
+    axes.set_xticks(places[::step], labels[::step], rotation=90 * bool(upright_height(analysis, labels_a_row)))
+    axes.set_xlim(-0.6, places[-1] + 0.6)
+
+
+def upright_height(analysis: Analysis, labels_a_row: int) -> float:
+    """The inches that a chart must grow by if its periods' labels stand upright, and otherwise 0."""
+    letters = min(max(len(period["name"]) for period in analysis.findings["periods"]), MOST_LETTERS_IN_A_LABEL)
+    is_crowded = (places_of(analysis)[-1] + 1) * (letters + 2) > labels_a_row * LETTERS_A_LEVEL_LABEL
+    return is_crowded * letters * INCHES_A_LETTER

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from biasapp.charting import Chart, mark_periods, places_of
+from biasapp.charting import Chart, mark_periods, places_of, upright_height
 from biasapp.presenting import Grid
 from parlascope import charts
 
@@ -21,6 +21,7 @@ BANDS: dict[str, tuple[str, float, dict[str, Any]]] = {
         {"facecolor": "#fbe3b3", "edgecolor": "#b87a00", "hatch": "////", "linewidth": 0},
     ),
 }
+LABELS_A_ROW = 8
 PANELS_A_ROW, MOST_PERIODS_IN_A_SMALL_PANEL = 4, 10
 
 
@@ -31,7 +32,7 @@ def mean_chart(grid: Grid) -> Chart:
         axes = figure.subplots()
         records: Records = grid.means if grid.has_means else next(iter(grid.views.values()))
         is_partial = [bool(record and record.get("views", 1) < len(grid.views)) for record in records]
-        _draw_series(axes, grid, records, is_partial, labels_a_row=8)
+        _draw_series(axes, grid, records, is_partial, LABELS_A_ROW)
         axes.set_ylabel(grid.measure.axis)
         _finish(
             figure,
@@ -42,7 +43,9 @@ def mean_chart(grid: Grid) -> Chart:
         )
 
     title = grid.measure.title + ", mean over views" * grid.has_means
-    return Chart(f"{grid.key} mean", 6.6, 4, draw, grid.analysis.is_invented, title)
+    return Chart(
+        f"{grid.key} mean", 6.6, 4 + upright_height(grid.analysis, LABELS_A_ROW), draw, grid.analysis.is_invented, title
+    )
 
 
 def views_chart(grid: Grid) -> Chart:
@@ -50,11 +53,13 @@ def views_chart(grid: Grid) -> Chart:
     most = PANELS_A_ROW if len(grid.periods) <= MOST_PERIODS_IN_A_SMALL_PANEL else 2
     columns = min(len(grid.views), most)
     rows = math.ceil(len(grid.views) / columns)
+    labels_a_row = 2 * LABELS_A_ROW // columns
+    height = 1.5 + rows * (2.3 + upright_height(grid.analysis, labels_a_row))
 
     def draw(figure: "Figure") -> None:
         panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         for axes, (view, cells) in zip(panels, grid.views.items(), strict=False):
-            _draw_series(axes, grid, cells, [False] * len(cells), labels_a_row=14 // columns)
+            _draw_series(axes, grid, cells, [False] * len(cells), labels_a_row)
             axes.set_title(view[:30], fontsize="medium")
             if all(cell["value"] is None for cell in cells):
                 axes.text(0.5, 0.85, "No score", transform=axes.transAxes, ha="center", color="#555555")
@@ -64,7 +69,7 @@ def views_chart(grid: Grid) -> Chart:
         every_cell = [cell for cells in grid.views.values() for cell in cells]
         _finish(figure, grid, every_cell, "Score with 95% interval over terms", has_hollow=False)
 
-    return Chart(f"{grid.key} by view", 10.5, 1.5 + 2.4 * rows, draw, grid.analysis.is_invented, grid.measure.title)
+    return Chart(f"{grid.key} by view", 10.5, height, draw, grid.analysis.is_invented, grid.measure.title)
 
 
 def _draw_series(axes: Any, grid: Grid, records: Records, is_hollow: list[bool], labels_a_row: int) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from biasapp.charting import Chart, mark_periods, places_of
+from biasapp.charting import Chart, mark_periods, places_of, upright_height
 from biasapp.models import Analysis
 from parlascope import charts
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 INKS = ["#0072b2", "#b34700", "#007a59", "#8f4a78"]
 CLOUD_POINTS, CLOUD_TITLE_POINTS = (400, 260), 28
 CLOUD_FONT = "DejaVu Sans"  # it comes with matplotlib, and has Cyrillic and Greek
-LABEL_POINTS = 9
+LABEL_POINTS, LABELS_A_ROW = 9, 10
 
 
 def cloud_chart(analysis: Analysis, period: str) -> Chart:
@@ -59,9 +59,9 @@ def frequency_chart(analysis: Analysis, table: pl.DataFrame) -> Chart:
             )
         figure.legend(lines.values(), lines, loc="outside lower center", ncols=4)
         axes.set(ylabel="Per 100,000 words", ylim=(0, None))
-        mark_periods(axes, analysis, labels_a_row=10)
+        mark_periods(axes, analysis, LABELS_A_ROW)
 
-    return Chart("frequency", 8, 3.8, draw, analysis.is_invented)
+    return Chart("frequency", 8, 3.8 + upright_height(analysis, LABELS_A_ROW), draw, analysis.is_invented)
 
 
 def map_chart(analysis: Analysis, neighbourhood: dict[str, Any]) -> Chart:

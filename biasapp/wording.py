@@ -118,7 +118,8 @@ def verdicts(analysis: Analysis, key: str) -> list[str]:
         return _sentiment_verdicts(analysis)
     means = [mean for mean in analysis.findings["aggregates"] if mean["measure"] == key]
     if not means:
-        return ["No period has a score. The table says why."]
+        lacks_text = MEASURES[key].uses_vectors and not analysis.explorer.periods_with_vectors
+        return ["No period has enough text for word vectors." if lacks_text else "No view has a score. Each says why."]
     sentences = [_against_random_targets(means, MEASURES[key]), _against_shuffles(analysis, key)]
     scored = {
         mean["period"]: {
@@ -151,9 +152,7 @@ def _against_random_targets(means: list[dict[str, Any]], measure: Measure) -> st
         if sides[side]
     ] or ["Nowhere is the mean clearly beyond what random targets get."]
     if sides["barely"]:
-        sentences.append(
-            f"In {listing(sides['barely'])} it is just outside their band, which among {len(tested)} can be chance."
-        )
+        sentences.append(f"In {listing(sides['barely'])} it is just outside their band, which can be chance.")
     return " ".join(sentences)
 
 

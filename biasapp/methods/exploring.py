@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from biasapp.methods import meaning
 from biasapp.methods.arrays import Flags, Integers
@@ -24,6 +25,9 @@ from parlascope.text.spelling import tidy
 
 FEWEST_OCCURRENCES_IN_A_CLOUD, WORDS_A_CLOUD = 50, 70
 MOST_PERIODS_ON_A_MAP, CHANGED_WORDS = 4, 25
+
+# While jobs keep the cores busy, the threads of a small SVD wait on one another for seconds.
+_on_one_thread = threadpool_limits.wrap(limits=1, user_api="blas")
 
 
 @dataclass
@@ -87,6 +91,7 @@ class Explorer:
         numbers = numbers[self._is_content[numbers]][:WORDS_A_CLOUD]
         return dict(zip(self._described(numbers)["shown"], self._counts(period)[numbers].tolist(), strict=True))
 
+    @_on_one_thread
     def neighbourhood(self, typed: str, periods: Sequence[str] = ()) -> dict[str, Any]:
         """A word and its neighbours on one map. By default the periods are the first, a middle one and the last."""
         word = self.find(typed)
@@ -115,6 +120,7 @@ class Explorer:
         ]
         return {"word": word["word"], "shown": word["shown"], "variance_kept": kept, "periods": mapped}
 
+    @_on_one_thread
     def changed_most(self, periods: Sequence[str] = ()) -> dict[str, Any]:
         """Between the first and the last of these periods, or of all."""
         names = list(dict.fromkeys(periods or self.periods_with_vectors))
