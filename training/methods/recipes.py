@@ -1,6 +1,5 @@
 """The encoders that are offered by name, and how each is trained."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +23,7 @@ class Recipe:
     warm_up: float = 0.1
 
     def epochs_for(self, sentences: int) -> int:
-        return min(max(self.epochs, math.ceil(self.epochs * 2150 / sentences)), max(self.epochs, MOST_DEFAULT_EPOCHS))
+        return min(max(self.epochs, round(self.epochs * 2150 / sentences)), max(self.epochs, MOST_DEFAULT_EPOCHS))
 
 
 @dataclass(frozen=True)
