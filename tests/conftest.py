@@ -25,6 +25,11 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session")
+def django_db_modify_db_settings_xdist_suffix():
+    """Each test process has a data folder of its own already, whose database its children must find."""
+
+
+@pytest.fixture(scope="session")
 def data():
     path = Path(__file__).parents[2] / "shared" / "data"
     if not path.is_dir():

@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, os.environ["PARLASCOPE_HOME"], ignore_errors=True
 for name in ("DATABASE_URL", "REDIS_URL"):  # the tests must never reach a real installation
     os.environ.pop(name, None)
 os.environ["HF_HUB_OFFLINE"] = "1"  # the suite builds its own models, and needs no network
+os.environ["OMP_NUM_THREADS"] = "1"  # the tests' processes share the cores, and their models are tiny
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in the tests' thread
 
 from parlascope.settings import *  # noqa: E402, F403

@@ -65,14 +65,17 @@ class _Estimator:
         """Each has a `problem` in place of `shares` if its labels cannot correct the model."""
         studies = Study.objects.live().filter(pk__in=self.classifier.evaluations.values("dataset__study"))
         rounds = Round.objects.filter(
-            study__in=studies, purpose=Round.Purpose.VALIDATION, sample__corpus_versions=self.version, deleted_at=None
+            study__in=studies,
+            purpose=Round.Purpose.VALIDATION,
+            sample__corpus_versions__corpus=self.version.corpus,
+            deleted_at=None,
         )
         for round_ in rounds:
             source = f"the round “{round_.name}” of {round_.study}"
             yield self._estimate(source, "all sentences", from_validation_round(round_), None)
         for evaluation in self.classifier.evaluations.all():
             dataset, labelled = evaluation.dataset, from_test_split(evaluation.dataset)
-            if labelled.sample is None or labelled.sample.corpus_versions.filter(pk=self.version.pk).exists():
+            if labelled.sample is None or labelled.sample.corpus_versions.filter(corpus=self.version.corpus).exists():
                 frame = "the sentences that the sample was drawn from"
                 yield self._estimate(f"the test split of {dataset}", frame, labelled, dataset)
 
@@ -82,6 +85,8 @@ class _Estimator:
         try:
             if labelled.problem:
                 raise UserError(labelled.problem)
+            if not (labelled.sample and labelled.sample.corpus_versions.filter(pk=self.version.pk).exists()):
+                raise UserError("Files were added to the corpus between the drawing of these labels and the scoring.")
             checked = self._checked(labelled, dataset)
             answers, frame_size = self._answers_in_frame(labelled, dataset)
         except UserError as error:
