@@ -30,7 +30,7 @@ PEER = runpy.run_path(PEER_SCRIPT)
 LABELS, PASSWORD = PEER["LABELS"], PEER["PASSWORD"]
 SIZES = (2600, 100_000)
 TIMED_LABELS = 200
-POLL_SECONDS = 0.3  # as the job page does
+POLL_SECONDS = 0.1  # as the job page does at first
 SECONDS_TO_FILL_THE_FORM = 3  # in which a worker gets ready for its next job
 CROWD, LABELS_EACH = 50, 60
 

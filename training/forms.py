@@ -74,7 +74,7 @@ class SourceForm(forms.Form):
         return freeze(source) if isinstance(source, Study) else source
 
     def following_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in ("name", "source", *self.advanced)]
+        return [field for field in self.visible_fields() if field.name not in ("name", "source", *self.advanced)]
 
     def advanced_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.advanced]
@@ -104,12 +104,15 @@ class _TrainingOptions(SourceForm):
         widget=forms.CheckboxSelectMultiple,
         label="For fastText, learn word vectors from",
     )
-    vectors = forms.FileField(required=False, label="Or start fastText from a .vec or .vec.gz file")
+    vectors = forms.FileField(required=False, label="Start fastText from a .vec or .vec.gz file")
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(user, *args, **kwargs)
         if user.is_admin:
             self.fields["other"].help_text = "Its name on huggingface.co, or a folder on the server."
+        if not Corpus.objects.exists():
+            self.advanced = [name for name in self.advanced if name != "vector_corpora"]
+            self.fields["vector_corpora"].widget = forms.MultipleHiddenInput()
         self.suggested = suggested_base(study_languages(self.study) if self.study else [])
         self.base_titles = {
             base: f"{preset.title}: {preset.description}{' (suggested for these sentences)' * (base == self.suggested)}"

@@ -1,6 +1,8 @@
 """The process in which a job's work runs. It reads the job's id and attempt from its standard input."""
 
+import gc
 import os
+import select
 import signal
 
 from parlascope import start_django
@@ -14,8 +16,12 @@ def main() -> None:
     from parlascope.jobs import services
     from parlascope.jobs.attempt import execute
     from parlascope.jobs.models import Job
+    from parlascope.tables.reading import warm_up
 
     reverse("home")  # imports every view, which must not happen later, while the job holds the database's lock
+    if not select.select([0], [], [], 0)[0]:  # a spare child has time to load what every import needs
+        warm_up()
+    gc.freeze()  # or each collection walks through all that was imported
     if not (order := os.read(0, 100).split()):
         return  # the worker ended before it had a job for us
     job_id, attempt = map(int, order)

@@ -92,6 +92,11 @@ class Job(models.Model):
         return self.state in ACTIVE_STATES
 
     @property
+    def is_young(self) -> bool:
+        """Most jobs end within seconds, so their page asks often at first."""
+        return timezone.now() - self.created_at < timedelta(seconds=10)
+
+    @property
     def folder(self) -> Path:
         """Working files. They outlive an attempt, and are removed when the job ends."""
         return settings.HOME / "jobs" / str(self.pk)

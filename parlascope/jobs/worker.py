@@ -72,9 +72,10 @@ def stop(**_: object) -> None:
 def main(queue: str, concurrency: int) -> None:
     start_django()
     from parlascope.celery import RUN_JOB, app
+    from parlascope.jobs.supervisor import WATCHED_QUEUES
 
     # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
-    SqliteTransport.polling_interval = 0.1
+    SqliteTransport.polling_interval = 0.03 if queue in WATCHED_QUEUES else 0.5
     app.task(name=RUN_JOB)(run_job)
     sweeper = threading.Thread(target=keep_sweeping, args=[queue], daemon=True)
     signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)

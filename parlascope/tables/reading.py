@@ -90,6 +90,11 @@ def text_start(path: Path, file: str) -> str:
     return data.decode(_guess_encoding(data, file), errors="ignore").lstrip("\ufeff")
 
 
+def warm_up() -> None:
+    """chardet loads its models on first use."""
+    _guess_encoding("Čuli smo već što želite reći.".encode(), "")
+
+
 def _guess_encoding(data: bytes, file: str) -> str:
     if encoding := chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]:
         return encoding
