@@ -75,7 +75,7 @@ def main(queue: str, concurrency: int) -> None:
     from parlascope.jobs.supervisor import WATCHED_QUEUES
 
     # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
-    SqliteTransport.polling_interval = 0.03 if queue in WATCHED_QUEUES else 0.5
+    SqliteTransport.polling_interval = 0.1 if queue in WATCHED_QUEUES else 0.5
     app.task(name=RUN_JOB)(run_job)
     sweeper = threading.Thread(target=keep_sweeping, args=[queue], daemon=True)
     signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)
