@@ -1,6 +1,7 @@
 """An experiment: many runs on one dataset, each a job of its own, and the report on them."""
 
 import shutil
+from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from itertools import product
 from typing import Any
@@ -10,7 +11,7 @@ from django.conf import settings
 
 from annotation.models import Dataset
 from parlascope.accounts.models import User
-from parlascope.errors import UserError
+from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
@@ -80,12 +81,16 @@ def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None
         raise UserError(f"This would be {len(setups):,} runs, and an experiment may have {MOST_RUNS:,}.")
     if len({title_of(base) for base in plan.bases}) < len(plan.bases):
         raise UserError("Two of the folders have the same name, so the tables could not tell them apart.")
-    warnings: dict[str, None] = {}
+    tasks_of_warning = defaultdict(list)
     for task, trained_on, split in dict.fromkeys((each.task, each.trained_on, each.split) for each in setups):
         material = fitting.training_material(dataset, task, trained_on, split)
-        if not (trained_on or split):
-            warnings |= dict.fromkeys(f"For “{task}”: {warning}" for warning in material.warnings)
-    fields = {"name": name, "dataset": dataset, "plan": asdict(plan), "warnings": list(warnings), "created_by": owner}
+        for warning in [] if trained_on or split else material.warnings:
+            tasks_of_warning[warning].append(task)
+    warnings = [
+        warning if tasks == plan.tasks else f"For the task {listing(tasks)}: {warning}"
+        for warning, tasks in tasks_of_warning.items()
+    ]
+    fields = {"name": name, "dataset": dataset, "plan": asdict(plan), "warnings": warnings, "created_by": owner}
     return Experiment.objects.create(**fields)
 
 

@@ -26,7 +26,7 @@ def grouped(runs: Sequence[Tested], key: Callable[[Tested], Key]) -> dict[Key, l
 
 
 def task_title(task: Task) -> str:
-    return "the score" if task.is_score else f"{len(task.classes)} classes ({task.name})"
+    return "the score" if task.is_score else task.name + " classes" * (task.name in ("two", "three", "six"))
 
 
 def model_tables(runs: Sequence[Tested]) -> Iterator[Table]:
