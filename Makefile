@@ -2,15 +2,23 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
+SPREAD := --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-.PHONY: run test lint install
+.PHONY: run test test-servers lint install
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: $(INSTALLED)
 	@exec $(BIN)/parlascope serve $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/pytest $(SPREAD) $(ARGS)
+
+# The tests that depend on the database and the broker, on PostgreSQL and Redis with two workers.
+test-servers: $(INSTALLED)
+	PARLASCOPE_TEST_SERVERS=1 $(BIN)/pytest $(SPREAD) $(ARGS) \
+		$(addprefix tests/annotation/test_,labelling.py datasets.py later_rounds.py) \
+		$(addprefix tests/parlascope/test_,jobs.py job_parts.py real_worker.py) \
+		$(addprefix tests/api/test_,example.py operations.py)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -19,7 +19,14 @@ def is_lead(user: User, study: Study) -> bool:
 
 def seat_of(user: User, study_id: int) -> Coder:
     seats = Coder.objects.select_related("study").filter(study__is_built=True, study__deleted_at=None)
-    return get_object_or_404(seats, study=study_id, user=user)
+    return get_object_or_404(seats, study=min(study_id, 2**62), user=user)  # SQLite takes no larger number
+
+
+def study_of_member(user: User, study_id: int) -> Study:
+    study = get_object_or_404(Study.objects.live(), pk=study_id)
+    if not (study.coders.filter(user=user).exists() or is_lead(user, study)):
+        raise Http404
+    return study
 
 
 def for_leads(view: View) -> View:
@@ -29,14 +36,7 @@ def for_leads(view: View) -> View:
 
 def for_members(view: View) -> View:
     """For a study's leads and annotators. The view is given the study."""
-
-    def find(user: User, pk: int) -> Study:
-        study = get_object_or_404(Study.objects.live(), pk=pk)
-        if not (study.coders.filter(user=user).exists() or is_lead(user, study)):
-            raise Http404
-        return study
-
-    return _given(view, find)
+    return _given(view, study_of_member)
 
 
 def for_annotators(view: View) -> View:

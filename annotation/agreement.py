@@ -10,10 +10,12 @@ import polars as pl
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from annotation.blindness import visible_items
 from annotation.bulk import frame_of
 from annotation.methods.alpha import Agreement, headline, measure
 from annotation.methods.schemes import HARD, SOFT
 from annotation.models import Assignment, Item, Study
+from parlascope.accounts.models import User
 
 SARCASM = "sarcasm"
 GROUPINGS = ("round", "parliament", "stratum")
@@ -182,9 +184,9 @@ class LabelMatrix:
         return np.array([(by_coder == code).sum(axis=0) for code in range(size)]).T
 
 
-def agreement_report(study: Study) -> dict[str, Any]:
+def agreement_report(study: Study, viewer: User | None = None) -> dict[str, Any]:
     """Everything on the agreement page that is an alpha, for every level."""
-    matrix = LabelMatrix(study, study.main_items())
+    matrix = LabelMatrix(study, visible_items(study, viewer))
     report: dict[str, Any] = {level: asdict(found) for level, found in matrix.overall().items()}
     for level in matrix.levels:
         breakdowns = {grouping: matrix.by_group(grouping, level) for grouping in GROUPINGS}

@@ -10,7 +10,7 @@ from annotation.agreement import agreement_report
 from annotation.datasets import find_dataset, freeze
 from annotation.exporting import TABLE_FORMATS, dataset_export, dataset_folder, study_export
 from annotation.lexicons import read_files
-from annotation.models import Coder, Lexicon, Study
+from annotation.models import Lexicon, Study
 from parlascope.accounts.commands import DEFAULT_ADDRESS, Address
 from parlascope.console import (
     AsJson,
@@ -145,7 +145,7 @@ def add_round(
 ) -> None:
     """Add more sentences to train on, drawn as the first were, or a validation round."""
     found = _find(study)
-    coders, overlap = team_of(found, annotator, overlap)
+    coders, overlap = studies.team_of(found, annotator, overlap)
     if validate is None:
         order = later_rounds.order_further_round(found, size, coders, overlap)
     else:
@@ -157,15 +157,6 @@ def add_round(
         print_json(job.result)
     else:
         print("Added the round “{round}” of {items:,} sentences to “{study}”.".format(**job.result))
-
-
-def team_of(study: Study, numbers: list[int] | None, overlap: int | None) -> tuple[list[Coder], int]:
-    """Who labels a new round, and how many of them label each sentence."""
-    seats = {coder.number: coder for coder in study.coders.all()}
-    if unknown := set(numbers or []) - set(seats):
-        raise UserError(f"“{study}” has no annotator {min(unknown)}. Its seats are 1 to {len(seats)}.")
-    coders = [coder for number, coder in seats.items() if not numbers or number in numbers]
-    return coders, min(drawing.Plan.overlap, len(coders)) if overlap is None else overlap
 
 
 @app.command("list")

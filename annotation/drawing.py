@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 from django.urls import reverse
 
+from annotation import lexicons, studies
 from annotation.assigning import MAX_PASSAGE_LENGTH, assign
 from annotation.building import add_items, begin_study, publish
 from annotation.files.labelled import MAX_ANNOTATORS, MAX_ITEMS
@@ -37,8 +38,19 @@ class Plan:
     passage_length: int = 5
     scheme: Scheme = field(default_factory=lambda: SIX_LEVEL)
     annotators: int = 2
-    overlap: int = 2
+    overlap: int = studies.USUAL_OVERLAP
     overlap_percent: int = 50
+
+
+def typed_plan(typed: dict[str, Any]) -> Plan:
+    """From the checked fields of a form or an API request."""
+    plain = ("name", "size", "seed", "design", "passage_length", "annotators", "overlap", "overlap_percent")
+    return Plan(
+        corpora=list(typed["corpora"]),
+        lexicons=lexicons.chosen(typed),
+        scheme=studies.find_scheme(typed["scheme"]),
+        **{name: typed[name] for name in plain},
+    )
 
 
 def plan_params(plan: Plan) -> dict[str, Any]:

@@ -4,19 +4,18 @@ from django import forms
 
 from annotation import studies
 from annotation.agreement import LabelMatrix, Selection
-from annotation.api import MAX_COMMENT_LENGTH
 from annotation.assigning import MAX_PASSAGE_LENGTH
 from annotation.drawing import Plan
+from annotation.labelling import MAX_COMMENT_LENGTH
 from annotation.later_rounds import MAX_ROUND_SIZE
 from annotation.methods.sampling import LEXICON, PASSAGES, RANDOM
-from annotation.methods.schemes import MAX_LABEL_LENGTH, Label, scheme_of_labels
+from annotation.methods.schemes import LABEL_KEYS, MAX_LABEL_LENGTH, Label, Scheme, scheme_of_labels
 from annotation.models import Coder, Lexicon, Round, Study
 from parlascope.accounts.models import Role, User
 from parlascope.corpus.models import Corpus
 from parlascope.forms import FilesField, SeedField
 from parlascope.names import MAX_NAME_LENGTH
 
-LABEL_KEYS = "1234567890"
 DESIGNS = {
     LEXICON: "By seed lexicon, as in ParlaSent: a third each with negative seed words, positive ones and neither",
     RANDOM: "At random, at any length",
@@ -83,6 +82,9 @@ class ImportForm(NamedForm):
         widget=forms.Textarea({"rows": 2}),
         help_text="Only if they are not found: a header, or a number from 1, on each line.",
     )
+
+    def clean_label_columns(self) -> list[str]:
+        return [line.strip() for line in self.cleaned_data["label_columns"].splitlines() if line.strip()]
 
 
 class CoderChoice(forms.ModelMultipleChoiceField):
@@ -213,18 +215,11 @@ class SchemeForm(NamedForm):
     def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(key, [self[f"{part}{key}"] for part in ("label", "meaning", "group")]) for key in LABEL_KEYS]
 
-    def clean(self) -> None:
+    def scheme(self) -> Scheme:
         typed = self.cleaned_data
-        if self.errors:
-            return
         keys = [key for key in LABEL_KEYS if typed[f"label{key}"]]
         labels = [Label(typed[f"label{key}"], key, typed[f"meaning{key}"]) for key in keys]
-        try:
-            self.scheme = scheme_of_labels(
-                typed["name"], labels, [typed[f"group{key}"] for key in keys], typed["has_sarcasm"]
-            )
-        except ValueError as error:
-            self.add_error(None, str(error))
+        return scheme_of_labels(typed["name"], labels, [typed[f"group{key}"] for key in keys], typed["has_sarcasm"])
 
 
 class SelectionForm(forms.Form):

@@ -11,11 +11,15 @@ from annotation.bulk import frame_of, insert_frame
 from annotation.files.labelled import LabelledFile, read_labelled
 from annotation.methods.schemes import Scheme
 from annotation.models import Assignment, Reconciliation, Revision, Study
+from annotation.studies import find_scheme
+from parlascope.accounts.models import User
 from parlascope.errors import FileError
 from parlascope.jobs.attempt import Attempt
-from parlascope.jobs.services import JobOrder
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import JobOrder, enqueue
 from parlascope.names import new_name
 from parlascope.provenance import file_sha256
+from parlascope.uploads import upload_folder
 
 DEFAULT_ANNOTATORS = 2
 SEED = 1
@@ -39,6 +43,15 @@ def order_import(
         "scheme": scheme and scheme.to_json(),
     }
     return JobOrder("study-import", f"Import the study “{name}”", params, f"The study “{name}”")
+
+
+def start_upload(typed: dict[str, Any], owner: User) -> Job:
+    """From the checked fields of a form or an API request."""
+    scheme = find_scheme(typed["scheme"]) if typed["scheme"] else None
+    with upload_folder() as uploads:
+        [path] = uploads.save([typed["file"]])
+        order = order_import(typed["name"], path, typed["text_column"], typed["label_columns"], scheme, typed["sheet"])
+        return enqueue(order, owner, uploads.hand_over())
 
 
 def run_import(attempt: Attempt) -> None:

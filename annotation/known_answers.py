@@ -5,13 +5,15 @@ from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from annotation.assigning import give_known_answers
+from annotation.blindness import seal_own_labels, unhidden_items
 from annotation.building import add_items
 from annotation.files.labelled import FINAL_COLUMNS, PLAIN_COLUMNS
-from annotation.models import Assignment, Round, Study
+from annotation.models import Assignment, Item, Round, Study
+from parlascope.accounts.models import User
 from parlascope.errors import FileError
 from parlascope.tables.reading import read_table
 from parlascope.tables.table import TEXT_COLUMNS
@@ -57,6 +59,13 @@ def set_deleted(round_: Round, is_deleted: bool) -> None:
     round_.save()
     Assignment.with_withdrawn.filter(item__round=round_).update(is_withdrawn=is_deleted)
     give_known_answers(round_.study)
+
+
+def overview(study: Study, viewer: User) -> list[tuple[Round, list[dict[str, Any]], QuerySet[Item]]]:
+    """Each round with its results, and the items that the viewer may see."""
+    visible = unhidden_items(study, viewer).prefetch_related("assignments__coder")
+    seal_own_labels(viewer, visible.exclude(answer=None))
+    return [(each, results(each), visible.filter(round=each).order_by("number")) for each in study.known_rounds()]
 
 
 def results(round_: Round) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Assignment, Coder, Item, Revision, Round
@@ -15,6 +15,7 @@ from parlascope.errors import UserError
 # A longer look is a coffee break, and says nothing about pace.
 LONGEST_LOOK_SECONDS = 120
 RECENT = 50
+MAX_COMMENT_LENGTH = 2000
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ def recent(coder: Coder) -> list[Assignment]:
     """The last labels, oldest first, so that "back" works after a reload."""
     labelled = coder.assignments.filter(labelled_at__isnull=False).select_related("item__round")
     return list(labelled.order_by("-labelled_at")[:RECENT])[::-1]
+
+
+def answered(coder: Coder) -> QuerySet[Assignment]:
+    """Skipped and flagged sentences, and then labels from the newest."""
+    found = coder.assignments.exclude(label=None, is_skipped=False, comment="").select_related("item__round")
+    return found.order_by(F("labelled_at").desc(nulls_first=True), "pk")
 
 
 def progress(coder: Coder) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from annotation.models import Lexicon
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from parlascope.names import new_name
+from parlascope.uploads import upload_folder
 
 
 def read_files(lexicons: list[Path], positive: list[Path], negative: list[Path]) -> dict[str, Entries]:
@@ -28,12 +29,30 @@ def read_files(lexicons: list[Path], positive: list[Path], negative: list[Path])
     return found
 
 
+def chosen(typed: dict[str, Any]) -> dict[str, Entries]:
+    """The uploaded files and saved lexicons of a form or an API request."""
+    with upload_folder() as uploads:
+        read = read_files(*(uploads.save(typed[f"{kind}_files"]) for kind in ("lexicon", "positive", "negative")))
+    for saved in typed.get("lexicons", []):
+        read[saved.name] = Entries.merged([saved.entries, read.get(saved.name, Entries())])
+    return read
+
+
 def save_lexicon(name: str, parts: dict[str, Entries]) -> Lexicon:
     entries = Entries.merged(parts.values())
     if not entries.seeds:
         raise UserError("Give at least one lexicon or word list that has a positive or negative word.")
     words = {polarity: sorted(getattr(entries, polarity)) for polarity in ("negative", "neutral", "positive")}
     return Lexicon.objects.create(name=new_name(Lexicon.objects.all(), name), origin=", ".join(parts), words=words)
+
+
+def described(lexicon: Lexicon) -> dict[str, Any]:
+    entries = lexicon.entries
+    return {
+        "counts": seed_counts(entries.seeds) | {"neutral": len(entries.neutral - entries.conflicts)},
+        "conflicts": sorted(entries.conflicts),
+        "unusable": sorted(entries.unusable - entries.conflicts),
+    }
 
 
 def occurrences(corpus: Corpus, words: list[str]) -> Counter[str]:
@@ -61,6 +80,8 @@ def coverage(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]]:
 
 def serbian_suggestions(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]]:
     """Ekavian forms of the seeds that occur in the corpus and that the lexicon lacks, commonest first."""
+    if corpus.language not in ("sr", "bs", "hr"):
+        return []
     entries = lexicon.entries
     listed = entries.negative | entries.neutral | entries.positive
     origins = {form: seed for seed in entries.seeds for form in ekavian_forms(seed) - listed}

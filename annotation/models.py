@@ -54,6 +54,9 @@ class StudyQuerySet(models.QuerySet["Study"]):
     def live(self) -> "StudyQuerySet":
         return self.filter(is_built=True, deleted_at=None)
 
+    def deleted(self) -> "StudyQuerySet":
+        return self.exclude(deleted_at=None)
+
     def led_by(self, user: User) -> "StudyQuerySet":
         if not user.is_researcher:
             return self.none()
@@ -101,6 +104,10 @@ class Study(models.Model):
 
     def main_rounds(self) -> "models.QuerySet[Round]":
         return self.rounds.filter(kind=Round.Kind.MAIN)
+
+    def known_rounds(self) -> "models.QuerySet[Round]":
+        """Practice rounds and check items."""
+        return self.rounds.exclude(kind=Round.Kind.MAIN)
 
     def main_items(self) -> "models.QuerySet[Item]":
         """Practice and check items count nowhere: not in agreement, exports or datasets."""

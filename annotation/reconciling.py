@@ -2,8 +2,11 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from annotation.access import is_lead
+from annotation.blindness import visible_items
 from annotation.models import Assignment, Item, Study
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
@@ -14,6 +17,14 @@ def open_to(user: User, items: QuerySet[Item], study: Study) -> QuerySet[Item]:
     if is_lead(user, study):
         return items
     return items.filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), coder__user=user)))
+
+
+def opened(user: User, study: Study, number: int) -> Item:
+    """A disagreement that the user takes part in, locked so that its labels can be shown."""
+    item = get_object_or_404(open_to(user, visible_items(study, user), study), number=number)
+    if not lock(study, item):
+        raise Http404
+    return item
 
 
 @transaction.atomic

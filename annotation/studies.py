@@ -1,5 +1,6 @@
 """Run a study: its seats, its schemes, where it stands, and deleting it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -9,6 +10,7 @@ from django.db.models import Count, Max, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from annotation import labelling, reconciling
 from annotation.methods.schemes import BUILT_IN, Scheme
 from annotation.models import Assignment, Coder, CustomScheme, Item, Revision, Round, Study
 from parlascope.accounts import invitations
@@ -17,6 +19,7 @@ from parlascope.errors import UserError, listing
 from parlascope.names import MAX_NAME_LENGTH
 
 SEAT = "seat"
+USUAL_OVERLAP = 2
 ABSENT_AFTER = timedelta(days=7)
 
 
@@ -28,6 +31,49 @@ def find_scheme(name: str) -> Scheme:
     if name not in schemes():
         raise UserError(f"There is no scheme named “{name}”. Known names: {listing(schemes())}.")
     return schemes()[name]
+
+
+def save_scheme(scheme: Scheme) -> None:
+    if scheme.name in schemes():
+        raise UserError("A scheme has this name already.")
+    CustomScheme.objects.create(name=scheme.name, definition=scheme.to_json())
+
+
+@transaction.atomic
+def change_settings(
+    study: Study,
+    user: User,
+    guidelines: str | None = None,
+    reconciles_soft: bool | None = None,
+    leads: Iterable[User] | None = None,
+) -> None:
+    """What is None stays as it is."""
+    study.guidelines = study.guidelines if guidelines is None else guidelines
+    study.reconciles_soft = study.reconciles_soft if reconciles_soft is None else reconciles_soft
+    study.save(update_fields=["guidelines", "reconciles_soft"])
+    if leads is not None:
+        study.leads.set(leads if user.is_admin else [*leads, user])  # nobody locks themselves out
+
+
+def work_of(user: User) -> list[dict[str, Any]]:
+    return [
+        {
+            "study": coder.study,
+            "coder": coder,
+            "to_reconcile": reconciling.open_to(user, coder.study.open_disagreements(), coder.study).count(),
+            **labelling.progress(coder),
+        }
+        for coder in user.seats.filter(study__in=Study.objects.live()).select_related("study")
+    ]
+
+
+def team_of(study: Study, numbers: list[int] | None, overlap: int | None) -> tuple[list[Coder], int]:
+    """Who labels a round, and how many of them label each sentence."""
+    seats = {coder.number: coder for coder in study.coders.all()}
+    if unknown := set(numbers or []) - set(seats):
+        raise UserError(f"“{study}” has no annotator {min(unknown)}. Its seats are 1 to {len(seats)}.")
+    coders = [coder for number, coder in seats.items() if not numbers or number in numbers]
+    return coders, min(USUAL_OVERLAP, len(coders)) if overlap is None else overlap
 
 
 @transaction.atomic
@@ -113,7 +159,7 @@ class Standing:
 
 def standing(study: Study) -> Standing:
     # A query for each seat and round needs neither the items' rows nor a sort: three times faster on a large study.
-    known = Item.objects.filter(round__in=study.rounds.exclude(kind=Round.Kind.MAIN))
+    known = Item.objects.filter(round__in=study.known_rounds())
     counts: dict[str, Any] = {"total": Count("pk"), "labelled": Count("label")}
     seats = []
     for coder in study.coders.select_related("user"):

@@ -1,7 +1,5 @@
-from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 
-from annotation import api
 from annotation.views import agreement, annotating, exporting, inspecting, leading, lexicons, reconciling, starting
 
 app_name = "annotation"
@@ -32,14 +30,7 @@ in_study = [
     path("exports/study.<slug:extension>", exporting.export_study, name="export"),
     path("exports/dataset-<int:version>.<slug:extension>", exporting.export_dataset, name="export-dataset"),
 ]
-# REST framework answers a stranger with 403 itself, where the middleware would redirect to a page.
-in_api = [
-    path("queue/", login_not_required(api.queue), name="api-queue"),
-    path("progress/", login_not_required(api.progress), name="api-progress"),
-    path("answers/<int:assignment_id>/", login_not_required(api.answer), name="api-answer"),
-]
 urlpatterns = [
-    path("api/studies/<int:study_id>/", include(in_api)),
     path("work/", annotating.my_work, name="work"),
     path("seat/<token>/", annotating.TakeSeatView.as_view(), name="join"),
     path("lexicons/", lexicons.lexicon_list, name="lexicons"),

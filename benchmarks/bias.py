@@ -27,9 +27,9 @@ from biasapp.methods.period_text import Text
 from biasapp.methods.periods import DEUPARL
 from biasapp.methods.specification_files import built_in
 from biasapp.methods.terms import match, normalise, without_labelled_targets
-from biasapp.methods.vector_files import read_vectors
 from biasapp.methods.vocabulary import Vocabulary
 from parlascope.corpus.store import Part, Store
+from parlascope.vector_files import read_vectors
 
 GERMAPARL = sorted(DATA.glob("corpora/germaparl-*.xz"))
 LARGEST_PERIOD = 77_175_976

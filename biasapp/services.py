@@ -10,11 +10,14 @@ from biasapp.methods.design import Design
 from biasapp.methods.periods import Period
 from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
+from parlascope.accounts.models import User
 from parlascope.corpus.models import Corpus, CorpusVersion, Scoring
 from parlascope.errors import UserError, listing
-from parlascope.jobs.services import JobOrder
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import JobOrder, enqueue, finished_job
 from parlascope.names import new_name
 from parlascope.text.languages import LANGUAGES, dictionary_of
+from parlascope.uploads import upload_folder
 
 
 def plan(version: CorpusVersion, specification: Specification, division: str | list[Period], **options: Any) -> Design:
@@ -68,6 +71,17 @@ def order_check(version: CorpusVersion, design: Design) -> JobOrder:
 def order_vector_scores(path: Path, specification: Specification, year: int | None) -> JobOrder:
     params = {"path": str(path), "specification": json.dumps(specification.document), "year": year or date.today().year}
     return JobOrder("bias-vector-scores", f"Score the vectors in {path.name}"[:200], params)
+
+
+def start_vector_scores(typed: dict[str, Any], owner: User) -> Job:
+    """From the checked fields of a form or an API request."""
+    with upload_folder() as uploads:
+        order = order_vector_scores(uploads.save([typed["vectors"]])[0], typed["specification"], typed["year"])
+        return enqueue(order, owner, uploads.hand_over())
+
+
+def vector_scores(viewer: User, job_id: int) -> dict[str, Any]:
+    return json.loads(finished_job(viewer, job_id, "bias-vector-scores").result["json"])
 
 
 def design_params(version: CorpusVersion, design: Design) -> dict[str, Any]:

@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "axes",
     "bootstrap",
     "django_htmx",
+    "drf_spectacular_sidecar",
 ]
 
 # Each kind of job: the function that does the work, and its queue.
@@ -80,9 +81,11 @@ JOB_KINDS = {
     "bias-vector-scores": ("biasapp.jobs.run_vector_scores", "data"),
 }
 
-# One worker process for each queue, and how many jobs it runs at once. A training job uses
-# every core and a bias job one, with up to 3 GB. Imports never wait behind either.
-WORKERS = {"data": 2, "training": 1, "bias": min(os.cpu_count() or 1, 4)}
+# One worker process for each queue, and how many jobs it runs at once. Imports never wait behind the others.
+# A training job uses every core. A bias job uses one, with up to 3 GB, and two of them share each core, so
+# that none stands idle while the last model of an odd number is trained.
+_GIGABYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 30
+WORKERS = {"data": 2, "training": 1, "bias": max(1, min(2 * (os.cpu_count() or 1), _GIGABYTES // 4, 8))}
 
 DEMO_STEPS = ["parlascope.corpus.demo.load", "annotation.demo.load", "training.demo.load", "biasapp.demo.load"]
 
@@ -174,8 +177,20 @@ REST_FRAMEWORK = {
         "parlascope.accounts.tokens.BearerAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": [f"rest_framework.parsers.{name}Parser" for name in ("JSON", "MultiPart", "Form")],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Parlascope",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api",
+    "SORT_OPERATIONS": False,  # the order of the addresses is that of the work
+    "COMPONENT_SPLIT_REQUEST": True,  # or a file would be described as a URL
+    "POSTPROCESSING_HOOKS": [],  # choices stay with their fields
+    "AUTHENTICATION_WHITELIST": ["parlascope.accounts.tokens.BearerAuthentication"],
 }
 
 MAX_UPLOAD_BYTES = 20 * 2**30

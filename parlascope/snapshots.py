@@ -64,7 +64,9 @@ def load_tables(archive: zipfile.ZipFile, migrations: Migrations) -> None:
     """Replace everything in the database, in one transaction."""
     executor = MigrationExecutor(connection)
     executor.migrate([(app, None) for app in executor.loader.migrated_apps])
-    MigrationExecutor(connection).migrate(list(migrations))
+    # To name a migration that a later one needs would be to ask for that later one to be undone.
+    needed = {parent.key for each in migrations for parent in executor.loader.graph.node_map[each].parents}
+    MigrationExecutor(connection).migrate([each for each in migrations if each not in needed])
     models = _models(migrations)
     with transaction.atomic(), connection.cursor() as cursor:  # foreign keys are checked at its end
         for table, model in models.items():

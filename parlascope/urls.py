@@ -5,6 +5,7 @@ from parlascope import views
 urlpatterns = [
     path("", views.home, name="home"),
     path("health/", views.health, name="health"),
+    path("api/", include("parlascope.api_urls")),
     path("demo/", views.load_demo, name="demo"),
     path("", include("parlascope.accounts.urls")),
     path("jobs/", include("parlascope.jobs.urls")),
@@ -13,3 +14,4 @@ urlpatterns = [
     path("", include("training.urls")),
     path("bias/", include("biasapp.urls")),
 ]
+handler500 = "parlascope.outages.server_error"

@@ -9,6 +9,7 @@ from hypothesis import settings
 from annotation import studies
 from parlascope.accounts.models import User
 from parlascope.cli import main
+from tests.everything import make_everything
 from tests.support import draw_study, import_corpus, invented_file
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -55,6 +56,11 @@ def study(cast, corpus):
     for coder, user in zip(drawn.coders.all(), [cast.ana, cast.boris], strict=True):
         studies.take_seat(coder, user)
     return drawn
+
+
+@pytest.fixture
+def everything(study, cast, corpus, tmp_path, monkeypatch):
+    return make_everything(study, cast, corpus, tmp_path, monkeypatch)
 
 
 @pytest.fixture

@@ -4,10 +4,8 @@ import json
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
-import time
 import uuid
 from contextlib import contextmanager
 
@@ -27,6 +25,7 @@ from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
+from tests.servers import free_port
 
 LEXICON = {"test lexicon": Entries(NEGATIVE, set(), POSITIVE)}
 
@@ -115,25 +114,32 @@ def rows_of(study):
     return pl.concat(item_rows(study, study.main_items(), with_unlabelled=True))
 
 
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
+@contextmanager
+def workers(count):
+    """Real `parlascope worker` commands, which `serve` leaves to us when there is Redis."""
+    running = [subprocess.Popen([sys.executable, "-m", "parlascope", "worker"]) for _ in range(count)]
+    try:
+        yield running
+    finally:
+        for process in running:
+            process.terminate()
+        for process in running:
+            process.wait(30)
 
 
 @contextmanager
-def serving(port=None, **environment):
-    """A real `parlascope serve`, on the tests' data folder unless PARLASCOPE_HOME is given."""
+def serving(port=None, through=(), **environment):
+    """A real `parlascope serve`, on the tests' data folder unless PARLASCOPE_HOME is given.
+
+    `through` is a program that ends by running its further arguments.
+    """
     port = port or free_port()
-    arguments = [sys.executable, "-m", "parlascope", "serve", "--port", str(port)]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as server:
+    arguments = [*through, sys.executable, "-m", "parlascope", "serve", "--port", str(port)]
+    with (
+        workers(2 if "REDIS_URL" in os.environ else 0) as apart,
+        subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as server,
+    ):
+        server.with_workers = [server, *apart]
         try:
             greeting = ""
             while "Ctrl-C" not in greeting:

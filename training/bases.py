@@ -1,8 +1,10 @@
 """Check what a model is to start from: its base, and fastText's word vectors."""
 
 import hashlib
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,8 @@ from parlascope.errors import FileError, UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.provenance import file_sha256
 from parlascope.safe_files import write_file
+from parlascope.uploads import UploadFolder, upload_folder
+from parlascope.vector_files import first_vectors
 from training.methods import word_vectors
 from training.methods.recipes import PRESETS
 from training.methods.task import FASTTEXT
@@ -30,8 +34,8 @@ def check_base(base: str, *, may_be_folder: bool) -> str:
     for name, preset in PRESETS.items():
         if base.lower() == preset.short:
             return name
-    folder = Path(base).expanduser()
-    if may_be_folder and base and folder.is_dir():
+    # Path's own methods raise for an unknown user and for a name that is too long.
+    if may_be_folder and base and os.path.isdir(folder := Path(os.path.expanduser(base))):  # noqa: PTH111, PTH112
         if not (folder / "config.json").is_file():
             raise UserError(f"The folder {base} is not a Hugging Face model: it has no config.json.")
         return str(folder.resolve())
@@ -56,6 +60,14 @@ def check_vectors(bases: Sequence[str], file: Path | None, corpora: Sequence[Cor
     return {"title": ", ".join(corpus.name for corpus in corpora), "corpus_versions": versions}
 
 
+@contextmanager
+def uploaded_vectors(bases: list[str], typed: dict[str, Any]) -> Iterator[tuple[VectorSource | None, UploadFolder]]:
+    """The vectors that the checked fields of a form or an API request ask for."""
+    with upload_folder() as folder:
+        file = folder.save([typed["vectors"]])[0] if typed.get("vectors") else None
+        yield check_vectors(bases, file, list(typed["vector_corpora"])), folder
+
+
 def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
     """Read or learn the vectors, unless an earlier job has."""
     if "kept" in source:
@@ -66,7 +78,7 @@ def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
     if not (path := settings.HOME / place).exists():
         if "file" in source:
             attempt.report(0.01, f"Reading {source['title']}", now=True)
-            words, vectors = word_vectors.read_vectors(Path(source["file"]))
+            words, vectors = first_vectors(Path(source["file"]), word_vectors.MOST_WORDS)
         else:
             stage = attempt.stage(0.01, 0.7, f"Learning word vectors from {source['title']}")
             words, vectors = word_vectors.learn_vectors([each.store for each in versions], attempt.scratch, stage)

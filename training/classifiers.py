@@ -9,6 +9,7 @@ import polars as pl
 from django.template.loader import render_to_string
 
 from annotation.models import Dataset
+from parlascope.accounts.models import User
 from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
@@ -110,9 +111,10 @@ def run_registration(attempt: Attempt) -> None:
     _publish(attempt, classifier, _saved(attempt, model), material, seen, is_collapsed)
 
 
-def describe(classifier: Classifier) -> dict[str, Any]:
+def describe(classifier: Classifier, viewer: User | None = None) -> dict[str, Any]:
     fields = ("name", "base", "classes", "seed", "dev", "fit", "temperature", "warnings", "libraries")
-    others = [each for each in classifier.evaluations.all() if each != classifier.own_evaluation]
+    tests = classifier.evaluations.visible_to(viewer) if viewer else classifier.evaluations.all()
+    others = [each for each in tests if each != classifier.own_evaluation]
     return (
         {"task": classifier.task_name, "registered": classifier.is_registered}
         | describe_evaluation(classifier.own_evaluation)

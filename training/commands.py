@@ -214,13 +214,9 @@ def score(
 ) -> None:
     """Score a corpus, a filtered part or a random share of it. `parlascope scores` then reads the scores."""
     classifier, found = find_named(Classifier.objects.all(), model), find_named(Corpus.objects.all(), corpus)
-    selection = Selection(filters_for(found, party, speaker, start, end, chair), keyword, lemma, neighbours)
+    selection = Selection.of(filters_for(found, party, speaker, start, end, chair), keyword, lemma, neighbours)
     wanted = scoring.Request(classifier, found, selection, percent, seed)
-    summary: dict[str, object] = {
-        "sentences": wanted.sentences,
-        "estimated_seconds": wanted.seconds,
-        "validated": wanted.is_validated,
-    }
+    summary = wanted.described()
     tell(f"{wanted.sentences:,} sentences ({wanted.coverage}) take {wanted.duration} on one worker.")
     if not wanted.is_validated:
         tell(f"The model was never tested in {found.language_name}, so its scores are marked as unvalidated.")

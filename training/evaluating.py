@@ -107,6 +107,7 @@ def run_evaluation(attempt: Attempt) -> None:
 def describe_evaluation(evaluation: Evaluation) -> dict[str, Any]:
     dataset = evaluation.dataset
     return {
+        "report_id": evaluation.pk,
         "study": dataset.study.name,
         "dataset": {name: getattr(dataset, name) for name in ("version", "sha256", "sizes", "notes")},
         "provisional": dataset.is_provisional,

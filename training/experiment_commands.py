@@ -67,10 +67,7 @@ def show(name: str, as_json: AsJson = False) -> None:
     """Show an experiment's tables, or its runs so far."""
     experiment = find_named(Experiment.objects.all(), name)
     if as_json:
-        tables = {table.key: table.frame().to_dicts() for table in reports.all_tables(experiment)}
-        described = {"name": experiment.name, "complete": experiment.is_complete, "plan": experiment.plan}
-        marks = {"provisional": experiment.dataset.is_provisional, "invented": experiment.is_invented}
-        print_json(described | marks | {"tables": tables, "warnings": experiment.warnings})
+        print_json(reports.describe_experiment(experiment))
     else:
         print(f"{experiment}, on {experiment.dataset}{'' if experiment.is_complete else ': unfinished'}")
         print_report(experiment)

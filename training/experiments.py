@@ -13,10 +13,11 @@ from annotation.models import Dataset
 from parlascope.accounts.models import User
 from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
-from parlascope.jobs.services import JobOrder
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import JobOrder, enqueue, require_idle
 from parlascope.names import new_name
 from training import fitting
-from training.bases import VectorSource, keep_vectors
+from training.bases import VectorSource, keep_vectors, uploaded_vectors
 from training.methods.material import whole_task
 from training.methods.recipes import title_of
 from training.methods.report import build_report
@@ -94,6 +95,16 @@ def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None
     return Experiment.objects.create(**fields)
 
 
+def start_typed(typed: dict[str, Any], bases: list[str], dataset: Dataset, owner: User) -> Job:
+    """From the checked fields of a form or an API request."""
+    with uploaded_vectors(bases, typed) as (vectors, uploads):
+        parliaments = parliaments_to_train_on(dataset) if typed["by_parliament"] else []
+        options = (typed["seeds"], parliaments, typed["resplits"], typed["epochs"], vectors)
+        plan = Plan(bases, distinct_tasks(dataset, typed["tasks"]), *options)
+        experiment = begin_experiment(typed["name"], dataset, plan, owner)
+        return enqueue(order_experiment(experiment), owner, uploads.hand_over())
+
+
 def distinct_tasks(dataset: Dataset, names: list[str]) -> list[str]:
     """In the order given. By default, the scheme's main classes."""
     return list(dict.fromkeys(whole_task(dataset.study.scheme, name).name for name in names or [""]))
@@ -167,6 +178,8 @@ def run_one(attempt: Attempt) -> None:
 
 
 def discard(experiment: Experiment) -> None:
+    """Only one that was stopped before its end."""
+    require_idle(order_experiment(experiment))
     folders = list(experiment.runs.values_list("folder", flat=True))
     experiment.delete()
     for folder in folders:

@@ -7,15 +7,17 @@ from typing import Any
 
 import polars as pl
 
+from parlascope import charts
 from parlascope.corpus.clustered import SPEECH
 from parlascope.corpus.store import PUBLIC_COLUMNS, SPEECH_SCHEMA
 from parlascope.tables.writing import csv_chunks, jsonl_chunks, parquet_chunks
-from training import figures
+from training import figures, reports
 from training.methods.tables import Table
 from training.methods.trends import SENTIMENT, Question
 from training.models import ScoredCorpus
 
 UNITS = ("sentences", "speeches")
+TREND_FORMATS = [*reports.TABLE_FORMATS, *charts.FIGURE_FORMATS]
 DATA_FORMATS = {"csv": csv_chunks, "parquet": parquet_chunks, "jsonl": jsonl_chunks}
 
 
@@ -48,8 +50,19 @@ def trend_figure(scoring: ScoredCorpus, question: Question) -> AbstractContextMa
     return figures.trend(means(scoring, question), question, scoring.classes, remarks)
 
 
+def described_trend(scoring: ScoredCorpus, question: Question) -> dict[str, Any]:
+    return {"points": means(scoring, question).to_dicts(), "corrected": False, "validated": scoring.is_validated}
+
+
+def trend_bytes(scoring: ScoredCorpus, question: Question, extension: str) -> bytes:
+    if extension in reports.TABLE_FORMATS:
+        return reports.table_bytes(trend_table(scoring, question), extension, marks_of(scoring))
+    with trend_figure(scoring, question) as figure:
+        return charts.figure_bytes(figure, extension)
+
+
 def sentences_at(
-    scoring: ScoredCorpus, question: Question, group: str, period: str, order: str, page: int, size: int
+    scoring: ScoredCorpus, question: Question, group: str, period: str, order: str, skip: int, size: int
 ) -> tuple[int, list[dict[str, Any]]]:
     """How many sentences a point has, and a page of them: in the corpus's order, or "negative" or "positive" first."""
     parts = question.sentences(scoring.scores)
@@ -58,7 +71,7 @@ def sentences_at(
     )
     if order in ("negative", "positive"):
         found = found.sort(SENTIMENT, descending=order == "positive", maintain_order=True)
-    shown = found.slice((page - 1) * size, size)
+    shown = found.slice(skip, size)
     texts = scoring.version.store.at(shown, *PUBLIC_COLUMNS)
     return found.height, shown.hstack(texts).with_columns(_label_name(scoring)).to_dicts()
 

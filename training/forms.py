@@ -1,7 +1,5 @@
 """The forms that make and try models."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -13,9 +11,8 @@ from parlascope.corpus.models import Corpus
 from parlascope.forms import SeedField
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
-from parlascope.uploads import UploadFolder, upload_folder
 from training import experiments
-from training.bases import MAX_EPOCHS, VectorSource, check_base, check_vectors
+from training.bases import MAX_EPOCHS, check_base
 from training.languages import study_languages
 from training.methods.material import task_names
 from training.methods.recipes import PRESETS, suggested_base
@@ -121,13 +118,6 @@ class _TrainingOptions(SourceForm):
 
     def checked(self, base: str) -> str:
         return check_base(base, may_be_folder=self.user.is_admin)
-
-    @contextmanager
-    def word_vectors(self, bases: list[str]) -> Iterator[tuple[VectorSource | None, UploadFolder]]:
-        typed = self.cleaned_data
-        with upload_folder() as folder:
-            file = folder.save([typed["vectors"]])[0] if typed["vectors"] else None
-            yield check_vectors(bases, file, list(typed["vector_corpora"])), folder
 
 
 class TrainingForm(_TrainingOptions):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
+from django.http import Http404
 
 from annotation.exporting import dataset_export, zipped
 from parlascope import charts
@@ -52,6 +53,25 @@ def all_tables(report: Report) -> Iterator[Table]:
         yield runs_table(subject)
 
 
+def describe_experiment(experiment: Experiment) -> dict[str, Any]:
+    return {
+        "name": experiment.name,
+        "complete": experiment.is_complete,
+        "plan": experiment.plan,
+        "provisional": experiment.dataset.is_provisional,
+        "invented": experiment.is_invented,
+        "tables": {table.key: table.frame().to_dicts() for table in all_tables(experiment)},
+        "warnings": experiment.warnings,
+    }
+
+
+def cell_model(report: Report, number: int, labelled: int, predicted: int) -> dict[str, Any]:
+    """The model whose confusion matrix has this cell."""
+    if number >= len(models := report.content["models"]) or max(labelled, predicted) >= len(models[number]["classes"]):
+        raise Http404
+    return models[number]
+
+
 def table_bytes(table: Table, extension: str, marks: str) -> bytes:
     if extension == "tex":
         return latex_table(table.readable(), f"{table.title}{marks}. {table.note}".strip())
@@ -75,7 +95,7 @@ def report_archive(report: Report) -> bytes:
 
 def sentences_in_cell(report: Report, viewer: User | None, number: int, labelled: int, predicted: int) -> pl.DataFrame:
     """The sentences that any run put in this cell: first those that most `runs` did, and then the surest."""
-    model = report.content["models"][number]
+    model = cell_model(report, number, labelled, predicted)
     runs = report.runs.filter(model=model["model"], task_name=model["task"], trained_on="", split=0)
     found = []
     for run in sound([run.tested() for run in runs]):

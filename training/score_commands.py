@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from annotation.commands import Overlap, Seats, team_of
-from parlascope import charts
+from annotation.commands import Overlap, Seats
+from annotation.studies import team_of
 from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, tell
 from parlascope.corpus.commands import Chair, Day, Lemma, Party, Speaker, filters_for
 from parlascope.errors import FileError, UserError, listing
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
 from parlascope.safe_files import write_file
-from training import estimating, exploring, reports, scoring
+from training import estimating, exploring, scoring
 from training.command_options import Keyword, Neighbours, print_result
 from training.methods.trends import SENTIMENT, Question, Selection
 from training.models import ScoredCorpus
@@ -66,18 +66,12 @@ def trend(
     scored = _complete(name)
     filters = filters_for(scored.version.corpus, party, speaker, start, end, chair)
     question = Question(Selection(filters, keyword, lemma, neighbours), by, per, measure)
-    table, marks = exploring.trend_table(scored, question), exploring.marks_of(scored)
     if output:
-        if (extension := _extension(output, [*reports.TABLE_FORMATS, *charts.FIGURE_FORMATS])) in reports.TABLE_FORMATS:
-            write_file([reports.table_bytes(table, extension, marks)], output)
-        else:
-            with exploring.trend_figure(scored, question) as figure:
-                write_file([charts.figure_bytes(figure, extension)], output)
+        write_file([exploring.trend_bytes(scored, question, _extension(output, exploring.TREND_FORMATS))], output)
     if as_json:
-        points = exploring.means(scored, question).to_dicts()
-        print_json({"points": points, "corrected": False, "validated": scored.is_validated})
+        print_json(exploring.described_trend(scored, question))
     elif not output:
-        print_result(table, marks)
+        print_result(exploring.trend_table(scored, question), exploring.marks_of(scored))
 
 
 @app.command()

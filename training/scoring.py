@@ -16,7 +16,7 @@ from parlascope.corpus.search import Filters
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.models import rough_duration
-from parlascope.jobs.services import JobOrder
+from parlascope.jobs.services import JobOrder, require_idle
 from parlascope.names import MAX_NAME_LENGTH, new_name
 from parlascope.safe_files import write_file
 from parlascope.tables.writing import parquet_bytes
@@ -79,6 +79,9 @@ class Request:
     @property
     def is_validated(self) -> bool:
         return self.classifier.is_tested_in(self.corpus.language)
+
+    def described(self) -> dict[str, object]:
+        return {"sentences": self.sentences, "estimated_seconds": self.seconds, "validated": self.is_validated}
 
     def begin(self, name: str | None, owner: User | None) -> ScoredCorpus:
         """The row appears now, unfinished, so that a job that was stopped can be resumed."""
@@ -169,6 +172,8 @@ def _probabilities(attempt: Attempt, model: Model, texts: pl.Series) -> np.ndarr
 
 
 def discard(scoring: ScoredCorpus) -> None:
+    """Only one that was stopped before its end."""
+    require_idle(order_scoring(scoring))
     folder = settings.HOME / scoring.folder
     scoring.delete()
     shutil.rmtree(folder, ignore_errors=True)

@@ -20,8 +20,8 @@ class SelectionForm(SearchForm):
     )
 
     def selection(self) -> Selection:
-        keyword, neighbours = self.cleaned_data["q"], self.cleaned_data["neighbours"] or 0
-        return Selection(self.filters(), keyword, self.by_lemma, neighbours) if keyword else Selection(self.filters())
+        typed = self.cleaned_data
+        return Selection.of(self.filters(), typed["q"], self.by_lemma, typed["neighbours"] or 0)
 
 
 class ScoringForm(SelectionForm):

@@ -1,7 +1,5 @@
-from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 
-from training import api
 from training.views import classifiers, experiments, reports, scorings
 
 app_name = "training"
@@ -34,9 +32,4 @@ pages = [
     path("scores/<int:scoring_id>/estimates/<int:estimate>.<slug:table_format>", scorings.estimate, name="estimate"),
     path("scores/<int:scoring_id>/next-round/", scorings.next_round, name="next-round"),
 ]
-# REST framework checks the token, and answers a stranger with 403 itself.
-in_api = [
-    path("", login_not_required(api.classifiers), name="api-list"),
-    path("<int:classifier_id>/predictions/", login_not_required(api.predictions), name="api-predictions"),
-]
-urlpatterns = [path("models/", include(pages)), path("api/models/", include(in_api))]
+urlpatterns = [path("models/", include(pages))]

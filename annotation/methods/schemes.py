@@ -7,10 +7,12 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+from parlascope.errors import UserError
 from parlascope.tables.values import plain_minus
 
 HARD, SOFT = "hard", "soft"
 MAX_LABEL_LENGTH = 40
+LABEL_KEYS = "1234567890"
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ class Scheme:
     def to_json(self) -> dict[str, Any]:
         # As pairs, because PostgreSQL does not keep the order of an object's keys.
         return asdict(self) | {"levels": list(self.levels.items())}
+
+    def described(self) -> dict[str, Any]:
+        return asdict(self)
 
     @cached_property
     def names(self) -> list[str]:
@@ -139,13 +144,13 @@ def scheme_of_labels(name: str, labels: list[Label], groups: list[str], has_sarc
     """A lead's own scheme. Labels of one group differ only softly."""
     names = [label.name for label in labels]
     if len(labels) < 2:
-        raise ValueError("A scheme needs at least two labels.")
+        raise UserError("A scheme needs at least two labels.")
     if len({_spelling_key(name) for name in names}) < len(names):
-        raise ValueError("Two labels have the same name.")
+        raise UserError("Two labels have the same name.")
     if not any(groups):
         return Scheme(name, labels, {"labels": names}, "labels", has_sarcasm)
     if not all(groups) or len(set(groups)) < 2:
-        raise ValueError("Give every label a group, with at least two groups in all, or leave all groups empty.")
+        raise UserError("Give every label a group, with at least two groups in all, or leave all groups empty.")
     return Scheme(name, labels, {"labels": names, "groups": groups}, "groups", has_sarcasm)
 
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Prefetch, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from annotation import browsing
 from annotation.access import for_leads
 from annotation.agreement import LabelMatrix
 from annotation.blindness import hidden_count, seal_own_labels, unhidden_items, visible_items
@@ -19,10 +19,8 @@ from parlascope.corpus.models import Corpus
 @for_leads
 def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
     items = visible_items(study, request.user)
-    if "flagged" in request.GET or "skipped" in request.GET:
-        # A sentence that was flagged or skipped stays so when the work is moved to somebody else.
-        marked = Assignment.with_withdrawn.filter(Q(is_skipped=True) if "skipped" in request.GET else ~Q(comment=""))
-        items = items.filter(pk__in=marked.filter(coder__study=study).values("item"))
+    for mark in browsing.MARKS.keys() & request.GET.keys():
+        items = browsing.marked(study, items, mark)
     ids: Any = items.order_by("number").values_list("pk", flat=True)
     selection = None
     if "level" in request.GET:
@@ -33,10 +31,7 @@ def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
         selection = form.selection()
         ids = matrix.select(selection)
     page = Paginator(ids, 50).get_page(request.GET.get("page"))
-    shown = items.filter(pk__in=list(page))
-    seal_own_labels(request.user, shown)
-    answers = Assignment.with_withdrawn.filter(Q(is_withdrawn=False) | ~Q(token="")).select_related("coder")
-    rows = shown.order_by("number").prefetch_related(Prefetch("assignments", answers))
+    rows = browsing.revealed(study, request.user, list(page))
     hidden = hidden_count(study, request.user)
     context = {"study": study, "page": page, "items": rows, "selection": selection, "hidden": hidden}
     return render(request, "annotation/items.html", context)
@@ -50,13 +45,12 @@ def item_detail(request: SignedInRequest, study: Study, number: int) -> HttpResp
     assignments = (
         Assignment.with_withdrawn.filter(item=item).order_by("coder").prefetch_related("revisions__user", "coder")
     )
-    labels = tuple(assignment.label for assignment in assignments if not assignment.is_withdrawn)
     context = {
         "study": study,
         "item": item,
         "assignments": assignments,
         "decisions": item.reconciliations.select_related("user"),
-        "final": study.scheme.settle(labels, item.reconciled_label, item.imported_label).classes[study.scheme.main],
+        "final": browsing.final_label(item, assignments),
         "corpus": Corpus.objects.filter(name=item.corpus).first() if item.round.sample_id else None,
         "line": {"source": item.source, "speech": item.document_id, "position": item.sentence_id},
         "is_open": study.open_disagreements().filter(pk=item.pk).exists(),

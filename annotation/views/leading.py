@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST
 
 from annotation import assigning, known_answers, later_rounds, studies
 from annotation.access import for_leads
-from annotation.blindness import seal_own_labels, unhidden_items
 from annotation.cards import describe_round
 from annotation.forms import AddRoundForm, KnownAnswersForm, MoveForm, RoundForm, SettingsForm
 from annotation.models import Round, Study
@@ -113,19 +112,14 @@ def quality(request: SignedInRequest, study: Study) -> HttpResponse:
                 study, form.cleaned_data["kind"], uploads.save([form.cleaned_data["file"]])[0]
             )
             return redirect("annotation:quality", study.pk)
-    visible = unhidden_items(study, request.user).prefetch_related("assignments__coder")
-    seal_own_labels(request.user, visible.exclude(answer=None))
-    rounds = [
-        (round_, known_answers.results(round_), visible.filter(round=round_).order_by("number"))
-        for round_ in study.rounds.exclude(kind=Round.Kind.MAIN)
-    ]
+    rounds = known_answers.overview(study, request.user)
     return render(request, "annotation/quality.html", {"study": study, "form": form, "rounds": rounds})
 
 
 @require_POST
 @for_leads
 def delete_round(request: SignedInRequest, study: Study, round_id: int) -> HttpResponse:
-    round_ = get_object_or_404(study.rounds.exclude(kind=Round.Kind.MAIN), pk=round_id)
+    round_ = get_object_or_404(study.known_rounds(), pk=round_id)
     with errors_as_messages(request):
         if "restore" not in request.POST:
             studies.require_typed(round_.name, request.POST.get("confirmation", ""))
@@ -137,9 +131,7 @@ def delete_round(request: SignedInRequest, study: Study, round_id: int) -> HttpR
 def settings(request: SignedInRequest, study: Study) -> HttpResponse:
     form = SettingsForm(*submitted(request), instance=study)
     if form.is_valid():
-        form.save()
-        if not request.user.is_admin:
-            study.leads.add(request.user)  # nobody locks themselves out
+        studies.change_settings(study, request.user, **form.cleaned_data)
         messages.success(request, "The settings are saved.")
         return redirect("annotation:settings", study.pk)
     return render(request, "annotation/settings.html", {"study": study, "form": form})
@@ -158,6 +150,6 @@ def delete_study(request: SignedInRequest, study: Study) -> HttpResponse:
 @require_POST
 @researchers_only
 def restore_study(request: SignedInRequest, study_id: int) -> HttpResponse:
-    study = get_object_or_404(Study.objects.led_by(request.user).exclude(deleted_at=None), pk=study_id)
+    study = get_object_or_404(Study.objects.deleted().led_by(request.user), pk=study_id)
     studies.restore_study(study)
     return redirect(study)

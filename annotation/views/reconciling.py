@@ -1,8 +1,8 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Max
-from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from annotation import reconciling
@@ -37,11 +37,7 @@ def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
 @never_cache
 @for_members
 def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
-    item = get_object_or_404(
-        reconciling.open_to(request.user, visible_items(study, request.user), study), number=number
-    )
-    if not reconciling.lock(study, item):
-        raise Http404
+    item = reconciling.opened(request.user, study, number)
     waiting = reconciling.open_to(request.user, study.open_disagreements(), study)
     others = waiting.exclude(pk=item.pk).order_by("number").values_list("number", flat=True)
     following = others.filter(number__gt=number).first() or others.first()

@@ -2,27 +2,24 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from annotation import drawing, importing, studies
 from annotation.forms import ImportForm, SampleForm, SchemeForm
 from annotation.methods.seeds import seed_counts
-from annotation.models import CustomScheme, Study
-from annotation.views.lexicons import chosen_lexicons
+from annotation.models import Study
 from annotation.views.waiting import follow
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.models import Corpus
 from parlascope.forms import errors_as_messages, errors_shown_in, submitted
-from parlascope.jobs.models import Job, State
-from parlascope.jobs.services import enqueue
-from parlascope.uploads import upload_folder
+from parlascope.jobs.services import enqueue, finished_job
 
 
 @researchers_only
 def study_list(request: SignedInRequest) -> HttpResponse:
     context = {
         "studies": Study.objects.visible_to(request.user),
-        "deleted": Study.objects.led_by(request.user).exclude(deleted_at=None),
+        "deleted": Study.objects.deleted().led_by(request.user),
     }
     return render(request, "annotation/list.html", context)
 
@@ -34,23 +31,15 @@ def sample(request: SignedInRequest) -> HttpResponse:
         initial={"corpora": request.GET.getlist("corpus"), "lexicons": request.GET.getlist("lexicon")},
     )
     if form.is_valid():
-        typed = form.cleaned_data
         with errors_shown_in(form):
-            plain = ("name", "size", "seed", "design", "passage_length", "annotators", "overlap", "overlap_percent")
-            plan = drawing.Plan(
-                corpora=list(typed["corpora"]),
-                lexicons=chosen_lexicons(form),
-                scheme=studies.find_scheme(typed["scheme"]),
-                **{name: typed[name] for name in plain},
-            )
+            plan = drawing.typed_plan(form.cleaned_data)
             return follow(enqueue(drawing.order_preview(drawing.plan_params(plan)), request.user))
     return render(request, "annotation/sample.html", {"form": form, "has_corpora": Corpus.objects.exists()})
 
 
 @researchers_only
 def funnel(request: SignedInRequest, job_id: int) -> HttpResponse:
-    previews = Job.objects.visible_to(request.user).filter(kind="sample-preview", state=State.DONE)
-    preview = get_object_or_404(previews, pk=job_id)
+    preview = finished_job(request.user, job_id, "sample-preview")
     params = preview.params
     if request.method == "POST":
         with errors_as_messages(request):
@@ -67,17 +56,8 @@ def funnel(request: SignedInRequest, job_id: int) -> HttpResponse:
 def import_study(request: SignedInRequest) -> HttpResponse:
     form = ImportForm(*submitted(request))
     if form.is_valid():
-        typed = form.cleaned_data
-        with errors_shown_in(form), upload_folder() as uploads:
-            order = importing.order_import(
-                typed["name"],
-                uploads.save([typed["file"]])[0],
-                typed["text_column"],
-                [line.strip() for line in typed["label_columns"].splitlines() if line.strip()],
-                studies.find_scheme(typed["scheme"]) if typed["scheme"] else None,
-                typed["sheet"],
-            )
-            return follow(enqueue(order, request.user, uploads.hand_over()))
+        with errors_shown_in(form):
+            return follow(importing.start_upload(form.cleaned_data, request.user))
     return render(request, "annotation/import.html", {"form": form})
 
 
@@ -85,10 +65,8 @@ def import_study(request: SignedInRequest) -> HttpResponse:
 def schemes(request: SignedInRequest) -> HttpResponse:
     form = SchemeForm(*submitted(request))
     if form.is_valid():
-        if form.scheme.name in studies.schemes():
-            form.add_error("name", "A scheme has this name already.")
-        else:
-            CustomScheme.objects.create(name=form.scheme.name, definition=form.scheme.to_json())
+        with errors_shown_in(form):
+            studies.save_scheme(form.scheme())
             messages.success(request, "The scheme is saved. Choose it when you draw or import a study.")
             return redirect("annotation:schemes")
     return render(request, "annotation/schemes.html", {"form": form, "schemes": studies.schemes().values()})

@@ -8,12 +8,12 @@ import typer
 from biasapp.charting import Chart
 from biasapp.commands.running import analysis_named
 from biasapp.commands.specifications import extension_of
-from biasapp.methods.vector_files import FORMATS
 from biasapp.presenting import opened_cell
 from biasapp.word_charts import frequency_chart, map_chart
 from parlascope import charts
 from parlascope.console import AsJson, Output, command_group, print_json, print_records, print_table
 from parlascope.safe_files import write_file
+from parlascope.vector_files import FORMATS
 
 Period = Annotated[str, typer.Option(help="One of the analysis's periods.")]
 SomePeriods = Annotated[list[str] | None, typer.Option("--period", help="One of the periods to compare. Repeat it.")]
@@ -48,7 +48,7 @@ def sentences(
 ) -> None:
     """Print the sentences in which a period has a word."""
     found = analysis_named(name).explorer.sentences(word, period)
-    lines = [line for frame in found.lines(limit=limit) for line in frame.to_dicts()]
+    lines = found.records(limit=limit)
     if as_json:
         print_json({"word": found.query, "occurrences": found.count(), "sentences": lines})
         return

@@ -15,13 +15,13 @@ from biasapp.methods.arrays import Flags, Integers
 from biasapp.methods.design import VECTOR_MIN_COUNT, Design
 from biasapp.methods.periods import Period
 from biasapp.methods.terms import folded
-from biasapp.methods.vector_files import vector_chunks
 from biasapp.methods.vocabulary import Vocabulary
 from parlascope.corpus.frequency import MOST_TERMS, PER_WORDS
 from parlascope.corpus.search import Filters, Search
 from parlascope.corpus.store import Store
 from parlascope.errors import UserError, listing
 from parlascope.text.spelling import tidy
+from parlascope.vector_files import vector_chunks
 
 FEWEST_OCCURRENCES_IN_A_CLOUD, WORDS_A_CLOUD = 50, 70
 MOST_PERIODS_ON_A_MAP, CHANGED_WORDS = 4, 25

@@ -9,8 +9,8 @@ import numpy as np
 from biasapp.methods.scoring import Cell, on_vectors, score_views
 from biasapp.methods.specification import Specification
 from biasapp.methods.terms import match, normalise
-from biasapp.methods.vector_files import read_vectors
 from parlascope.text.spelling import fold, fold_umlauts
+from parlascope.vector_files import read_vectors
 
 
 def score_vector_file(path: Path, specification: Specification, year: int) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from biasapp.models import Analysis
 from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, View, researchers_only
 from parlascope.errors import UserError
-from parlascope.jobs.models import Job, State
 
 
 def of_analysis(view: Callable[..., HttpResponseBase]) -> View:
@@ -29,10 +28,6 @@ def of_analysis(view: Callable[..., HttpResponseBase]) -> View:
             return render(request, "biasapp/analysis.html", {"analysis": analysis, "refusal": error}, status=404)
 
     return found
-
-
-def finished_job(request: SignedInRequest, job_id: int, kind: str) -> Job:
-    return get_object_or_404(Job.objects.visible_to(request.user), pk=job_id, kind=kind, state=State.DONE)
 
 
 def chart_response(request: SignedInRequest, analysis: Analysis, chart: Chart) -> HttpResponseBase:

@@ -39,10 +39,9 @@ def cloud(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
 def sentences(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     found = _sentences(request, analysis)
     page = Paginator(range(found.count()), SENTENCES_A_PAGE).get_page(request.GET.get("page"))
-    lines = found.lines((page.number - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE)
+    lines = found.records((page.number - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE)
     context = {"analysis": analysis, "corpus": analysis.corpus_version.corpus, "word": found.query, "page": page}
-    context |= {"lines": [line for frame in lines for line in frame.to_dicts()]}
-    return render(request, "biasapp/sentences.html", context)
+    return render(request, "biasapp/sentences.html", context | {"lines": lines})
 
 
 @of_analysis

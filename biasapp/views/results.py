@@ -8,7 +8,6 @@ from django.shortcuts import render
 
 from biasapp.charting import Chart
 from biasapp.methods.design import FEWEST_SHUFFLES
-from biasapp.methods.vector_files import FORMATS
 from biasapp.models import Analysis
 from biasapp.presenting import Grid, grids, laid_out_check, methods_paragraph, opened_cell
 from biasapp.report import manifest_bytes, report_bytes
@@ -17,6 +16,7 @@ from biasapp.views import chart_response, of_analysis
 from parlascope.accounts.access import SignedInRequest
 from parlascope.downloads import download
 from parlascope.tables.writing import csv_chunks
+from parlascope.vector_files import FORMATS
 
 
 @of_analysis

@@ -12,11 +12,11 @@ from biasapp.methods.design import Design
 from biasapp.models import Analysis
 from biasapp.presenting import laid_out_check
 from biasapp.services import design_in, order_check, order_design, plan
-from biasapp.views import finished_job, of_analysis
+from biasapp.views import of_analysis
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.models import Corpus, CorpusVersion
 from parlascope.forms import errors_shown_in, submitted
-from parlascope.jobs.services import enqueue
+from parlascope.jobs.services import enqueue, finished_job
 from parlascope.uploads import upload_folder
 
 
@@ -40,7 +40,7 @@ def new_analysis(request: SignedInRequest) -> HttpResponse:
 
 @researchers_only
 def check(request: SignedInRequest, job_id: int) -> HttpResponse:
-    job = finished_job(request, job_id, "bias-check")
+    job = finished_job(request.user, job_id, "bias-check")
     version, design = design_in(job.params)
     context = {"findings": job.result, "check": laid_out_check(job.result["check"])}
     return _start(

@@ -3,7 +3,9 @@
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
@@ -45,6 +47,10 @@ def password_reset_path(user: User) -> str:
     """Django's signed link, which stops working when the password changes or the user signs in."""
     arguments = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
     return reverse("accounts:reset", args=arguments)
+
+
+def link_to(path: str, request: HttpRequest) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def find_open(purpose: str, token: str) -> Invitation | None:

@@ -24,6 +24,10 @@ class UserManager(BaseUserManager["User"]):
         matches = [pk for pk, name in self.values_list("pk", "username") if name.casefold() == wanted]
         return self.get(pk__in=matches[:1])
 
+    def managed_by(self, admin: "User") -> "models.QuerySet[User]":
+        """Admins cannot change their own access, so there is always one left."""
+        return self.exclude(pk=admin.pk)
+
 
 class User(AbstractBaseUser):
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])

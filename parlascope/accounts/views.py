@@ -59,7 +59,7 @@ class JoinView(View):
 
 def show_link(request: HttpRequest, path: str, **context: Any) -> HttpResponse:
     """The one time that an invitation's link can be seen."""
-    link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    link = invitations.link_to(path, request)
     is_local = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
     context = {"link": link, "is_local": is_local, "days": invitations.LIFETIME.days} | context
     return render(request, "accounts/link.html", context)
@@ -79,8 +79,7 @@ def people(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @admins_only
 def change_access(request: SignedInRequest, user_id: int) -> HttpResponse:
-    # Admins cannot change their own access, so there is always one left.
-    person = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=user_id)
+    person = get_object_or_404(User.objects.managed_by(request.user), pk=user_id)
     if "reset" in request.POST:
         path, days = invitations.password_reset_path(person), settings.PASSWORD_RESET_TIMEOUT // 86_400
         return show_link(

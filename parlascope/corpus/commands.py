@@ -8,11 +8,10 @@ import typer
 
 from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, print_table, tell
 from parlascope.corpus.frequency import frequencies
-from parlascope.corpus.importing import order_import
+from parlascope.corpus.importing import chosen_columns, order_import
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.search import Filters, Search
 from parlascope.corpus.store import PUBLIC_COLUMNS
-from parlascope.errors import UserError, listing
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
 from parlascope.safe_files import write_file
@@ -40,9 +39,7 @@ def import_corpus(
     as_json: AsJson = False,
 ) -> None:
     """Import proceedings as a new corpus, or add them to the corpus of that name."""
-    if any("=" not in choice for choice in column or []):
-        raise UserError("Write --column as FIELD=COLUMN, for example --column text=Rede.")
-    columns = dict(choice.split("=", 1) for choice in column or [])
+    columns = chosen_columns(column or [])
     order = order_import(name, paths, language, parliament, columns=columns, encoding=encoding, skip_broken=skip_broken)
     if run_or_queue(order, queue, as_json):
         show(name, as_json)
@@ -52,18 +49,16 @@ def import_corpus(
 def show(name: str, as_json: AsJson = False) -> None:
     """Show a corpus's size, and what its import left out."""
     corpus = find_named(Corpus.objects.all(), name)
-    version = corpus.current
-    facts = {"name": corpus.name, "language": corpus.language, "invented": corpus.is_invented}
-    facts |= {"version": version.number, "files": len(version.sources), **version.summary}
+    facts = corpus.described()
     if as_json:
-        print_json(facts | {"formats": version.formats(), "left_out": version.left_out})
+        print_json(facts)
         return
     figures = [(key.replace("_", " "), value) for key, value in facts.items() if not isinstance(value, list)]
     print_table(["Corpus", corpus.name], figures[1:])
-    for way in version.formats():
+    for way in facts["formats"]:
         details = [way["encoding"], *(f"{name}={title}" for name, title in way["columns"].items())]
         print(f"Read {way['files']:,} as", ", ".join(filter(None, [way["format"], *details])))
-    for entry in version.left_out:
+    for entry in facts["left_out"]:
         print(f"Left out {entry['file']}: {entry['reason']}")
 
 
@@ -105,7 +100,7 @@ def search(
     found = Search(corpus.current.store, query, lemma, filters)
     if output:
         write_file((csv_chunks if output.suffix.lower() == ".csv" else jsonl_chunks)(found.lines()), output)
-    lines = [line for frame in found.lines(limit=limit) for line in frame.to_dicts()]
+    lines = found.records(limit=limit)
     if as_json:
         print_json({"hits": found.count(), "lines": lines})
         return
@@ -134,12 +129,5 @@ def frequency(
 def filters_for(
     corpus: Corpus, party: str, speaker: str, start: datetime | None, end: datetime | None, chair: bool
 ) -> Filters:
-    return Filters(_party(corpus, party), speaker, "", start and start.date(), end and end.date(), not chair)
-
-
-def _party(corpus: Corpus, typed: str) -> str:
-    parties = [row["party"] for row in corpus.current.summary["by_party"]]
-    matches = [party for party in parties if party.casefold() == typed.casefold()]
-    if typed and not matches:
-        raise UserError(f"The corpus has no party “{typed}”. Its parties are: {listing(parties, 30)}.")
-    return typed if typed in matches or not typed else matches[0]
+    days = (start and start.date(), end and end.date())
+    return Filters(corpus.group_named("party", party), speaker, "", *days, not chair)

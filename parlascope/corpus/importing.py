@@ -1,6 +1,7 @@
 """Import proceedings, as a new corpus or as a new version of one. Nothing shows until all is stored."""
 
 import codecs
+import os
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -47,7 +48,7 @@ def order_import(
         kind = "invented" if corpus.is_invented else f"in {corpus.language_name}"
         raise UserError(f"The corpus “{name}” exists already, and is {kind}. Choose another name.")
     for path in paths:
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
             raise FileError(str(path), "there is no such file or folder.")
     if unknown := set(columns or {}) - set(FIELDS):
         raise UserError(f"There is no field {listing(unknown)}. The fields are: {listing(FIELDS)}.")
@@ -64,6 +65,12 @@ def order_import(
     }
     title = f"Add files to the corpus “{name}”" if corpus else f"Import the corpus “{name}”"
     return JobOrder("corpus-import", title, params, f"The corpus “{name}”")
+
+
+def chosen_columns(choices: list[str]) -> dict[str, str]:
+    if any("=" not in choice for choice in choices):
+        raise UserError("Write a column as FIELD=COLUMN, for example text=Rede.")
+    return dict(choice.split("=", 1) for choice in choices)
 
 
 def run_import(attempt: Attempt) -> None:

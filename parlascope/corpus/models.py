@@ -9,6 +9,7 @@ from django.urls import reverse
 from parlascope.accounts.models import User
 from parlascope.corpus.scores import Scores
 from parlascope.corpus.store import Part, Store
+from parlascope.errors import UserError, listing
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
 
@@ -45,6 +46,20 @@ class Corpus(models.Model):
     @cached_property
     def current(self) -> "CorpusVersion":
         return self.versions.latest("number")
+
+    def described(self) -> dict[str, Any]:
+        version = self.current
+        facts = {"name": self.name, "language": self.language, "invented": self.is_invented, "version": version.number}
+        read = {"formats": version.formats(), "left_out": version.left_out}
+        return facts | {"files": len(version.sources)} | version.summary | read
+
+    def group_named(self, kind: str, typed: str) -> str:
+        """A party or gender as the corpus spells it. A misspelt one would quietly match no speech."""
+        known = [row[kind] for row in self.current.summary[f"by_{kind}"]]
+        matches = [name for name in known if name.casefold() == typed.casefold()]
+        if typed and not matches:
+            raise UserError(f"The corpus has no {kind} “{typed}”. It has: {listing(known, 30)}.")
+        return typed if typed in matches or not typed else matches[0]
 
 
 class CorpusVersion(models.Model):

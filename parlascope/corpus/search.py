@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -83,6 +84,9 @@ class Search:
                 yield self._in_context(part, hits)
             if limit is not None and (limit := limit - hits.height) == 0:
                 return
+
+    def records(self, skip: int = 0, limit: int | None = None) -> list[dict[str, Any]]:
+        return [line for frame in self.lines(skip, limit) for line in frame.to_dicts()]
 
     def _hits(self, *columns: str) -> Iterator[tuple[Part, pl.DataFrame]]:
         """For each part that has any, the hits' rows and the place of their first word in the sentence."""

@@ -8,6 +8,7 @@ distinct word, and a search runs over plain numbers.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -88,6 +89,9 @@ class Store:
         """All sentences in order, a part at a time."""
         for part in self.parts:
             yield part.read(*columns)
+
+    def speech(self, source: str, speech: str) -> list[dict[str, Any]]:
+        return self.sentences().filter(source=source, speech=speech).select(PUBLIC_COLUMNS).collect().to_dicts()
 
     def at(self, places: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """The sentences at each `part`, by its number, and `row`, in that order."""

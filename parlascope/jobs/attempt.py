@@ -1,8 +1,7 @@
 """One attempt at a job, as the function that does the work sees it."""
 
-import errno
 import os
-import re
+import shutil
 import tempfile
 import time
 import traceback
@@ -23,6 +22,7 @@ from parlascope.errors import UserError
 from parlascope.jobs import foreground, services
 from parlascope.jobs.models import Job, State
 from parlascope.jobs.supervisor import LOST_THE_DATABASE
+from parlascope.outages import shortage
 
 SECONDS_BETWEEN_REPORTS = 0.3
 
@@ -63,6 +63,10 @@ class Attempt:
     def scratch(self) -> Path:
         self.job.folder.mkdir(parents=True, exist_ok=True)
         return Path(tempfile.mkdtemp(prefix="attempt-", dir=self.job.folder))
+
+    def drop_scratch(self) -> None:
+        if "scratch" in vars(self):
+            shutil.rmtree(self.scratch, ignore_errors=True)
 
     def report(self, progress: float, stage: str, *, now: bool = False) -> None:
         """Say how far the work is, from 0 to 1. Unless it is needed `now`, a quick repeat is dropped."""
@@ -144,8 +148,9 @@ def _unless_database_is_away() -> Iterator[None]:
 
 def execute(job: Job) -> None:
     """Do a claimed job's work in this process, and record why if it does not finish."""
+    attempt = Attempt(job)
     try:
-        import_string(settings.JOB_KINDS[job.kind][0])(Attempt(job))
+        import_string(settings.JOB_KINDS[job.kind][0])(attempt)
     except SupersededError:
         pass
     except ChoiceError as error:
@@ -155,12 +160,10 @@ def execute(job: Job) -> None:
     except Exception as error:
         if isinstance(error, OperationalError) and not (connection.connection and connection.is_usable()):
             raise SystemExit(LOST_THE_DATABASE) from error
+        attempt.drop_scratch()  # on a full disk, this makes room to record the failure
         services.end(job, State.CRASHED, error=_crash_message(error), traceback=traceback.format_exc())
 
 
 def _crash_message(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "The machine ran out of memory. Nothing was changed."
-    if getattr(error, "errno", None) == errno.ENOSPC or re.search("disk is full|No space left on device", str(error)):
-        return "The disk that holds the data folder is full. Nothing was changed."
-    return f"Parlascope met a fault of its own ({type(error).__name__}: {error}). Nothing was changed."
+    cause = shortage(error) or f"Parlascope met a fault of its own ({type(error).__name__}: {error})."
+    return f"{cause} Nothing was changed."

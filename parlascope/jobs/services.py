@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Count, F, Q, Sum
 from django.db.models.functions import Coalesce
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from parlascope.accounts.models import User
@@ -47,6 +48,16 @@ def enqueue(order: JobOrder, owner: User | None, uploads: str = "", **fields: An
     job = create(order, owner, queue=queue_of(order), uploads=uploads, **fields)
     transaction.on_commit(lambda: send(job))
     return job
+
+
+def finished_job(viewer: User, job_id: int, kind: str) -> Job:
+    """For the page that shows a job's result."""
+    return get_object_or_404(Job.objects.visible_to(viewer), pk=job_id, kind=kind, state=State.DONE)
+
+
+def require_idle(order: JobOrder) -> None:
+    if Job.objects.active().filter(subject=order.subject).exists():
+        raise UserError(f"{order.subject} is being made. Cancel its job first.")
 
 
 def queue_of(order: JobOrder) -> str:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from parlascope.jobs import services
 from parlascope.jobs.lifeline import start_child
 from parlascope.jobs.models import Job, State
+from parlascope.outages import shortage
 
 HEARTBEAT_SECONDS = 0.5
 OUTPUT_BYTES_KEPT = 4000
@@ -67,7 +68,8 @@ def supervise(job: Job, on_beat: Callable[[], None] = lambda: None) -> None:
             services.release(job, died=True)  # if the database is still away, the sweep does this later
         else:
             # This changes nothing if the child has ended the job itself.
-            services.end(job, State.CRASHED, error=_death_message(child.returncode), traceback=_tail(output))
+            tail = _tail(output)
+            services.end(job, State.CRASHED, error=_death_message(child.returncode, tail), traceback=tail)
     services.tidy(job)
 
 
@@ -87,7 +89,9 @@ def _beat(job: Job) -> bool:
         return True
 
 
-def _death_message(code: int) -> str:
+def _death_message(code: int, output: str) -> str:
+    if cause := shortage(output):  # Polars and other compiled libraries abort where Python would raise
+        return f"{cause} Nothing was changed."
     if code == -signal.SIGKILL:
         return "The job was killed, which usually means that the machine ran out of memory. Nothing was changed."
     return f"The job's process ended without a result (exit code {code}). Nothing was changed."

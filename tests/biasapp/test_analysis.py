@@ -23,8 +23,8 @@ from parlascope.corpus.invented import ISLANDS, UPLANDS
 from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, finish, records
-from tests.support import import_corpus, invented_file, sentences_of, write, write_jsonl
+from tests.biasapp.support import analyse, records
+from tests.support import import_corpus, invented_file, run, sentences_of, write, write_jsonl
 
 pytestmark = pytest.mark.django_db
 
@@ -92,13 +92,13 @@ def test_a_manifest_repeats_a_run_from_the_corpus_files_alone(corpus, tmp_path, 
     with pytest.raises(UserError, match="No corpus here consists of exactly the 1 files of “Small”"):
         order_repeat("B", manifest)
     import_corpus("Renamed", tmp_path / "invented-1.jsonl", language="en")
-    finish(order_repeat("B", manifest))
+    run(order_repeat("B", manifest))
     repeats = Analysis.objects.get().findings["repeats"]
     assert repeats["same"] == repeats["scores"] > 6
 
     document = json.loads(manifest.read_text())
     next(score for score in document["scores"] if score[-1] is not None)[-1] += 0.5
-    finish(order_repeat("C", write(tmp_path, "changed.json", json.dumps(document))))
+    run(order_repeat("C", write(tmp_path, "changed.json", json.dumps(document))))
     assert "the largest difference is 0.500" in repeat_in_words(Analysis.objects.get(name="C").findings["repeats"])
     document["design"]["periods"][0]["start"] = "soon"
     with pytest.raises(UserError, match=r"changed\.json: the manifest has been changed"):
@@ -142,7 +142,7 @@ def test_common_terms_give_every_period_the_same_lists(corpus):
 def test_the_check_finds_what_would_spoil_a_run(corpus):
     views = {"tone": {"A1": ["fair", "sound", "the", "miner"], "A2": ["unfair", "fair", "reckless", "alarming"]}}
     specification = with_lists(T1=["goverment", "families", "family", "miner", "audit office"], views=views)
-    check = finish(order_check(corpus.current, plan(corpus.current, specification, "decade"))).result["check"]
+    check = run(order_check(corpus.current, plan(corpus.current, specification, "decade"))).result["check"]
     typo, plural, _, _, phrase = check["lists"][0]["terms"]
     assert (typo["is_missing"], typo["suggestions"][0]["term"], phrase["is_phrase"]) == (True, "government", True)
     assert plural["word"] == "family"

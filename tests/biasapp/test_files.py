@@ -23,8 +23,8 @@ from biasapp.methods.specification_files import (
     specification_bytes,
     typed_term,
 )
-from biasapp.methods.vector_files import read_vectors, vector_chunks
 from parlascope.errors import UserError
+from parlascope.vector_files import read_vectors, vector_chunks
 from tests.support import write
 
 SMALL = {"T1": ["a"], "T2": ["b"], "views": {"v": {"A1": ["c"], "A2": ["d"]}}}

@@ -14,8 +14,8 @@ from biasapp.methods.period_lists import parse_periods
 from biasapp.methods.specification import Specification
 from biasapp.models import SavedSpecification
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, records, work_off_the_queue
-from tests.support import write
+from tests.biasapp.support import analyse, records
+from tests.support import work_through, write
 
 MARKUP = "=<script>$x_{$&"
 
@@ -56,7 +56,7 @@ def test_the_report_is_whole_and_keeps_users_text_as_text(corpus, cast, client, 
 
     manifest = upload("manifest.json", report.read("manifest.json"))
     client.post("/bias/repeat/", {"name": "B", "manifest": manifest})
-    work_off_the_queue()
+    work_through()
     assert "of its scores came out the same" in client.get(Job.objects.filter(whole=None).first().result_url).text
 
 
@@ -66,7 +66,7 @@ def test_downloaded_vectors_score_the_same_when_they_are_brought_back(corpus, ca
     client.post("/bias/specifications/", {"file": upload("lists.json", json.dumps(SPECIFICATION.document))})
     vectors = client.get(f"{analysis.get_absolute_url()}vectors.bin", {"period": "1990s", "seed": 2}).getvalue()
     client.post("/bias/vectors/", {"vectors": upload("v.bin", vectors), "specification": SPECIFICATION.name})
-    work_off_the_queue()
+    work_through()
     page = Job.objects.first().result_url
     assert "WEAT (higher: more bias)" in client.get(page).text
     scores = pl.read_csv(client.get(page + "scores.csv").getvalue())
@@ -107,7 +107,7 @@ def test_a_study_from_the_command_line(command, corpus, tmp_path, small_vectors)
     subject = ["--corpus", "Small", "--spec", tmp_path / "s.csv", "--periods", periods]
     assert "6 of 6 cells can be scored" in command("bias", "check", *subject)
     command("bias", "run", "A", *subject, "--method", "counts", "--queue")
-    work_off_the_queue()
+    work_through()
 
     results = command("bias", "show", "A", "--json")["results"]
     assert len({(row["period"], row["view"], row["measure"]) for row in results}) == len(results) == 2 * 3 * 3

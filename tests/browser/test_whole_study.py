@@ -107,6 +107,8 @@ def test_two_annotators_label_and_reconcile_real_proceedings(server, new_page, d
 
     click(lead, "Train a model")
     lead.get_by_label("Name", exact=True).fill("Baseline")
+    expect(lead.get_by_label("BERTić")).to_be_checked()
+    lead.get_by_label("fastText: the baseline").check()
     click(lead, "Start training")
     expect(lead.get_by_text("Confusion matrix on the test split")).to_be_visible(timeout=JOB)
     lead.get_by_label("Sentences").fill("Ovo je sramota.\nHvala lijepa.")

@@ -44,10 +44,10 @@ def test_a_backup_is_of_one_moment_and_holds_no_annotator_up(study, tmp_path, mo
         connection.close()
 
     class LabelsArriveMeanwhile(zipfile.ZipFile):
-        def open(self, name, mode="r", **options):
+        def open(self, name, mode="r", *more, **options):
             if mode == "w" and waiting:
                 elsewhere.submit(label_one).result(timeout=5)
-            return super().open(name, mode, **options)
+            return super().open(name, mode, *more, **options)
 
     with ThreadPoolExecutor(1) as elsewhere, LabelsArriveMeanwhile(tmp_path / "b.zip", "w") as archive:
         counts = snapshots.write_tables(archive, snapshots.applied_migrations())

@@ -7,7 +7,8 @@ import psycopg
 import pytest
 
 from tests.deployment.conftest import Installation
-from tests.support import label_all, serving, wait_until
+from tests.servers import wait_until
+from tests.support import label_all, serving
 
 
 @pytest.mark.django_db(transaction=True)

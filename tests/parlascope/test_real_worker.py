@@ -1,4 +1,4 @@
-"""The server, the Celery workers and their jobs, as real processes on the SQLite broker."""
+"""The server, the Celery workers and their jobs, as real processes."""
 
 import signal
 from datetime import timedelta
@@ -15,7 +15,8 @@ from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
-from tests.support import answer, import_corpus, invented_file, serving, wait_until, write
+from tests.servers import wait_until
+from tests.support import answer, import_corpus, invented_file, serving, write
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -41,9 +42,13 @@ def ended(job):
 
 
 def descendants(server, module=""):
-    return [
-        child for child in psutil.Process(server.pid).children(recursive=True) if module in " ".join(child.cmdline())
-    ]
+    children = [each for top in server.with_workers for each in psutil.Process(top.pid).children(recursive=True)]
+    return [child for child in children if module in " ".join(child.cmdline())]
+
+
+def child_at_work(server):
+    """Not a spare, which has only started up."""
+    return max(descendants(server, "parlascope.jobs.child"), key=lambda child: sum(child.cpu_times()))
 
 
 def are_gone(processes):
@@ -56,8 +61,8 @@ def are_gone(processes):
 def test_a_killed_worker_is_replaced_and_its_job_finishes(speeches):
     with serving() as server:
         job = begin_import(speeches)
-        [worker] = descendants(server, "parlascope.jobs.worker data")
-        worker.kill()
+        for worker in descendants(server, "parlascope.jobs.worker data"):
+            worker.kill()
         assert (ended(job).state, now(job).attempt, Corpus.objects.count()) == ("done", 2, 1)
         wait_until(lambda: not job.folder.exists())
 
@@ -65,7 +70,7 @@ def test_a_killed_worker_is_replaced_and_its_job_finishes(speeches):
 def test_a_job_finishes_after_everything_is_killed_and_started_again(speeches):
     with serving() as server:
         job = begin_import(speeches)
-        everything = [psutil.Process(server.pid), *descendants(server)]
+        everything = [*(psutil.Process(top.pid) for top in server.with_workers), *descendants(server)]
         for process in everything:
             process.suspend()  # as in a power cut, none of them gets to react
         for process in everything:
@@ -82,7 +87,8 @@ def test_stopping_the_server_stops_everything_and_keeps_the_job(speeches, stop):
     with serving() as server:
         job = begin_import(speeches)
         everything = descendants(server)
-        server.send_signal(stop)
+        for top in server.with_workers:
+            top.send_signal(stop)
         wait_until(lambda: are_gone(everything), seconds=15)
     assert (now(job).state, now(job).deaths) == ("queued", 0)
 
@@ -92,7 +98,7 @@ def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path)
     with serving() as server:
         slow = services.enqueue(order_analysis("A", corpus, SPECIFICATION, "decade", seeds=20), None)
         wait_until(lambda: slow.parts.filter(stage="Training word vectors").exists())
-        running = descendants(server, "parlascope.jobs.child")
+        running = [child for worker in descendants(server, "worker bias") for child in worker.children()]
 
         quick = services.enqueue(order_import("Small", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
         for _ in range(3):
@@ -104,11 +110,17 @@ def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path)
     assert (now(slow).state, Analysis.objects.count()) == ("cancelled", 0)
 
 
-def test_a_job_that_the_system_kills_says_so(speeches):
+def refuse_more_memory(process):
+    process.rlimit(psutil.RLIMIT_AS, (2**28, 2**28))
+
+
+@pytest.mark.parametrize("shortage", [psutil.Process.kill, refuse_more_memory])
+def test_a_job_that_runs_out_of_memory_says_so_and_leaves_nothing(speeches, shortage):
     with serving() as server:
         job = begin_import(speeches)
-        descendants(server, "parlascope.jobs.child")[0].kill()
-        assert "ran out of memory" in ended(job).error
+        shortage(child_at_work(server))
+        assert "ran out of memory" in ended(job).error, now(job).traceback
+    assert not Corpus.objects.exists()
 
 
 def test_labels_and_pages_go_on_while_a_large_study_is_imported(study, cast, client, tmp_path):

@@ -18,7 +18,8 @@ from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
-from tests.support import import_study, label_all, run, serving, wait_until, write, write_jsonl
+from tests.servers import wait_until
+from tests.support import import_study, label_all, run, serving, write, write_jsonl
 from tests.training.conftest import train
 from training import fitting
 from training.bases import check_base, check_vectors
@@ -304,7 +305,7 @@ def test_a_file_is_labelled_through_the_page_and_sentences_through_the_api(datas
     assert table["label"].to_list()[1:] == [None, "Positive"]
     token = client.post("/tokens/", {"name": "Notebook"}).context["token"]
     browser, client = client, Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token}"})
-    url = f"/api/models/{client.get('/api/models/').json()[0]['id']}/predictions/"
+    url = f"/api/models/{client.get('/api/models/').json()['results'][0]['id']}/predictions/"
     answer = client.post(url, {"sentences": ["We celebrate it."]}, "application/json").json()
     assert answer["predictions"][0]["probabilities"]["Positive"] == pytest.approx(table["p_Positive"][2])
     assert client.post(url, {"sentences": ["x"] * 1001}, "application/json").status_code == 400

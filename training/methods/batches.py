@@ -1,6 +1,7 @@
 """Batches of sentences of similar length, so that little of a batch is padding."""
 
 import random
+from collections.abc import Iterable, Iterator
 
 # Sentences are sorted by length within this many batches: enough to save padding, few enough to stay random.
 BATCHES_A_POOL = 50
@@ -13,6 +14,15 @@ def length_grouped(lengths: list[int], size: int, chance: random.Random) -> list
         batches += _pieces(sorted(pool, key=lengths.__getitem__), size)
     chance.shuffle(batches)
     return batches
+
+
+def within_tokens(indices: Iterable[int], lengths: list[int], most: int) -> Iterator[list[int]]:
+    """The sentences in groups that have at most so many tokens once padded, the longest first."""
+    waiting = sorted(indices, key=lengths.__getitem__)
+    while waiting:
+        size = max(1, most // lengths[waiting[-1]])
+        yield waiting[-size:]
+        del waiting[-size:]
 
 
 def _pieces(indices: list[int], size: int) -> list[list[int]]:

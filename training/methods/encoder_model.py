@@ -14,6 +14,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils.logging import disable_progress_bar
 
 from parlascope.errors import UserError
+from training.methods.batches import within_tokens
 from training.methods.devices import best_device
 from training.methods.task import Probabilities
 
@@ -56,14 +57,11 @@ class EncoderModel:
 
     def logits(self, texts: list[str]) -> torch.Tensor:
         encoded = self.encode(texts)
-        waiting = sorted(range(len(texts)), key=lambda index: len(encoded[index]))  # so that little is padding
+        most = TOKENS_A_BATCH[self.network.device.type]
         rows = torch.empty((len(texts), self.network.config.num_labels), dtype=torch.float64)
         self.network.eval()
         with torch.inference_mode():
-            while waiting:
-                size = max(1, TOKENS_A_BATCH[self.network.device.type] // len(encoded[waiting[-1]]))
-                batch = waiting[-size:]
-                del waiting[-size:]
+            for batch in within_tokens(range(len(texts)), list(map(len, encoded)), most):
                 rows[batch] = self.network(**self.pad([encoded[index] for index in batch])).logits.cpu().double()
         return rows
 

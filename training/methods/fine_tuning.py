@@ -18,11 +18,12 @@ from simpletransformers.classification import ClassificationArgs, Classification
 from torch.nn.functional import cross_entropy
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
-from training.methods.batches import length_grouped
+from training.methods.batches import length_grouped, within_tokens
 from training.methods.checkpoints import Checkpoints
 from training.methods.devices import best_device, training_precision
-from training.methods.encoder_model import SAFELY, EncoderModel, loading, revision_of
+from training.methods.encoder_model import SAFELY, TOKENS_A_BATCH, EncoderModel, loading, revision_of
 from training.methods.mean_head import mean_logits, with_mean_head
+from training.methods.quick_dropout import QuickDropout
 from training.methods.recipes import recipe_for
 from training.methods.task import DivergedError, Fit, Lesson, Progress, Report
 from training.methods.used_rows import only_used_rows
@@ -61,11 +62,14 @@ class FastClassificationModel(ClassificationModel):
             super().__init__("auto", base, args=arguments, **options, **SAFELY)
         self.tokenizer.init_kwargs.pop("weights_only", None)
         self.device = device
+        if device == "cpu":
+            self.model.set_attn_implementation("eager")  # whose dropout QuickDropout can reach
         self.args.model_name = None  # or a folder named like base-5000 is taken for a finished checkpoint
         self.encoder = EncoderModel(self.model, self.tokenizer)
         self.lesson, self.report, self.work = lesson, report, work
         self.checkpoints = Checkpoints(work)
         self.encoded = self.encoder.encode(lesson.train.texts)
+        self.lengths = list(map(len, self.encoded))
         self.steps_an_epoch = math.ceil(len(self.encoded) / self.recipe.batch_size)
 
         self.history: list[dict[str, float]] = []
@@ -99,7 +103,7 @@ class FastClassificationModel(ClassificationModel):
         # Each epoch has its own seed, so that a resumed run ends exactly as an unbroken one.
         chance = random.Random(f"{self.lesson.seed} {len(self.history)}")
         torch.manual_seed(chance.getrandbits(32))
-        for batch in length_grouped([len(ids) for ids in self.encoded], self.recipe.batch_size, chance):
+        for batch in length_grouped(self.lengths, self.recipe.batch_size, chance):
             self._report()
             started = time.perf_counter()
             yield batch
@@ -167,20 +171,36 @@ class FastClassificationModel(ClassificationModel):
             group["lr"] = group["initial_lr"] * min(rising, falling, 1)
 
     def _get_inputs_dict(self, batch: list[int]) -> dict[str, Any]:
-        votes = torch.tensor(self.lesson.train.votes[batch], dtype=torch.float32, device=self.device)
-        return self.encoder.pad([self.encoded[index] for index in batch]) | {"labels": votes}
+        return {"batch": batch}
 
-    def _calculate_loss(self, model: Any, inputs: dict[str, Any], **_: object) -> tuple[torch.Tensor]:
-        votes = inputs.pop("labels")
-        is_mixed = self.precision != "float32"
-        with torch.autocast(self.device, getattr(torch, self.precision) if is_mixed else None, enabled=is_mixed):
-            outputs = model(**inputs, output_hidden_states=True)
-        loss = cross_entropy(outputs.logits.float(), votes)
-        if not loss.isfinite():
+    def _calculate_loss(self, _: Any, inputs: dict[str, Any], **__: object) -> tuple[torch.Tensor]:
+        """To save memory, a long batch's gradient is summed over pieces of it. The loop takes that of the last.
+
+        On a GPU every batch is one piece, as the loop's scaling of float16 gradients needs.
+        """
+        batch, total = inputs["batch"], 0.0
+        pieces = list(within_tokens(batch, self.lengths, TOKENS_A_BATCH[self.device]))
+        for piece in pieces:
+            loss, helping = (each / len(batch) for each in self._summed_losses(piece))
+            total += loss.item()
+            loss = loss + self.recipe.mean_head_weight * helping
+            if piece is not pieces[-1]:
+                loss.backward()
+        if not math.isfinite(total):
             raise DivergedError("Training diverged: the loss is no longer a number. Try another seed or base model.")
-        self._recent_losses.append(loss.item())
-        helping = mean_logits(model, outputs.hidden_states[-1], inputs["attention_mask"])
-        return (loss + self.recipe.mean_head_weight * cross_entropy(helping, votes),)
+        self._recent_losses.append(total)
+        return (loss,)
+
+    def _summed_losses(self, piece: list[int]) -> list[torch.Tensor]:
+        """Of the model's own head, and of the mean head."""
+        inputs = self.encoder.pad([self.encoded[index] for index in piece])
+        votes = torch.tensor(self.lesson.train.votes[piece], dtype=torch.float32, device=self.device)
+        is_mixed = self.precision != "float32"
+        precision = getattr(torch, self.precision) if is_mixed else None
+        with torch.autocast(self.device, precision, enabled=is_mixed), QuickDropout():
+            outputs = self.model(**inputs, output_hidden_states=True)
+        helping = mean_logits(self.model, outputs.hidden_states[-1], inputs["attention_mask"])
+        return [cross_entropy(logits.float(), votes, reduction="sum") for logits in (outputs.logits, helping)]
 
 
 class _Epochs:

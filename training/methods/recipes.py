@@ -42,7 +42,7 @@ PRESETS = {
         "small, trains in minutes on a laptop",
         Recipe(epochs=3, layer_decay=1),
     ),
-    XLM_R: Preset("xlm-r", "XLM-R base", "100 languages, three times slower than MiniLM"),
+    XLM_R: Preset("xlm-r", "XLM-R base", "100 languages, three times slower than MiniLM", Recipe(epochs=4)),
     "classla/bcms-bertic": Preset(
         "bertic", "BERTić", "Bosnian, Croatian, Montenegrin and Serbian", languages=("bs", "hr", "sr")
     ),

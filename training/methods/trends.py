@@ -28,6 +28,11 @@ class Selection:
     by_lemma: bool = False
     neighbours: int = 0
 
+    @classmethod
+    def of(cls, filters: Filters, keyword: str, by_lemma: bool, neighbours: int) -> "Selection":
+        """Without a keyword its options mean nothing, and must not make two equal selections differ."""
+        return cls(filters, keyword, by_lemma, neighbours) if keyword else cls(filters)
+
     def rows(self, store: Store, *columns: str) -> Iterator[tuple[int, pl.DataFrame]]:
         """Each part's number, and the `row` and these columns of its selected sentences."""
         hits = Search(store, self.keyword, self.by_lemma).sentence_rows() if self.keyword else None

@@ -10,7 +10,7 @@ import polars as pl
 
 from annotation.methods.chance import seeded_keys
 from parlascope.corpus.store import Store
-from parlascope.errors import FileError, UserError
+from parlascope.errors import UserError
 from parlascope.text.spelling import fold
 from training.methods.metrics import Array
 
@@ -48,16 +48,6 @@ def vector_lines(words: Sequence[str], vectors: Array) -> Iterator[bytes]:
     table = pl.from_numpy(scaled).insert_column(0, pl.Series("word", list(place_of), pl.String))
     for rows in table.iter_slices():
         yield rows.write_csv(separator=" ", include_header=False, quote_style="never", float_precision=3).encode()
-
-
-def read_vectors(path: Path) -> tuple[list[str], Array]:
-    from gensim.models import KeyedVectors
-
-    try:
-        found = KeyedVectors.load_word2vec_format(path, limit=MOST_WORDS)
-    except (ValueError, EOFError) as error:
-        raise FileError(path.name, f"this is not a whole .vec file in UTF-8: {error}") from error
-    return found.index_to_key, found.vectors
 
 
 def learn_vectors(stores: list[Store], work: Path, report: Callable[[float], None]) -> tuple[list[str], Array]:

@@ -17,7 +17,7 @@ from parlascope.tables.writing import csv_chunks
 from parlascope.text.languages import LANGUAGES
 from parlascope.uploads import upload_folder
 from training import figures, predicting
-from training.bases import check_base
+from training.bases import check_base, uploaded_vectors
 from training.classifiers import order_registration, order_training
 from training.evaluating import order_evaluation
 from training.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
@@ -55,7 +55,7 @@ def train(request: SignedInRequest) -> HttpResponse:
                 new_name(Classifier.objects.all(), typed["name"]),
                 form.checked(typed["other"] or typed["base"]),
             )
-            with form.word_vectors([base]) as (vectors, uploads):
+            with uploaded_vectors([base], typed) as (vectors, uploads):
                 options = (typed["seed"], typed["epochs"], typed["task"], vectors, typed["language"])
                 order = order_training(name, form.dataset(), base, *options)
                 return redirect(enqueue(order, request.user, uploads.hand_over()))

@@ -3,7 +3,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.forms import errors_shown_in, submitted
-from parlascope.jobs.services import enqueue
 from parlascope.names import new_name
 from training import experiments
 from training.forms import ExperimentForm
@@ -17,16 +16,10 @@ from training.views.unfinished import unfinished_page
 def new(request: SignedInRequest) -> HttpResponse:
     form = ExperimentForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
     if form.is_valid():
-        typed = form.cleaned_data
         with errors_shown_in(form):
-            name, bases = new_name(Experiment.objects.all(), typed["name"]), form.checked_bases()
-            with form.word_vectors(bases) as (vectors, uploads):
-                dataset = form.dataset()
-                parliaments = experiments.parliaments_to_train_on(dataset) if typed["by_parliament"] else []
-                options = (typed["seeds"], parliaments, typed["resplits"], typed["epochs"], vectors)
-                plan = experiments.Plan(bases, typed["tasks"], *options)
-                experiment = experiments.begin_experiment(name, dataset, plan, request.user)
-                return redirect(enqueue(experiments.order_experiment(experiment), request.user, uploads.hand_over()))
+            new_name(Experiment.objects.all(), form.cleaned_data["name"])  # before a study is frozen for nothing
+            bases = form.checked_bases()
+            return redirect(experiments.start_typed(form.cleaned_data, bases, form.dataset(), request.user))
     context = {"form": form, "title": "Run an experiment", "action": "Start the experiment"}
     return render(request, "training/form.html", context)
 

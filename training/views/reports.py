@@ -64,9 +64,8 @@ def everything(request: SignedInRequest, report_id: int) -> HttpResponseBase:
 @researchers_only
 def cell(request: SignedInRequest, report_id: int, model: int, labelled: int, predicted: int) -> HttpResponseBase:
     report = _finished(request, report_id)
-    if model >= len(models := report.content["models"]) or max(labelled, predicted) >= len(models[model]["classes"]):
-        raise Http404
-    classes = models[model]["classes"]
+    chosen = reports.cell_model(report, model, labelled, predicted)
+    classes = chosen["classes"]
     title = f"Labelled {classes[labelled]}, predicted {classes[predicted]}"
     with errors_as_messages(request):
         found = reports.sentences_in_cell(report, request.user, model, labelled, predicted)
@@ -75,7 +74,7 @@ def cell(request: SignedInRequest, report_id: int, model: int, labelled: int, pr
         annotators = found.select(ANNOTATORS).columns
         rows = [row | {"labels": [row[name] for name in annotators if row[name]]} for row in found.to_dicts()]
         page = Paginator(rows, SENTENCES_A_PAGE).get_page(request.GET.get("page"))
-        context = {"report": report, "title": title, "model": models[model], "page": page}
+        context = {"report": report, "title": title, "model": chosen, "page": page}
         return render(request, "training/cell.html", context)
     return redirect(report.subject)
 

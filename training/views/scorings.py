@@ -92,7 +92,7 @@ def sentences(request: SignedInRequest, scoring_id: int) -> HttpResponse:
     typed, page = form.cleaned_data, form.cleaned_data["page"] or 1
     order = request.GET.get("order", "")
     total, lines = exploring.sentences_at(
-        scored, question, typed["group"], typed["period"], order, page, SENTENCES_A_PAGE
+        scored, question, typed["group"], typed["period"], order, (page - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE
     )
     context = {"scoring": scored, "corpus": scored.version.corpus, "question": question, "point": typed, "order": order}
     paging = {"lines": lines, "total": total, "page": page, "has_next": page * SENTENCES_A_PAGE < total}

@@ -14,7 +14,6 @@ from parlascope.corpus.forms import FrequencyForm, SearchForm
 from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.search import Search
-from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.downloads import download
 from parlascope.forms import errors_shown_in
 from parlascope.tables.writing import csv_chunks
@@ -37,9 +36,7 @@ def search(request: SignedInRequest, corpus_id: int, answer: str = "page") -> Ht
             if answer == "count":
                 return render(request, "corpus/hit_count.html", {"hits": found.count()})
             page = form.cleaned_data["page"] or 1
-            lines = [
-                line for frame in found.lines((page - 1) * LINES_A_PAGE, LINES_A_PAGE + 1) for line in frame.to_dicts()
-            ]
+            lines = found.records((page - 1) * LINES_A_PAGE, LINES_A_PAGE + 1)
             for line in lines:
                 line["left"] = "…" * (len(line["left"]) > MOST_CONTEXT_LETTERS) + line["left"][-MOST_CONTEXT_LETTERS:]
             context |= {"lines": lines[:LINES_A_PAGE], "page": page, "has_next": len(lines) > LINES_A_PAGE}
@@ -49,8 +46,7 @@ def search(request: SignedInRequest, corpus_id: int, answer: str = "page") -> Ht
 @researchers_only
 def speech(request: SignedInRequest, corpus_id: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=corpus_id)
-    wanted = {name: request.GET.get(name, "") for name in ("source", "speech")}
-    sentences = corpus.current.store.sentences().filter(**wanted).select(PUBLIC_COLUMNS).collect().to_dicts()
+    sentences = corpus.current.store.speech(request.GET.get("source", ""), request.GET.get("speech", ""))
     if not sentences:
         raise Http404
     context = {"corpus": corpus, "speech": sentences[0], "sentences": sentences, "marked": request.GET.get("at")}

@@ -6,13 +6,13 @@ import io
 import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from biasapp.methods.arrays import Floats
 from parlascope.errors import FileError
 
 FORMATS = ("txt", "bin")
@@ -24,6 +24,7 @@ _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
 _NEVER_IN_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _SAVE_AGAIN = "Vectors must be in word2vec's text or binary format, with their words in UTF-8."
 
+Floats = NDArray[np.floating]
 # A vector's place in its file, its word, and its numbers: as the text's fields, or as they lie in a binary file.
 _Row = tuple[str, bytes, list[bytes] | bytes]
 
@@ -31,14 +32,25 @@ _Row = tuple[str, bytes, list[bytes] | bytes]
 def read_vectors(path: Path, wanted: Collection[str]) -> dict[str, Floats]:
     """The wanted words' vectors. The rest are checked and passed over, so a file of any size takes no memory."""
     vectors: dict[str, Floats] = {}
+    for word, numbers, place in _entries(path):
+        if word in wanted and word not in vectors:
+            vectors[word] = _vector(numbers, path.name, place)
+    return vectors
+
+
+def first_vectors(path: Path, most: int) -> tuple[list[str], Floats]:
+    first = islice(_entries(path), most)
+    pairs = [(word, _vector(numbers, path.name, place).astype(np.float32)) for word, numbers, place in first]
+    return [word for word, _ in pairs], np.array([vector for _, vector in pairs])
+
+
+def _entries(path: Path) -> Iterator[tuple[str, list[bytes] | bytes, str]]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             for place, written, numbers in _rows(stream, path.name):  # type: ignore[arg-type]
-                if (word := _word(written, path.name, place)) in wanted and word not in vectors:
-                    vectors[word] = _vector(numbers, path.name, place)
+                yield _word(written, path.name, place), numbers, place
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FileError(path.name, "this is not a gzip file, or it is damaged or cut short.") from error
-    return vectors
 
 
 def _rows(stream: IO[bytes], file: str) -> Iterator[_Row]:

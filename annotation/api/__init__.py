@@ -1,0 +1,1 @@
+"""Studies for programs, with the same roles and blindness as on the pages."""

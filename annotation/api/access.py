@@ -1,0 +1,27 @@
+"""Who may call a study's endpoints, as in annotation/access.py."""
+
+from django.shortcuts import get_object_or_404
+
+from annotation.access import seat_of, study_of_member
+from annotation.models import Study
+from parlascope.accounts.models import Role
+from parlascope.api.endpoints import Endpoint
+
+
+class ForLeads(Endpoint):
+    def find(self) -> None:
+        self.study = get_object_or_404(Study.objects.visible_to(self.user), pk=self.kwargs["study_id"])
+
+
+class ForMembers(Endpoint):
+    least_role = Role.ANNOTATOR
+
+    def find(self) -> None:
+        self.study = study_of_member(self.user, self.kwargs["study_id"])
+
+
+class ForAnnotators(Endpoint):
+    least_role = Role.ANNOTATOR
+
+    def find(self) -> None:
+        self.coder = seat_of(self.user, self.kwargs["study_id"])

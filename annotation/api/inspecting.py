@@ -1,0 +1,115 @@
+"""A study's sentences, their history, and agreement."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from annotation import browsing
+from annotation.agreement import agreement_report
+from annotation.api.access import ForLeads
+from annotation.blindness import hidden_count, unhidden_items, visible_items
+from annotation.methods.schemes import HARD, SOFT
+from annotation.methods.splitting import SPLITS
+from annotation.models import Assignment, Item, Reconciliation, Revision
+from parlascope.api.endpoints import PageOf, Slices, Typed, operation
+from parlascope.api.fields import Paged
+
+ANSWER_FIELDS = ["label", "sarcasm", "is_skipped", "comment"]
+
+
+class GivenAnswer(serializers.ModelSerializer):
+    seat = serializers.IntegerField(source="coder.number")
+
+    class Meta:
+        model = Assignment
+        fields = ["seat", *ANSWER_FIELDS, "is_withdrawn"]
+
+
+class PastAnswer(serializers.ModelSerializer):
+    class Meta:
+        model = Revision
+        fields = [*ANSWER_FIELDS, "seconds", "created_at"]
+
+
+class AnswerHistory(GivenAnswer):
+    revisions = PastAnswer(many=True)
+
+    class Meta(GivenAnswer.Meta):
+        fields = [*GivenAnswer.Meta.fields, "revisions"]
+
+
+class Decision(serializers.ModelSerializer):
+    class Meta:
+        model = Reconciliation
+        fields = ["label", "sarcasm", "note", "created_at"]
+
+
+class Sentence(serializers.ModelSerializer):
+    round = serializers.CharField(source="round.name")
+    label = serializers.SerializerMethodField(help_text="The final one, if it is settled.")
+    answers = GivenAnswer(many=True)
+
+    class Meta:
+        model = Item
+        fields = [
+            *("number", "text", "round", "label", "answers", "reconciled_label", "disagreement", "stratum", "weight"),
+            *("parliament", "date", "name", "party", "corpus", "source", "document_id", "sentence_id"),
+        ]
+
+    def get_label(self, item: Any) -> str | None:
+        return browsing.final_label(item, item.answers)
+
+
+class SentenceHistory(Sentence):
+    answers = AnswerHistory(many=True)
+    decisions = Decision(many=True, source="reconciliations")
+
+    class Meta(Sentence.Meta):
+        fields = [*Sentence.Meta.fields, "before", "after", "decisions"]
+
+
+class SentenceFilters(Paged):
+    round = serializers.CharField(required=False, source="round__name")
+    parliament = serializers.CharField(required=False)
+    stratum = serializers.CharField(required=False)
+    split = serializers.ChoiceField(SPLITS, required=False)
+    disagreement = serializers.ChoiceField([HARD, SOFT], required=False)
+    marked = serializers.ChoiceField(list(browsing.MARKS), required=False)
+    seat = serializers.IntegerField(required=False, help_text="Given to this annotator.")
+    label = serializers.CharField(required=False, help_text="Given this label by that annotator, or by any.")
+
+
+class Sentences(ForLeads):
+    @operation(SentenceFilters, PageOf(Sentence))
+    def get(self, typed: Typed) -> Slices:
+        """The study's sentences with their labels, without those that you have still to label yourself."""
+        plain = ("round__name", "parliament", "stratum", "split", "disagreement")
+        items = visible_items(self.study, self.user).filter(**{name: typed[name] for name in plain if name in typed})
+        if "marked" in typed:
+            items = browsing.marked(self.study, items, typed["marked"])
+        lookups = {"seat": "coder__number", "label": "label"}
+        if given := {lookup: typed[name] for name, lookup in lookups.items() if name in typed}:
+            items = items.filter(pk__in=Assignment.objects.filter(coder__study=self.study, **given).values("item"))
+        ids = items.order_by("number").values_list("pk", flat=True)
+        return Slices(
+            ids.count(), lambda skip, many: browsing.revealed(self.study, self.user, list(ids[skip : skip + many]))
+        )
+
+
+class OneSentence(ForLeads):
+    @operation(answer=SentenceHistory)
+    def get(self) -> Item:
+        """A sentence with every answer and decision that it has ever had."""
+        item = get_object_or_404(unhidden_items(self.study, self.user), number=self.kwargs["number"])
+        return browsing.revealed(self.study, self.user, [item.pk])[0]
+
+
+class Agreement(ForLeads):
+    @operation()
+    def get(self) -> dict[str, Any]:
+        """Krippendorff's alpha at each level, overall and by round, parliament, stratum and pair.
+
+        `hidden` counts the sentences that are left out because you have still to label them.
+        """
+        return agreement_report(self.study, self.user) | {"hidden": hidden_count(self.study, self.user)}

@@ -1,0 +1,159 @@
+"""An annotator's endpoints, which the labelling page uses too. They give a sentence and one's own answer, no more."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound
+from rest_framework.response import Response
+
+from annotation import labelling, studies
+from annotation.api.access import ForAnnotators, ForMembers
+from annotation.models import Assignment, Round
+from parlascope.accounts import invitations
+from parlascope.accounts.models import Role
+from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
+from parlascope.api.fields import Input, Paged
+
+
+class Card(serializers.Serializer):
+    """A sentence as its annotator gets it. A check item looks like any other."""
+
+    # Every field is named here, so that nothing added to an item can leak.
+    id = serializers.IntegerField()
+    position = serializers.IntegerField()
+    text = serializers.CharField(source="item.text")
+    before = serializers.CharField(source="item.before")
+    after = serializers.CharField(source="item.after")
+    label = serializers.CharField(allow_null=True)
+    sarcasm = serializers.SerializerMethodField()
+    is_skipped = serializers.BooleanField()
+    comment = serializers.CharField()
+    token = serializers.CharField(help_text="Of the current answer. A change names it in `replaces`.")
+    is_practice = serializers.SerializerMethodField()
+    is_final = serializers.SerializerMethodField()
+    solution = serializers.SerializerMethodField(help_text="Of a practice sentence, once it is labelled.")
+
+    def get_sarcasm(self, assignment: Assignment) -> bool:
+        return bool(assignment.sarcasm)
+
+    def get_is_practice(self, assignment: Assignment) -> bool:
+        return assignment.item.round.kind == Round.Kind.PRACTICE
+
+    def get_is_final(self, assignment: Assignment) -> bool:
+        return labelling.is_final(assignment)
+
+    def get_solution(self, assignment: Assignment) -> dict[str, Any] | None:
+        item = assignment.item
+        return {"label": item.answer, "explanation": item.explanation} if labelling.shows_solution(assignment) else None
+
+
+class Cards(serializers.Serializer):
+    cards = Card(many=True)
+
+
+class SavedCard(serializers.Serializer):
+    card = Card()
+
+
+class Share(serializers.Serializer):
+    total = serializers.IntegerField()
+    labelled = serializers.IntegerField()
+    skipped = serializers.IntegerField()
+    seconds_each = serializers.FloatField(allow_null=True)
+
+
+class OwnSeat(Share):
+    study_id = serializers.IntegerField(source="study.pk")
+    study = serializers.CharField()
+    seat = serializers.IntegerField(source="coder.number")
+    to_reconcile = serializers.IntegerField()
+
+
+class QueueQuery(Input):
+    skipped = serializers.BooleanField(default=False)
+    start = serializers.IntegerField(default=0, min_value=0, max_value=2**53, help_text="The first `position`.")
+    limit = serializers.IntegerField(default=50, min_value=1, max_value=200)
+
+
+class NewAnswer(Input):
+    label = serializers.CharField(allow_null=True)
+    sarcasm = serializers.BooleanField(default=False)
+    is_skipped = serializers.BooleanField(default=False)
+    comment = serializers.CharField(default="", allow_blank=True, max_length=labelling.MAX_COMMENT_LENGTH)
+    token = serializers.CharField(min_length=8, max_length=40, help_text="Make a random one for each new answer.")
+    replaces = serializers.CharField(default="", allow_blank=True, max_length=40, help_text="The card's `token`.")
+    seconds = serializers.FloatField(default=None, allow_null=True, min_value=0)
+
+
+class SeatLink(Input):
+    link = serializers.CharField(max_length=500)
+
+
+class Work(Endpoint):
+    least_role = Role.ANNOTATOR
+
+    @operation(Paged, PageOf(OwnSeat))
+    def get(self, _: Typed) -> list[dict[str, Any]]:
+        """Your seats in all studies."""
+        return studies.work_of(self.user)
+
+    @operation(SeatLink, None)
+    def post(self, typed: Typed) -> None:
+        """Take the seat that an invitation's link offers."""
+        if not (invitation := invitations.find_open(studies.SEAT, typed["link"].rstrip("/").rpartition("/")[2])):
+            raise NotFound("This link has been used, replaced or has expired. Ask for a new one.")
+        with transaction.atomic():
+            invitations.accept(invitation, self.user)
+            studies.take_seat(invitation.seat, self.user)
+
+
+class Guidelines(ForMembers):
+    @operation()
+    def get(self) -> dict[str, Any]:
+        """A study's scheme, and its guidelines in Markdown."""
+        return {"scheme": self.study.scheme.described(), "guidelines": self.study.guidelines}
+
+
+class Queue(ForAnnotators):
+    @operation(QueueQuery, Cards)
+    def get(self, typed: Typed) -> dict[str, Any]:
+        """The next sentences that you have to label."""
+        return {"cards": labelling.queue(self.coder, skipped=typed["skipped"], start=typed["start"])[: typed["limit"]]}
+
+
+class Progress(ForAnnotators):
+    @operation(answer=Share)
+    def get(self) -> dict[str, Any]:
+        """How much of your share you have labelled."""
+        return labelling.progress(self.coder)
+
+
+class Answers(ForAnnotators):
+    @operation(Paged, PageOf(Card))
+    def get(self, _: Typed) -> QuerySet[Assignment]:
+        """Your own answers, the newest first."""
+        return labelling.answered(self.coder)
+
+
+class OneAnswer(ForAnnotators):
+    def find(self) -> None:
+        super().find()
+        own = Assignment.with_withdrawn.filter(coder=self.coder)
+        self.assignment = get_object_or_404(own, pk=self.kwargs["assignment_id"])
+        self.assignment.coder = self.coder
+
+    @operation(NewAnswer, SavedCard, conflict="It has an answer that you have not seen, which is in `card`.")
+    def put(self, typed: Typed) -> dict[str, Any] | Response:
+        """Label, skip or flag the sentence of a card.
+
+        Sending the same request again changes nothing, so repeat it until it is answered.
+        """
+        reply = labelling.Reply(typed["label"], typed["sarcasm"], typed["is_skipped"], typed["comment"])
+        tokens = (typed["token"], typed["replaces"])
+        try:
+            return {"card": labelling.save_reply(self.assignment, self.user, reply, *tokens, typed["seconds"])}
+        except labelling.StaleReplyError as error:
+            return Response({"detail": str(error), "card": Card(error.current).data}, 409)

@@ -1,0 +1,59 @@
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from annotation import reconciling
+from annotation.api.access import ForMembers
+from annotation.api.inspecting import Decision, GivenAnswer
+from annotation.blindness import visible_items
+from annotation.labelling import MAX_COMMENT_LENGTH
+from annotation.models import Item
+from parlascope.api.endpoints import PageOf, Typed, operation
+from parlascope.api.fields import Input, Paged, text
+
+
+class DisagreementFilter(Paged):
+    settled = serializers.BooleanField(default=False)
+
+
+class Disagreement(serializers.ModelSerializer):
+    class Meta:
+        model = Item
+        fields = ["number", "reconciled_label"]
+
+
+class OpenedDisagreement(Disagreement):
+    answers = GivenAnswer(many=True, source="assignments")
+    decisions = Decision(many=True, source="reconciliations")
+
+    class Meta(Disagreement.Meta):
+        fields = [*Disagreement.Meta.fields, "text", "before", "after", "answers", "decisions"]
+
+
+class NewDecision(Input):
+    label = serializers.CharField()
+    sarcasm = serializers.BooleanField(default=False)
+    note = text(most=MAX_COMMENT_LENGTH)
+    decisions_seen = serializers.IntegerField(default=0, help_text="To change a decision, how many there are.")
+
+
+class Disagreements(ForMembers):
+    @operation(DisagreementFilter, PageOf(Disagreement))
+    def get(self, typed: Typed) -> QuerySet[Item]:
+        """The open disagreements that you take part in, or the settled ones."""
+        settled = visible_items(self.study, self.user).exclude(reconciled_label=None)
+        items = settled if typed["settled"] else self.study.open_disagreements()
+        return reconciling.open_to(self.user, items, self.study).order_by("number")
+
+
+class OneDisagreement(ForMembers):
+    @operation(answer=OpenedDisagreement)
+    def get(self) -> Item:
+        """A sentence with each annotator's answer. From now on, those answers cannot be changed."""
+        return reconciling.opened(self.user, self.study, self.kwargs["number"])
+
+    @operation(NewDecision, OpenedDisagreement)
+    def put(self, typed: Typed) -> Item:
+        """Settle a disagreement. The independent labels stay as they were."""
+        item = reconciling.opened(self.user, self.study, self.kwargs["number"])
+        reconciling.reconcile(item, self.user, **typed)
+        return Item.objects.get(pk=item.pk)

@@ -1,0 +1,30 @@
+"""A study's sentences with everybody's answers, for its lead."""
+
+from collections.abc import Iterable
+
+from django.db.models import Prefetch, Q, QuerySet
+
+from annotation.blindness import seal_own_labels
+from annotation.models import Assignment, Item, Study
+from parlascope.accounts.models import User
+
+MARKS = {"flagged": ~Q(comment=""), "skipped": Q(is_skipped=True)}
+
+
+def marked(study: Study, items: QuerySet[Item], mark: str) -> QuerySet[Item]:
+    """A sentence that was flagged or skipped stays so when the work is moved to somebody else."""
+    return items.filter(pk__in=Assignment.with_withdrawn.filter(MARKS[mark], coder__study=study).values("item"))
+
+
+def revealed(study: Study, viewer: User, ids: list[int]) -> QuerySet[Item]:
+    """These items, which are not hidden from the viewer, each with its `answers`."""
+    shown = study.items.filter(pk__in=ids)
+    seal_own_labels(viewer, shown)
+    answers = Assignment.with_withdrawn.filter(Q(is_withdrawn=False) | ~Q(token="")).select_related("coder")
+    with_answers = Prefetch("assignments", answers.order_by("coder"), to_attr="answers")
+    return shown.order_by("number").select_related("round").prefetch_related(with_answers)
+
+
+def final_label(item: Item, answers: Iterable[Assignment]) -> str | None:
+    scheme, labels = item.study.scheme, tuple(answer.label for answer in answers if not answer.is_withdrawn)
+    return scheme.settle(labels, item.reconciled_label, item.imported_label).classes[scheme.main]

@@ -1,0 +1,182 @@
+"""Specifications, and starting a check or an analysis."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+
+from biasapp import services
+from biasapp.manifests import order_repeat
+from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS, Design
+from biasapp.methods.period_lists import parse_periods, read_periods
+from biasapp.methods.periods import DIVISIONS, Period
+from biasapp.methods.specification import Specification, checked
+from biasapp.methods.specification_files import read_specification
+from biasapp.models import Analysis, SavedSpecification
+from biasapp.saved_specifications import all_specifications, save_specification
+from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
+from parlascope.api.fields import Input, Named, Paged, Reference, text, upload
+from parlascope.corpus.models import Corpus
+from parlascope.errors import UserError, listing
+from parlascope.jobs.api import STARTED
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import enqueue
+from parlascope.names import MAX_NAME_LENGTH
+from parlascope.uploads import upload_folder
+
+
+class AnalysisRow(serializers.ModelSerializer):
+    corpus = serializers.IntegerField(source="corpus_version.corpus_id")
+    specification = serializers.CharField(source="specification.name")
+
+    class Meta:
+        model = Analysis
+        fields = ["id", "name", "corpus", "specification", "created_at"]
+
+
+class SpecificationName(serializers.CharField):
+    def to_internal_value(self, data: Any) -> Any:
+        known = {each.name: each for each in all_specifications()}
+        if (name := super().to_internal_value(data)) not in known:
+            raise serializers.ValidationError(f"No specification has this name. Known names: {listing(known)}.")
+        return known[name]
+
+    def run_validators(self, value: Any) -> None:
+        """They are for text, which a known name has passed."""
+
+
+class TermLists(Input):
+    name = text("By default, the document's or the file's own.", MAX_NAME_LENGTH)
+    document = serializers.JSONField(required=False, help_text="T1, T2 and views, as in a specification's JSON file.")
+    file = upload(required=False, help_text="Or a JSON file, or a table with the columns term, list and view.")
+
+
+class Subject(Input):
+    corpus = Reference(Corpus.objects.visible_to)
+    specification = SpecificationName()
+    periods = serializers.ChoiceField(list(DIVISIONS), required=False, help_text="Decades, unless you give your own.")
+    own_periods = text("A line for each: its name, first day and last day, with commas.", 100_000)
+    periods_file = upload(required=False, help_text="A table with the columns name, from and until.")
+    with_chair = serializers.BooleanField(default=True)
+    common_terms = serializers.BooleanField(default=False, help_text="Use only the terms that every period has.")
+
+
+class NewAnalysis(Named, Subject):
+    method = serializers.ChoiceField(list(METHODS), default="word2vec")
+    seeds = serializers.IntegerField(default=DEFAULT_SEEDS)
+    shuffles = serializers.IntegerField(default=0, help_text=f"{FEWEST_SHUFFLES} or more, to test the trend.")
+    scoring = serializers.CharField(
+        required=False, allow_null=True, help_text="The name of the corpus's sentiment scores; by default its newest."
+    )
+
+
+class Manifest(Named):
+    manifest = upload()
+
+
+class OwnVectors(Input):
+    vectors = upload(help_text="word2vec's text or binary format, or a fastText .vec file. It may be gzipped.")
+    specification = SpecificationName()
+    year = serializers.IntegerField(default=None, min_value=1, max_value=9999, help_text="Whose terms are used.")
+
+
+def _term_lists(typed: Typed) -> Specification:
+    if ("document" in typed) == ("file" in typed):
+        raise UserError("Give either a document or a file.")
+    if "document" in typed:
+        return checked(typed["document"], "document")
+    with upload_folder() as uploads:
+        return read_specification(uploads.save([typed["file"]])[0])
+
+
+def _division(typed: Typed) -> str | list[Period]:
+    if sum(bool(typed.get(name)) for name in ("periods", "own_periods", "periods_file")) > 1:
+        raise UserError("Give only one of periods, own_periods and periods_file.")
+    if "periods_file" in typed:
+        with upload_folder() as uploads:
+            return read_periods(uploads.save([typed["periods_file"]])[0])
+    return parse_periods(typed["own_periods"]) if typed["own_periods"] else typed.get("periods", "decade")
+
+
+def _design(typed: Typed) -> Design:
+    names = ("with_chair", "common_terms", "method", "seeds", "shuffles", "scoring")
+    options = {name: typed[name] for name in names if name in typed}
+    return services.plan(typed["corpus"].current, typed["specification"], _division(typed), **options)
+
+
+def _with_id(specification: Specification) -> dict[str, Any]:
+    saved = SavedSpecification.objects.filter(name=specification.name).first()
+    return {"id": saved and saved.pk, "name": specification.name, "document": specification.document}
+
+
+class Specifications(Endpoint):
+    @operation(Paged, PageOf())
+    def get(self, _: Typed) -> list[dict[str, Any]]:
+        """The paper's two specifications, which have no id, and the saved ones."""
+        return list(map(_with_id, all_specifications()))
+
+    @operation(TermLists, status=201)
+    def post(self, typed: Typed) -> dict[str, Any]:
+        """Save term lists of your own."""
+        return _with_id(save_specification(_term_lists(typed), self.user, typed["name"]).specification)
+
+
+class OneSpecification(Endpoint):
+    def find(self) -> None:
+        self.saved = get_object_or_404(SavedSpecification, pk=self.kwargs["specification_id"])
+        if not self.saved.may_be_changed_by(self.user):
+            raise PermissionDenied("Only its writer or an admin can change a specification. Save a copy.")
+
+    @operation(TermLists)
+    def put(self, typed: Typed) -> dict[str, Any]:
+        """Replace your term lists. Analyses keep the copy that they used."""
+        name = typed["name"] or self.saved.name
+        return _with_id(save_specification(_term_lists(typed), self.user, name, self.saved).specification)
+
+    @operation(answer=None)
+    def delete(self) -> None:
+        """Delete your term lists. Analyses keep the copy that they used."""
+        self.saved.delete()
+
+
+class Checks(Endpoint):
+    @operation(Subject, **STARTED)
+    def post(self, typed: Typed) -> Job:
+        """See which terms each period has, before a long run. The check is the job's result."""
+        return enqueue(services.order_check(typed["corpus"].current, _design(typed)), self.user)
+
+
+class Analyses(Endpoint):
+    @operation(Paged, PageOf(AnalysisRow))
+    def get(self, _: Typed) -> QuerySet[Analysis]:
+        """The analyses, which all researchers share."""
+        return Analysis.objects.visible_to(self.user).select_related("corpus_version")
+
+    @operation(NewAnalysis, **STARTED)
+    def post(self, typed: Typed) -> Job:
+        """Measure WEAT, ECT and CBT for each period and view."""
+        return enqueue(services.order_design(typed["name"], typed["corpus"].current, _design(typed)), self.user)
+
+
+class Repetition(Endpoint):
+    @operation(Manifest, **STARTED)
+    def post(self, typed: Typed) -> Job:
+        """Run an analysis again from its manifest.json, and compare the scores."""
+        with upload_folder() as uploads:
+            return enqueue(order_repeat(typed["name"], uploads.save([typed["manifest"]])[0]), self.user)
+
+
+class VectorScoring(Endpoint):
+    @operation(OwnVectors, **STARTED)
+    def post(self, typed: Typed) -> Job:
+        """Measure WEAT and ECT on word vectors of your own."""
+        return services.start_vector_scores(typed, self.user)
+
+
+class VectorScores(Endpoint):
+    @operation()
+    def get(self) -> dict[str, Any]:
+        """The scores that such a job has found."""
+        return services.vector_scores(self.user, self.kwargs["job_id"])

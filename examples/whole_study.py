@@ -1,0 +1,72 @@
+"""A whole study through the API: import, sample, label, reconcile, freeze, export, train and predict.
+
+    LEAD_TOKEN=... ANNOTATOR_TOKENS=...,... python whole_study.py http://127.0.0.1:8000 SPEECHES LEXICON
+
+SPEECHES is a file of English proceedings. The labels here come from two toy rules, where yours come from people.
+"""
+
+import os
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import requests
+
+ADDRESS, SPEECHES, LEXICON = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+
+
+class Caller:
+    def __init__(self, token):
+        self.headers = {"Authorization": f"Bearer {token}"}
+
+    def __call__(self, method, path, **options):
+        answer = requests.request(method, f"{ADDRESS}/api/{path}", headers=self.headers, timeout=300, **options)
+        if not answer.ok:
+            sys.exit(f"{method} {path}: {answer.status_code} {answer.text}")
+        return answer.json() if answer.headers.get("Content-Type") == "application/json" else answer.content
+
+    def make(self, path, **options):
+        """Start a job, wait for it, and return the id of what it made."""
+        job = self("POST", path, **options)
+        while job["is_active"]:
+            time.sleep(0.2)
+            job = self("GET", f"jobs/{job['id']}/")
+        if job["state"] != "done":
+            sys.exit(f"{job['title']}: {job['error']}")
+        return next(iter(job["made"].values()))
+
+
+def toy_label(text, negative_words):
+    if any(word in text for word in negative_words):
+        return "Negative"
+    return "Positive" if "celebrate" in text else "P_Neutral"
+
+
+lead = Caller(os.environ["LEAD_TOKEN"])
+annotators = [Caller(token) for token in os.environ["ANNOTATOR_TOKENS"].split(",")]
+
+with SPEECHES.open("rb") as file:
+    corpus = lead.make("corpora/", data={"name": "Example", "language": "en"}, files={"files": file})
+with LEXICON.open("rb") as file:
+    plan = {"name": "Example", "corpora": [corpus], "size": 120}
+    study = "studies/{}/".format(lead.make("studies/sample/", data=plan, files={"lexicon_files": file}))
+
+for seat, (annotator, words) in enumerate(zip(annotators, [["condemn"], ["condemn", "resent"]], strict=True), 1):
+    annotator("POST", "work/", json=lead("POST", f"{study}seats/{seat}/invitation/"))
+    while cards := annotator("GET", f"{study}queue/")["cards"]:
+        for card in cards:
+            # With the same token, a request that got no answer can safely be sent again.
+            answer = {"label": toy_label(card["text"], words), "token": uuid.uuid4().hex, "replaces": card["token"]}
+            annotator("PUT", f"{study}answers/{card['id']}/", json=answer)
+
+print("Alpha on three classes:", lead("GET", f"{study}agreement/")["three"]["nominal"])
+for item in lead("GET", f"{study}disagreements/", params={"limit": 1000})["results"]:
+    lead("PUT", f"{study}disagreements/{item['number']}/", json={"label": "M_Negative", "note": "Settled by a rule."})
+
+dataset = lead("POST", f"{study}datasets/")
+Path("example.jsonl").write_bytes(lead("GET", f"{study}datasets/{dataset['version']}.jsonl"))
+
+model = lead.make("models/", json={"name": "Example", "dataset": dataset["id"], "base": "fasttext"})
+print("Test macro-F1:", lead("GET", f"models/{model}/")["test"]["macro_f1"])
+print(lead("POST", f"models/{model}/predictions/", json={"sentences": ["We condemn this bill."]})["predictions"])

@@ -1,0 +1,95 @@
+"""Accounts. A password or a new token is had only on the pages, so that a leaked token can be revoked for good."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from parlascope.accounts import invitations
+from parlascope.accounts.models import ApiToken, Role, User
+from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
+from parlascope.api.fields import Input, Link, Paged
+
+
+class Account(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        fields = ["id", "username", "role", "is_active"]
+
+
+class Token(serializers.ModelSerializer):
+    class Meta:
+        model = ApiToken
+        fields = ["id", "name", "used_at"]
+
+
+class Access(Input):
+    role = serializers.ChoiceField(Role.choices, required=False)
+    is_active = serializers.BooleanField(required=False, allow_null=True)
+
+
+class NewInvitation(Input):
+    role = serializers.ChoiceField(Role.choices)
+
+
+class Me(Endpoint):
+    least_role = Role.ANNOTATOR
+
+    @operation(answer=Account)
+    def get(self) -> User:
+        """Your own account."""
+        return self.user
+
+
+class Tokens(Endpoint):
+    least_role = Role.ANNOTATOR
+
+    @operation(Paged, PageOf(Token))
+    def get(self, _: Typed) -> QuerySet[ApiToken]:
+        """Your tokens."""
+        return self.user.api_tokens.all()
+
+
+class OneToken(Endpoint):
+    least_role = Role.ANNOTATOR
+
+    @operation(answer=None)
+    def delete(self) -> None:
+        """Revoke one of your tokens."""
+        get_object_or_404(self.user.api_tokens, pk=self.kwargs["token_id"]).delete()
+
+
+class People(Endpoint):
+    least_role = Role.ADMIN
+
+    @operation(Paged, PageOf(Account))
+    def get(self, _: Typed) -> QuerySet[User]:
+        """Everybody's account. For admins."""
+        return User.objects.order_by("username")
+
+    @operation(NewInvitation, Link, 201)
+    def post(self, typed: Typed) -> dict[str, str]:
+        """Invite somebody to make an account. For admins."""
+        return {"link": invitations.link_to(invitations.account_path(typed["role"], self.user), self.request)}
+
+
+class OfPerson(Endpoint):
+    least_role = Role.ADMIN
+
+    def find(self) -> None:
+        self.person = get_object_or_404(User.objects.managed_by(self.user), pk=self.kwargs["user_id"])
+
+
+class Person(OfPerson):
+    @operation(Access, Account)
+    def patch(self, typed: Typed) -> User:
+        """Change somebody else's role, or shut them out. For admins."""
+        changes = {name: value for name, value in typed.items() if value is not None}
+        User.objects.filter(pk=self.person.pk).update(**changes)
+        return User.objects.get(pk=self.person.pk)
+
+
+class PasswordLink(OfPerson):
+    @operation(answer=Link, status=201)
+    def post(self) -> dict[str, str]:
+        """A link with which somebody sets a new password. For admins."""
+        return {"link": invitations.link_to(invitations.password_reset_path(self.person), self.request)}

@@ -1,0 +1,37 @@
+"""The OpenAPI schema, and the page that shows it."""
+
+from functools import cache
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.generators import SchemaGenerator
+
+from parlascope.accounts.models import Role
+from parlascope.api.endpoints import Endpoint, operation
+
+
+class BearerScheme(TokenScheme):
+    """drf-spectacular finds this by its being defined."""
+
+    target_class = "parlascope.accounts.tokens.BearerAuthentication"
+    name, priority = "token", 1
+
+
+@cache
+def openapi() -> dict[str, Any]:
+    return SchemaGenerator().get_schema(public=True)
+
+
+class Schema(Endpoint):
+    least_role = Role.ANNOTATOR
+
+    @operation()
+    def get(self) -> dict[str, Any]:
+        """This API's OpenAPI schema."""
+        return openapi()
+
+
+def docs(request: HttpRequest) -> HttpResponse:
+    return render(request, "api/docs.html")

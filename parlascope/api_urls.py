@@ -1,0 +1,42 @@
+"""Everything under /api/. Each app's part lists its own addresses."""
+
+from django.urls import include, path
+
+from parlascope import views
+from parlascope.accounts import api as accounts
+from parlascope.api import schema
+from parlascope.api.endpoints import routes
+from parlascope.corpus import api as corpus
+from parlascope.jobs import api as jobs
+
+app_name = "api"
+urlpatterns = [
+    path("", schema.docs, name="docs"),
+    *routes(
+        {
+            "schema.json": schema.Schema,
+            "accounts/me/": accounts.Me,
+            "accounts/me/tokens/": accounts.Tokens,
+            "accounts/me/tokens/<int:token_id>/": accounts.OneToken,
+            "accounts/": accounts.People,
+            "accounts/<int:user_id>/": accounts.Person,
+            "accounts/<int:user_id>/password-link/": accounts.PasswordLink,
+            "jobs/": jobs.Jobs,
+            "jobs/demo/": views.Demo,
+            "jobs/<int:job_id>/": jobs.OneJob,
+            "jobs/<int:job_id>/cancel/": jobs.Cancellation,
+            "jobs/<int:job_id>/go-on/": jobs.FollowUp,
+            "corpora/": corpus.Corpora,
+            "corpora/<int:corpus_id>/": corpus.OneCorpus,
+            "corpora/<int:corpus_id>/files/": corpus.CorpusFiles,
+            "corpora/<int:corpus_id>/export.jsonl": corpus.CorpusExport,
+            "corpora/<int:corpus_id>/speakers/": corpus.Speakers,
+            "corpora/<int:corpus_id>/search/": corpus.Hits,
+            "corpora/<int:corpus_id>/speech/": corpus.Speech,
+            "corpora/<int:corpus_id>/frequency/": corpus.Frequency,
+        }
+    ),
+    path("", include("annotation.api.urls")),
+    path("", include("training.api.urls")),
+    path("bias/", include("biasapp.api.urls")),
+]

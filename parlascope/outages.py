@@ -1,0 +1,36 @@
+"""Tell a fault of the machine, which the user can have put right, from one of our own."""
+
+import errno
+import re
+import sys
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+OUR_FAULT = "The fault is Parlascope's, and the details are in the server's output."
+_NO_MEMORY = "(?i)can.?n?.t allocate memory|out of memory|MemoryError|memory allocation .*failed|bad_alloc"
+
+
+def shortage(error: BaseException | str | None) -> str | None:
+    """What an exception, or the last words of a process, say that the machine lacks."""
+    if isinstance(error, MemoryError) or re.search(_NO_MEMORY, str(error)):
+        return "The machine ran out of memory."
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or re.search(
+        "disk is full|No space left on device", str(error)
+    ):
+        return "The disk that holds the data folder is full."
+    return None
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """It reads nothing from the database, which may be what failed."""
+    error = sys.exception()
+    cause = shortage(error)
+    if not cause and isinstance(error, OperationalError | InterfaceError):
+        cause = "The database does not answer."
+    message = f"{cause} Try again later, and tell your admin if it stays so." if cause else OUR_FAULT
+    status = 503 if cause else 500
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(render_to_string("500.html", {"message": message}), status=status)

@@ -1,0 +1,62 @@
+"""The API against its own schema. For a long search, set PARLASCOPE_FUZZ to the number of inputs for each operation."""
+
+import os
+import re
+
+import pytest
+import schemathesis
+from django.core.wsgi import get_wsgi_application
+from drf_spectacular.drainage import GENERATOR_STATS
+from drf_spectacular.validation import validate_schema
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
+
+from parlascope.accounts.tokens import issue
+from parlascope.api.schema import openapi
+from training.predicting import predictor
+
+INPUTS = int(os.environ.get("PARLASCOPE_FUZZ", "4"))
+CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
+# Made-up ids would all be refused before the input that goes with them is read.
+REFERENCES = {"corpus": "corpus_id", "corpora": "corpus_id", "model": "classifier_id", "dataset": "dataset_id"}
+
+
+def test_the_schema_is_valid_and_describes_every_operation():
+    validate_schema(openapi())
+    assert not GENERATOR_STATS
+    assert all(each["summary"] for operations in openapi()["paths"].values() for each in operations.values())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_input_gives_a_server_error_or_an_answer_outside_the_schema(everything, cast, study):
+    everything["dataset_id"] = [study.datasets.get().pk]
+    schema = schemathesis.openapi.from_dict(openapi())
+    schema.app, answered = get_wsgi_application(), set()
+    lead, boris = ({"Authorization": f"Bearer {issue(user, 'Fuzz')}"} for user in (cast.admin, cast.boris))
+
+    for operation in (each.ok() for each in schema.get_all_operations()):
+        modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
+        is_seated = re.search("/(queue|progress|answers)/", operation.path)
+
+        @settings(max_examples=INPUTS, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @given(st.one_of(modes), st.integers(0, 11))
+        def try_input(case, variant, headers=boris if is_seated else lead):
+            if variant < 11:
+                _make_real(case, everything, variant)
+            response = case.call_and_validate(headers=headers, checks=CHECKS)
+            answered.update([case.operation.label] * (response.status_code < 300))
+
+        try_input()
+    predictor.stop()
+    assert len(answered) > 40
+
+
+def _make_real(case, values, variant):
+    case.path_parameters = {name: values[name][variant % len(values[name])] for name in case.path_parameters or {}}
+    for part in (case.query, case.body):
+        for name in REFERENCES.keys() & part.keys() if isinstance(part, dict) else []:
+            part[name] = values[REFERENCES[name]] if name == "corpora" else values[REFERENCES[name]][0]
+        if isinstance(part, dict) and "specification" in part:
+            part["specification"] = "Own"

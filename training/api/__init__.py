@@ -1,0 +1,1 @@
+"""Models, experiments and scored corpora for programs."""

@@ -1,0 +1,28 @@
+from parlascope.api.endpoints import routes
+from training.api import classifiers, experiments, scorings
+
+urlpatterns = routes(
+    {
+        "models/": classifiers.Models,
+        "models/register/": classifiers.Registration,
+        "models/<int:classifier_id>/": classifiers.OneModel,
+        "models/<int:classifier_id>/model.zip": classifiers.ModelFiles,
+        "models/<int:classifier_id>/tests/": classifiers.ModelTests,
+        "models/<int:classifier_id>/predictions/": classifiers.Predictions,
+        "experiments/": experiments.Experiments,
+        "experiments/<int:experiment_id>/": experiments.OneExperiment,
+        "experiments/<int:experiment_id>/resume/": experiments.ExperimentResumption,
+        "reports/<int:report_id>/all.zip": experiments.ReportFiles,
+        "reports/<int:report_id>/cell/": experiments.ReportCell,
+        "scores/": scorings.ScoredCorpora,
+        "scores/time/": scorings.ScoringTime,
+        "scores/<int:scoring_id>/": scorings.OneScoredCorpus,
+        "scores/<int:scoring_id>/resume/": scorings.ScoringResumption,
+        "scores/<int:scoring_id>/trend/": scorings.Trend,
+        "scores/<int:scoring_id>/trend.<slug:extension>": scorings.TrendFile,
+        "scores/<int:scoring_id>/sentences/": scorings.PointSentences,
+        "scores/<int:scoring_id>/data/<slug:unit>.<slug:data_format>": scorings.ScoreData,
+        "scores/<int:scoring_id>/estimates/": scorings.Estimates,
+        "scores/<int:scoring_id>/next-round/": scorings.UncertainRound,
+    }
+)
