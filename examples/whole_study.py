@@ -2,7 +2,8 @@
 
     LEAD_TOKEN=... ANNOTATOR_TOKENS=...,... python whole_study.py http://127.0.0.1:8000 SPEECHES LEXICON
 
-SPEECHES is a file of English proceedings. The labels here come from two toy rules, where yours come from people.
+SPEECHES is a file of English proceedings, and each line of LEXICON has a word, a tab and 1 or -1. The labels here
+come from a toy rule, where yours come from people.
 """
 
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 import requests
 
 ADDRESS, SPEECHES, LEXICON = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+SIGNS = {word: int(sign) for word, sign in (line.split("\t") for line in LEXICON.read_text("utf-8").splitlines())}
 
 
 class Caller:
@@ -37,10 +39,9 @@ class Caller:
         return next(iter(job["made"].values()))
 
 
-def toy_label(text, negative_words):
-    if any(word in text for word in negative_words):
-        return "Negative"
-    return "Positive" if "celebrate" in text else "P_Neutral"
+def toy_label(text, words_read):
+    tone = sum(SIGNS.get(word, 0) for word in text.lower().rstrip(".").split()[:words_read])
+    return "Negative" if tone < 0 else "Positive" if tone > 0 else "P_Neutral"
 
 
 lead = Caller(os.environ["LEAD_TOKEN"])
@@ -52,12 +53,12 @@ with LEXICON.open("rb") as file:
     plan = {"name": "Example", "corpora": [corpus], "size": 120}
     study = "studies/{}/".format(lead.make("studies/sample/", data=plan, files={"lexicon_files": file}))
 
-for seat, (annotator, words) in enumerate(zip(annotators, [["condemn"], ["condemn", "resent"]], strict=True), 1):
+for seat, annotator in enumerate(annotators, 1):
     annotator("POST", "work/", json=lead("POST", f"{study}seats/{seat}/invitation/"))
     while cards := annotator("GET", f"{study}queue/")["cards"]:
         for card in cards:
             # With the same token, a request that got no answer can safely be sent again.
-            answer = {"label": toy_label(card["text"], words), "token": uuid.uuid4().hex, "replaces": card["token"]}
+            answer = {"label": toy_label(card["text"], 4 * seat), "token": uuid.uuid4().hex, "replaces": card["token"]}
             annotator("PUT", f"{study}answers/{card['id']}/", json=answer)
 
 print("Alpha on three classes:", lead("GET", f"{study}agreement/")["three"]["nominal"])
@@ -69,4 +70,4 @@ Path("example.jsonl").write_bytes(lead("GET", f"{study}datasets/{dataset['versio
 
 model = lead.make("models/", json={"name": "Example", "dataset": dataset["id"], "base": "fasttext"})
 print("Test macro-F1:", lead("GET", f"models/{model}/")["test"]["macro_f1"])
-print(lead("POST", f"models/{model}/predictions/", json={"sentences": ["We condemn this bill."]})["predictions"])
+print(lead("POST", f"models/{model}/predictions/", json={"sentences": ["This bill is shameful."]})["predictions"])

@@ -1,24 +1,25 @@
 """Tell a fault of the machine, which the user can have put right, from one of our own."""
 
-import errno
 import re
+import shutil
 import sys
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 OUR_FAULT = "The fault is Parlascope's, and the details are in the server's output."
 _NO_MEMORY = "(?i)can.?n?.t allocate memory|out of memory|MemoryError|memory allocation .*failed|bad_alloc"
+_NO_ROOM = r"disk is full|No space left on device|Disk quota exceeded|\d+ requested and \d+ written"
 
 
 def shortage(error: BaseException | str | None) -> str | None:
     """What an exception, or the last words of a process, say that the machine lacks."""
     if isinstance(error, MemoryError) or re.search(_NO_MEMORY, str(error)):
         return "The machine ran out of memory."
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or re.search(
-        "disk is full|No space left on device", str(error)
-    ):
+    # Each library has its own words for a write that was cut short, so we also look at the disk.
+    if re.search(_NO_ROOM, str(error)) or shutil.disk_usage(settings.HOME).free < 2**16:
         return "The disk that holds the data folder is full."
     return None
 

@@ -109,7 +109,7 @@ class AnalysisReport(OfAnalysis):
 
 
 class AnalysisManifest(OfAnalysis):
-    @operation(answer=FILE)
+    @operation()
     def get(self) -> HttpResponseBase:
         """What the analysis can be repeated from."""
         return download([manifest_bytes(self.analysis)], f"{self.analysis} manifest", "json")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, wraps
 from typing import Any, cast
 
+from django.core.exceptions import SuspiciousOperation
 from django.http.response import HttpResponseBase
 from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
@@ -24,6 +25,7 @@ REFUSALS = {
     400: "A mistake: `detail` says which, or each wrong field has its messages.",
     403: "The token is missing or revoked, or your role may not do this.",
     404: "There is no such thing, or it is not yours.",
+    415: "The body is neither JSON nor a form.",
 }
 
 
@@ -44,14 +46,17 @@ class Endpoint(views.APIView):
         return super().perform_content_negotiation(request, force=True)  # a download has only the one type
 
     def handle_exception(self, error: Exception) -> Response:
-        return super().handle_exception(exceptions.ParseError(str(error)) if isinstance(error, UserError) else error)
+        is_mistake = isinstance(
+            error, UserError | SuspiciousOperation
+        )  # the second is Django's for too large a request
+        return super().handle_exception(exceptions.ParseError(str(error)) if is_mistake else error)
 
 
 @dataclass(frozen=True)
 class PageOf:
     """The answer of an operation that returns all of its rows, of which only those asked for are read."""
 
-    row: type[serializers.Serializer] | None = None
+    row: Any = None  # a serializer, unless the rows are plain already
 
 
 @dataclass(frozen=True)
@@ -139,7 +144,7 @@ def _answer_schema(answer: Any, status: int) -> dict[Any, Any]:
 
 
 @cache
-def _page_schema(row: type[serializers.Serializer] | None) -> serializers.Serializer:
+def _page_schema(row: Any) -> serializers.Serializer:
     fields = {
         "count": serializers.IntegerField(),
         "next": serializers.URLField(allow_null=True),

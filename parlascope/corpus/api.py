@@ -71,7 +71,7 @@ class SpeechQuery(Input):
 
 
 def filters_in(typed: Typed, corpus: Corpus) -> Filters:
-    groups = {kind: corpus.group_named(kind, typed[kind]) for kind in ("party", "gender")}
+    groups: Typed = {kind: corpus.group_named(kind, typed[kind]) for kind in ("party", "gender")}
     return Filters(**{name: typed[name] for name in vars(Filters()) if name in typed} | groups)
 
 

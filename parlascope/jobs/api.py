@@ -1,5 +1,6 @@
 """Long work answers with its job, which the caller follows until it is no longer active."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.db.models import QuerySet
@@ -32,7 +33,7 @@ class JobState(JobRow):
         return resolve(urlsplit(job.result_url).path).kwargs if job.result_url else {}
 
 
-STARTED = {"answer": JobState, "status": 202}
+STARTED: dict[str, Any] = {"answer": JobState, "status": 202}
 
 
 class JobFilter(Paged):

@@ -160,8 +160,9 @@ def execute(job: Job) -> None:
     except Exception as error:
         if isinstance(error, OperationalError) and not (connection.connection and connection.is_usable()):
             raise SystemExit(LOST_THE_DATABASE) from error
+        message = _crash_message(error)
         attempt.drop_scratch()  # on a full disk, this makes room to record the failure
-        services.end(job, State.CRASHED, error=_crash_message(error), traceback=traceback.format_exc())
+        services.end(job, State.CRASHED, error=message, traceback=traceback.format_exc())
 
 
 def _crash_message(error: Exception) -> str:

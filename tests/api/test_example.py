@@ -21,10 +21,8 @@ def test_the_example_runs_a_whole_study(cast, tmp_path):
         arguments = [sys.executable, EXAMPLE, server.url, invented_file(tmp_path, {1990: (16_000, 0.5)}), lexicon]
         done = subprocess.run(arguments, cwd=tmp_path, env=os.environ | tokens, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    assert "'sentence': 'We condemn this bill.', 'label': 'Negative'" in done.stdout
+    assert "'sentence': 'This bill is shameful.', 'label': '" in done.stdout
     rows = read_jsonl(tmp_path / "example.jsonl")
-    assert len(rows) == 120
-    assert all(
-        (row["label"] == "Negative") == bool({"condemn", "resent"} & set(row["sentence"].split())) for row in rows
-    )
-    assert {row["reconciliation"] for row in rows} == {None, "M_Negative"}
+    differing = [row for row in rows if row["annotator1"] not in (None, row["annotator2"])]
+    assert (len(rows), {row["reconciliation"] for row in differing}) == (120, {"M_Negative"})
+    assert {row["label"] for row in rows if row["stratum"] == "neither"} == {"Neutral"}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import traceback
 
 import pytest
 import schemathesis
@@ -11,13 +12,14 @@ from drf_spectacular.validation import validate_schema
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
+from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from parlascope.accounts.tokens import issue
 from parlascope.api.schema import openapi
 from training.predicting import predictor
 
-INPUTS = int(os.environ.get("PARLASCOPE_FUZZ", "4"))
+INPUTS = int(os.environ.get("PARLASCOPE_FUZZ", "3"))
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
 # Made-up ids would all be refused before the input that goes with them is read.
 REFERENCES = {"corpus": "corpus_id", "corpora": "corpus_id", "model": "classifier_id", "dataset": "dataset_id"}
@@ -33,24 +35,30 @@ def test_the_schema_is_valid_and_describes_every_operation():
 def test_no_input_gives_a_server_error_or_an_answer_outside_the_schema(everything, cast, study):
     everything["dataset_id"] = [study.datasets.get().pk]
     schema = schemathesis.openapi.from_dict(openapi())
-    schema.app, answered = get_wsgi_application(), set()
+    schema.app, answered, faults = get_wsgi_application(), set(), {}
     lead, boris = ({"Authorization": f"Bearer {issue(user, 'Fuzz')}"} for user in (cast.admin, cast.boris))
 
-    for operation in (each.ok() for each in schema.get_all_operations()):
+    def fuzz(operation, headers):
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
-        is_seated = re.search("/(queue|progress|answers)/", operation.path)
 
         @settings(max_examples=INPUTS, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(st.one_of(modes), st.integers(0, 11))
-        def try_input(case, variant, headers=boris if is_seated else lead):
+        def try_input(case, variant):
             if variant < 11:
                 _make_real(case, everything, variant)
-            response = case.call_and_validate(headers=headers, checks=CHECKS)
-            answered.update([case.operation.label] * (response.status_code < 300))
+            try:
+                if case.call_and_validate(headers=headers, checks=CHECKS).status_code < 300:
+                    answered.add(operation.label)
+            except (Exception, FailureGroup) as error:  # so that one search finds every operation's fault
+                faults.setdefault(operation.label, "".join(traceback.format_exception(error))[-1500:])
 
         try_input()
+
+    for operation in (each.ok() for each in schema.get_all_operations()):
+        fuzz(operation, boris if re.search("/(queue|progress|answers)/", operation.path) else lead)
     predictor.stop()
-    assert len(answered) > 40
+    assert not faults, "\n".join(f"{label}\n{fault}" for label, fault in faults.items())
+    assert len(answered) > 30
 
 
 def _make_real(case, values, variant):

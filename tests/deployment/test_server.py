@@ -26,6 +26,12 @@ def test_work_moves_to_postgresql_and_redis_and_outlives_their_restarts(study, c
             query = "SELECT count(*) FROM jobs_job WHERE kind = 'experiment-run' AND state = %s"
             return database.execute(query, [state]).fetchone()[0]
 
+    def has_ended():
+        with psycopg.connect(postgres.url) as database:
+            # Redis has lost its messages. The sweep would wait a minute before it sent them again.
+            database.execute("UPDATE jobs_job SET sent_at = NULL WHERE state = 'queued'")
+            return database.execute("SELECT finished_at FROM jobs_job WHERE id = %s", [job]).fetchone()[0]
+
     with server.running("worker"), server.running("worker", "--queue", "training"):
         plan = ["--study", "Study", "--base", "fasttext", "--seeds", 4, "--epochs", 5]
         job = server("experiment", "run", "E", *plan, "--queue", "--json")["job"]
@@ -33,6 +39,7 @@ def test_work_moves_to_postgresql_and_redis_and_outlives_their_restarts(study, c
         for service in (redis, postgres):
             service.stop()
             service.start()
+        wait_until(has_ended)
         server("job", "wait", job)
         assert [run["Seed"] for run in server("experiment", "show", "E", "--json")["tables"]["runs"]] == [1, 2, 3, 4]
 
