@@ -100,6 +100,26 @@ def save_reply(
         return current
 
 
+def as_card(assignment: Assignment) -> dict[str, Any]:
+    """Every field is named here, so that nothing added to an item can leak. A check item looks like any other."""
+    item = assignment.item
+    return {
+        "id": assignment.pk,
+        "position": assignment.position,
+        "text": item.text,
+        "before": item.before,
+        "after": item.after,
+        "label": assignment.label,
+        "sarcasm": bool(assignment.sarcasm),
+        "is_skipped": assignment.is_skipped,
+        "comment": assignment.comment,
+        "token": assignment.token,
+        "is_practice": item.round.kind == Round.Kind.PRACTICE,
+        "is_final": is_final(assignment),
+        "solution": {"label": item.answer, "explanation": item.explanation} if shows_solution(assignment) else None,
+    }
+
+
 def is_final(assignment: Assignment) -> bool:
     """Once an annotator can have seen another answer, theirs would no longer be independent."""
     return assignment.item.is_locked or assignment.is_sealed or shows_solution(assignment)

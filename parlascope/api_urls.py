@@ -2,7 +2,6 @@
 
 from django.urls import include, path
 
-from parlascope import views
 from parlascope.accounts import api as accounts
 from parlascope.api import schema
 from parlascope.api.endpoints import routes
@@ -22,7 +21,7 @@ urlpatterns = [
             "accounts/<int:user_id>/": accounts.Person,
             "accounts/<int:user_id>/password-link/": accounts.PasswordLink,
             "jobs/": jobs.Jobs,
-            "jobs/demo/": views.Demo,
+            "jobs/demo/": jobs.Demo,
             "jobs/<int:job_id>/": jobs.OneJob,
             "jobs/<int:job_id>/cancel/": jobs.Cancellation,
             "jobs/<int:job_id>/go-on/": jobs.FollowUp,

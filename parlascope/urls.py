@@ -1,17 +1,4 @@
 from django.urls import include, path
 
-from parlascope import views
-
-urlpatterns = [
-    path("", views.home, name="home"),
-    path("health/", views.health, name="health"),
-    path("api/", include("parlascope.api_urls")),
-    path("demo/", views.load_demo, name="demo"),
-    path("", include("parlascope.accounts.urls")),
-    path("jobs/", include("parlascope.jobs.urls")),
-    path("corpora/", include("parlascope.corpus.urls")),
-    path("", include("annotation.urls")),
-    path("", include("training.urls")),
-    path("bias/", include("biasapp.urls")),
-]
+urlpatterns = [path("api/", include("parlascope.api_urls")), path("", include("parlascope.page_urls"))]
 handler500 = "parlascope.outages.server_error"

@@ -9,10 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.api.endpoints import Endpoint, operation
 from parlascope.demo import order_demo
 from parlascope.forms import errors_as_messages
-from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 
@@ -52,10 +50,3 @@ def load_demo(request: SignedInRequest) -> HttpResponse:
     with errors_as_messages(request):
         return redirect(enqueue(order_demo(), request.user))
     return redirect("home")
-
-
-class Demo(Endpoint):
-    @operation(**STARTED)
-    def post(self) -> Job:
-        """Load a small invented parliament with a model-labelled study, a classifier and a bias analysis."""
-        return enqueue(order_demo(), self.user)

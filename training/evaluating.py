@@ -75,7 +75,7 @@ def seen_digests(folder: Path) -> pl.Series:
 def without_seen(material: Material, seen: pl.Series) -> Material:
     is_seen = (pl.col("split") == "test") & pl.col("digest").is_in(seen.implode())
     left_out = material.rows.filter(is_seen).height
-    warning = f"{left_out:,} test sentences are left out, because the model was trained or tuned on them."
+    warning = f"Test sentences that trained or tuned the model are left out: {left_out:,}."
     return material.changed(material.rows.filter(~is_seen), warning)
 
 

@@ -1,5 +1,6 @@
 """The charts of training, evaluation and scored corpora. Each draws on a figure from `charts.drawing`."""
 
+import math
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,8 +23,8 @@ def curves(losses: list[list[float]], history: list[dict[str, float]], measure: 
     with charts.drawing(width=8 if losses else 4.5, height=2.8) as figure:
         *left, right = np.atleast_1d(figure.subplots(1, 1 + bool(losses), sharex=True))
         for axes in left:
-            axes.plot(*zip(*losses, strict=True), color=charts.colour(0))
-            axes.set(title="Training loss", xlabel="Epoch", xlim=(0, None))
+            axes.plot(*zip(*losses, strict=True), color=charts.colour(0), marker=".", clip_on=False)
+            axes.set(title="Training loss", xlabel="Epoch", xlim=(0, math.ceil(losses[-1][0])))
         scores = [each["dev"] for each in history]
         right.plot([each["epochs"] for each in history], scores, color=charts.colour(1), marker="o", clip_on=False)
         right.set(title=f"Dev {measure}", xlabel="Epoch" if losses else "Epochs")

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
@@ -11,43 +10,30 @@ from rest_framework.response import Response
 
 from annotation import labelling, studies
 from annotation.api.access import ForAnnotators, ForMembers
-from annotation.models import Assignment, Round
+from annotation.labelling import as_card
+from annotation.models import Assignment
 from parlascope.accounts import invitations
 from parlascope.accounts.models import Role
-from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
+from parlascope.api.endpoints import Endpoint, PageOf, Slices, Typed, operation
 from parlascope.api.fields import Input, Paged
 
 
 class Card(serializers.Serializer):
     """A sentence as its annotator gets it. A check item looks like any other."""
 
-    # Every field is named here, so that nothing added to an item can leak.
     id = serializers.IntegerField()
     position = serializers.IntegerField()
-    text = serializers.CharField(source="item.text")
-    before = serializers.CharField(source="item.before")
-    after = serializers.CharField(source="item.after")
+    text = serializers.CharField()
+    before = serializers.CharField()
+    after = serializers.CharField()
     label = serializers.CharField(allow_null=True)
-    sarcasm = serializers.SerializerMethodField()
+    sarcasm = serializers.BooleanField()
     is_skipped = serializers.BooleanField()
     comment = serializers.CharField()
     token = serializers.CharField(help_text="Of the current answer. A change names it in `replaces`.")
-    is_practice = serializers.SerializerMethodField()
-    is_final = serializers.SerializerMethodField()
-    solution = serializers.SerializerMethodField(help_text="Of a practice sentence, once it is labelled.")
-
-    def get_sarcasm(self, assignment: Assignment) -> bool:
-        return bool(assignment.sarcasm)
-
-    def get_is_practice(self, assignment: Assignment) -> bool:
-        return assignment.item.round.kind == Round.Kind.PRACTICE
-
-    def get_is_final(self, assignment: Assignment) -> bool:
-        return labelling.is_final(assignment)
-
-    def get_solution(self, assignment: Assignment) -> dict[str, Any] | None:
-        item = assignment.item
-        return {"label": item.answer, "explanation": item.explanation} if labelling.shows_solution(assignment) else None
+    is_practice = serializers.BooleanField()
+    is_final = serializers.BooleanField(help_text="The answer can no longer be changed.")
+    solution = serializers.DictField(allow_null=True, help_text="Of a practice sentence, once it is labelled.")
 
 
 class Cards(serializers.Serializer):
@@ -119,9 +105,10 @@ class Guidelines(ForMembers):
 
 class Queue(ForAnnotators):
     @operation(QueueQuery, Cards)
-    def get(self, typed: Typed) -> dict[str, Any]:
+    def get(self, typed: Typed) -> Response:
         """The next sentences that you have to label."""
-        return {"cards": labelling.queue(self.coder, skipped=typed["skipped"], start=typed["start"])[: typed["limit"]]}
+        waiting = labelling.queue(self.coder, skipped=typed["skipped"], start=typed["start"])[: typed["limit"]]
+        return Response({"cards": list(map(as_card, waiting))})  # annotators wait for this, and it is plain already
 
 
 class Progress(ForAnnotators):
@@ -133,9 +120,10 @@ class Progress(ForAnnotators):
 
 class Answers(ForAnnotators):
     @operation(Paged, PageOf(Card))
-    def get(self, _: Typed) -> QuerySet[Assignment]:
+    def get(self, _: Typed) -> Slices:
         """Your own answers, the newest first."""
-        return labelling.answered(self.coder)
+        answered = labelling.answered(self.coder)
+        return Slices(answered.count(), lambda skip, many: map(as_card, answered[skip : skip + many]))
 
 
 class OneAnswer(ForAnnotators):
@@ -146,7 +134,7 @@ class OneAnswer(ForAnnotators):
         self.assignment.coder = self.coder
 
     @operation(NewAnswer, SavedCard, conflict="It has an answer that you have not seen, which is in `card`.")
-    def put(self, typed: Typed) -> dict[str, Any] | Response:
+    def put(self, typed: Typed) -> Response:
         """Label, skip or flag the sentence of a card.
 
         Sending the same request again changes nothing, so repeat it until it is answered.
@@ -154,6 +142,7 @@ class OneAnswer(ForAnnotators):
         reply = labelling.Reply(typed["label"], typed["sarcasm"], typed["is_skipped"], typed["comment"])
         tokens = (typed["token"], typed["replaces"])
         try:
-            return {"card": labelling.save_reply(self.assignment, self.user, reply, *tokens, typed["seconds"])}
+            saved = labelling.save_reply(self.assignment, self.user, reply, *tokens, typed["seconds"])
         except labelling.StaleReplyError as error:
-            return Response({"detail": str(error), "card": Card(error.current).data}, 409)
+            return Response({"detail": str(error), "card": as_card(error.current)}, 409)
+        return Response({"card": as_card(saved)})

@@ -9,7 +9,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotation import labelling, studies
 from annotation.access import for_annotators, for_members
-from annotation.api.labelling import Card
+from annotation.labelling import as_card
 from annotation.models import Coder, Study
 from parlascope.accounts.access import SignedInRequest
 from parlascope.accounts.models import Invitation, User
@@ -45,9 +45,9 @@ def label(request: SignedInRequest, coder: Coder) -> HttpResponse:
     start = {
         "outbox": f"parlascope-{study.created_at.timestamp()}-{coder.pk}-",
         "api": reverse("api:Queue", args=[study.pk]).removesuffix("queue/"),
-        "history": Card(history, many=True).data,
+        "history": list(map(as_card, history)),
         "startsInHistory": wanted.isdecimal(),
-        "cards": Card(labelling.queue(coder)[:FIRST_CARDS], many=True).data,
+        "cards": list(map(as_card, labelling.queue(coder)[:FIRST_CARDS])),
         "progress": labelling.progress(coder),
     }
     return render(request, "annotation/label.html", {"study": study, "coder": coder, "start": start})
@@ -56,7 +56,7 @@ def label(request: SignedInRequest, coder: Coder) -> HttpResponse:
 @for_annotators
 def my_labels(request: SignedInRequest, coder: Coder) -> HttpResponse:
     page = Paginator(labelling.answered(coder), 50).get_page(request.GET.get("page"))
-    rows = Card(page, many=True).data
+    rows = list(map(as_card, page))
     return render(request, "annotation/my_labels.html", {"study": coder.study, "page": page, "rows": rows})
 
 

@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
 from parlascope.api.fields import Paged
+from parlascope.demo import order_demo
 from parlascope.jobs import services
 from parlascope.jobs.models import Job, State
 
@@ -47,6 +48,13 @@ class Jobs(Endpoint):
         """Your jobs, the newest first. An admin gets everybody's."""
         wanted = {name: typed[name] for name in ("state", "kind") if name in typed}
         return Job.objects.visible_to(self.user).filter(whole=None, **wanted).defer("params", "result")
+
+
+class Demo(Endpoint):
+    @operation(**STARTED)
+    def post(self) -> Job:
+        """Load a small invented parliament with a model-labelled study, a classifier and a bias analysis."""
+        return services.enqueue(order_demo(), self.user)
 
 
 class OfJob(Endpoint):

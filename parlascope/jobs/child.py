@@ -11,6 +11,7 @@ from parlascope.jobs.lifeline import when_parent_is_gone
 
 def main() -> None:
     start_django()
+    from django.conf import settings
     from django.urls import reverse
 
     from parlascope.jobs import services
@@ -18,6 +19,7 @@ def main() -> None:
     from parlascope.jobs.models import Job
     from parlascope.tables.reading import warm_up
 
+    settings.ROOT_URLCONF = "parlascope.page_urls"
     reverse("home")  # imports every view, which must not happen later, while the job holds the database's lock
     if not select.select([0], [], [], 0)[0]:  # a spare child has time to load what every import needs
         warm_up()

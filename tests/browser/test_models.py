@@ -47,7 +47,7 @@ def test_an_experiment_and_a_scored_corpus_are_each_one_form_away(server, new_pa
     page.get_by_role("button", name="Show").click()
     count = page.locator("#points a").first.inner_text()
     page.locator("#points a").first.click()
-    expect(page.get_by_text(f"{count} of the sentences not from the chair")).to_be_visible()
+    expect(page.get_by_text(f"{count} among sentences not from the chair")).to_be_visible()
     page.get_by_role("link", name="Corrected shares").click()
     arrive("The sentences that the sample was drawn from")
     assert faults == []

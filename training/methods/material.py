@@ -149,7 +149,7 @@ def _without_leaks(material: Material) -> Material:
     lateness = pl.col("split").replace_strict({"train": 0, "dev": 1, "test": 2})
     rows = material.rows.filter(lateness == lateness.max().over("digest"))
     leaks = material.rows.height - rows.height
-    return material.changed(rows, f"{leaks:,} sentences were not learnt from, because dev or test has the same text.")
+    return material.changed(rows, f"Sentences whose text is also in dev or test were not learnt from: {leaks:,}.")
 
 
 def _with_dev(material: Material) -> Material:

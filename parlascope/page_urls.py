@@ -1,0 +1,17 @@
+"""The pages. A job names only these, and starts a third sooner without the API's libraries."""
+
+from django.urls import include, path
+
+from parlascope import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("health/", views.health, name="health"),
+    path("demo/", views.load_demo, name="demo"),
+    path("", include("parlascope.accounts.urls")),
+    path("jobs/", include("parlascope.jobs.urls")),
+    path("corpora/", include("parlascope.corpus.urls")),
+    path("", include("annotation.urls")),
+    path("", include("training.urls")),
+    path("bias/", include("biasapp.urls")),
+]
