@@ -245,6 +245,9 @@ class Item(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_item_a_number")]
         indexes = [models.Index(fields=["study", "number"], condition=~Q(disagreement=""), name="disagreements")]
 
+    def current_answers(self) -> "models.QuerySet[Assignment]":
+        return self.assignments.select_related("coder").order_by("coder")
+
 
 class Answer(models.Model):
     """What an annotator said about an item."""

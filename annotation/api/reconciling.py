@@ -22,7 +22,7 @@ class Disagreement(serializers.ModelSerializer):
 
 
 class OpenedDisagreement(Disagreement):
-    answers = GivenAnswer(many=True, source="assignments")
+    answers = GivenAnswer(many=True, source="current_answers")
     decisions = Decision(many=True, source="reconciliations")
 
     class Meta(Disagreement.Meta):

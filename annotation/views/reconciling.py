@@ -53,7 +53,7 @@ def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpRespon
 
     item.refresh_from_db()
     decisions = list(item.reconciliations.select_related("user"))
-    answers = list(item.assignments.select_related("coder").order_by("coder"))
+    answers = list(item.current_answers())
     sarcasm = item.reconciled_sarcasm if decisions else all(answer.sarcasm for answer in answers)
     note = request.POST.get("note", decisions[-1].note if decisions else "")
     context = {

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Annotated
 
@@ -75,4 +76,5 @@ def worker(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with Fleet(workers), suppress(KeyboardInterrupt):
         print("The workers are running. Press Ctrl-C to stop.", flush=True)
-        threading.Event().wait()
+        while True:
+            time.sleep(60)  # with Polars loaded, Ctrl-C would not end a wait for a lock

@@ -1,6 +1,8 @@
 """The server, the Celery workers and their jobs, as real processes."""
 
 import signal
+import subprocess
+import sys
 from datetime import timedelta
 
 import psutil
@@ -91,6 +93,14 @@ def test_stopping_the_server_stops_everything_and_keeps_the_job(speeches, stop):
             top.send_signal(stop)
         wait_until(lambda: are_gone(everything), seconds=15)
     assert (now(job).state, now(job).deaths) == ("queued", 0)
+
+
+def test_ctrl_c_stops_workers_that_run_apart():
+    arguments = [sys.executable, "-m", "parlascope", "worker", "--queue", "bias"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE) as worker:
+        assert b"Ctrl-C" in worker.stdout.readline()
+        worker.send_signal(signal.SIGINT)
+        assert worker.wait(15) == 0
 
 
 def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path):

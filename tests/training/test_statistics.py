@@ -105,3 +105,17 @@ def test_a_table_reads_as_in_the_paper_and_its_text_stays_text_in_latex():
     assert table.cells == [[record["Model"], "0.794 ± 0.010", "−0.500 [−0.600, 0.000]"]]
     row = r"{[}a]\_\textbackslash{}input\{x\} \& 5\% & 0.794 $\pm$ 0.010 & $-$0.500 {[}$-$0.600, 0.000] \\"
     assert row in latex_table(table.readable(), table.title).decode()
+
+
+@pytest.mark.parametrize("p", [0.1, 0.5])
+def test_quick_dropout_drops_its_share_and_keeps_the_mean(p):
+    import torch
+
+    from training.methods.quick_dropout import QuickDropout
+
+    torch.manual_seed(1)
+    layer, ones = torch.nn.Dropout(p), torch.ones(399, 501)
+    with QuickDropout():
+        dropped, untouched = layer(ones), layer.eval()(ones)
+    assert ((dropped == 0).float().mean(), dropped.mean()) == (pytest.approx(p, abs=0.005), pytest.approx(1, abs=0.01))
+    assert untouched.equal(ones)

@@ -72,7 +72,7 @@ def test_real_parlasent_fasttext_with_the_defaults(parlasent):
     classifier = train(parlasent, "fasttext")
     assert classifier.test["macro_f1"] >= 0.55
     assert classifier.own_evaluation.languages == ["bs", "hr", "sr"]
-    assert "not learnt from, because dev or test has the same text" in classifier.warnings[0]
+    assert "also in dev or test were not learnt from" in classifier.warnings[0]
     calibration = next(table for table in classifier.own_evaluation.tables if table.key == "calibration").frame()
     assert calibration["Calibration error"][0] < 0.1 < 1.5 < classifier.temperature
 
@@ -161,6 +161,16 @@ def test_training_only_the_used_rows_changes_no_weight(dataset, tiny_encoder, mo
     name = "bert.embeddings.word_embeddings.weight"
     assert np.abs(fast[name] - whole[name]).max() < 1e-5
     assert np.abs(fast[name] - load_file(tiny_encoder / "model.safetensors")[name.removeprefix("bert.")]).max() > 1e-3
+
+
+def test_a_batch_in_pieces_trains_as_a_whole_one(dataset, tiny_encoder, monkeypatch):
+    from training.methods import fine_tuning, quick_dropout
+
+    monkeypatch.setattr(fine_tuning, "training_precision", lambda _: "float32")
+    monkeypatch.setattr(quick_dropout, "_dropout", lambda values, *_, **__: values)
+    whole = train(dataset, tiny_encoder, "whole", epochs=1).fit["losses"]
+    monkeypatch.setitem(fine_tuning.TOKENS_A_BATCH, "cpu", 50)
+    assert np.allclose(train(dataset, tiny_encoder, "pieces", epochs=1).fit["losses"], whole, atol=1e-4)
 
 
 def test_a_resumed_run_skips_its_finished_epochs_and_ends_with_the_same_weights(dataset, tiny_encoder, monkeypatch):
