@@ -20,6 +20,8 @@ from parlascope.accounts.models import User
 SARCASM = "sarcasm"
 GROUPINGS = ("round", "parliament", "stratum")
 MISSING = -1
+# An imported column can have a new value in every row, and each group costs a bootstrap.
+MOST_GROUPS = 200
 MOST_STRETCHES, FEWEST_ITEMS_A_STRETCH = 10, 20
 
 
@@ -184,13 +186,15 @@ class LabelMatrix:
         return np.array([(by_coder == code).sum(axis=0) for code in range(size)]).T
 
 
-def agreement_report(study: Study, viewer: User | None = None) -> dict[str, Any]:
-    """Everything on the agreement page that is an alpha, for every level."""
+def agreement_report(study: Study, viewer: User | None = None, most: int | None = None) -> dict[str, Any]:
+    """Everything on the agreement page that is an alpha, for every level, of all groups or the `most` largest."""
     matrix = LabelMatrix(study, visible_items(study, viewer))
     report: dict[str, Any] = {level: asdict(found) for level, found in matrix.overall().items()}
     for level in matrix.levels:
-        breakdowns = {grouping: matrix.by_group(grouping, level) for grouping in GROUPINGS}
-        breakdowns["pair"] = {f"{first}-{second}": found for (first, second), found in matrix.by_pair(level).items()}
+        breakdowns = {grouping: matrix.by_group(grouping, level, most) for grouping in (*GROUPINGS, "stretch")}
+        breakdowns["pair"] = {
+            f"{first}-{second}": found for (first, second), found in matrix.by_pair(level, most).items()
+        }
         for grouping, groups in breakdowns.items():
             for key, found in groups.items():
                 report.setdefault(f"by_{grouping}", {}).setdefault(key, {})[level] = asdict(found)

@@ -20,9 +20,13 @@ def revealed(study: Study, viewer: User, ids: list[int]) -> QuerySet[Item]:
     """These items, which are not hidden from the viewer, each with its `answers`."""
     shown = study.items.filter(pk__in=ids)
     seal_own_labels(viewer, shown)
+    return with_answers(shown.order_by("number").select_related("round"))
+
+
+def with_answers(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Each gets its `answers`, with those that were given before the work was moved."""
     answers = Assignment.with_withdrawn.filter(Q(is_withdrawn=False) | ~Q(token="")).select_related("coder")
-    with_answers = Prefetch("assignments", answers.order_by("coder"), to_attr="answers")
-    return shown.order_by("number").select_related("round").prefetch_related(with_answers)
+    return items.prefetch_related(Prefetch("assignments", answers.order_by("coder"), to_attr="answers"))
 
 
 def final_label(item: Item, answers: Iterable[Assignment]) -> str | None:

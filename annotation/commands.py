@@ -19,6 +19,7 @@ from parlascope.console import (
     Seed,
     TextColumn,
     command_group,
+    extension_of,
     print_json,
     print_records,
     print_table,
@@ -32,7 +33,7 @@ from parlascope.safe_files import write_file
 
 SchemeName = Annotated[str | None, typer.Option("--scheme", help="six-level, three-level, or one of your own.")]
 
-Seats = Annotated[list[int] | None, typer.Option(help="A seat's number. Repeat it; all by default.")]
+Seats = Annotated[list[int] | None, typer.Option(help="A seat's number. Repeat it; by default all but imported ones.")]
 Overlap = Annotated[int | None, typer.Option(help="Labels for each sentence; two if there are two seats.")]
 
 app = command_group()
@@ -252,11 +253,8 @@ def export(
             write_file([content], output / name)
         tell(f"Wrote the folder {output}.")
         return
-    extension = output.suffix.lower().lstrip(".")
-    if extension not in (*TABLE_FORMATS, "json", "ndjson", ""):
-        raise FileError(str(output), "end the name in .jsonl, .csv or .xlsx, which chooses the format.")
-    write_file(contents.chunks(extension if extension in TABLE_FORMATS else "jsonl"), output)
-    if extension:  # so not for /dev/stdout
+    write_file(contents.chunks(extension_of(output, *TABLE_FORMATS)), output)
+    if output.suffix:  # so not for /dev/stdout
         write_file([contents.card().encode()], card := output.with_suffix(".card.md"))
         tell(f"Wrote {output}, and its data card {card}.")
 

@@ -70,11 +70,7 @@ def frame_of_sample(sample: Sample) -> pl.DataFrame:
 def _with_levels(rows: pl.DataFrame, study: Study) -> pl.DataFrame:
     scheme = study.scheme
     given = rows.select("reconciliation", "label", r"^annotator\d+$").rows()
-    finals = []
-    for reconciled, main, *labels in given:
-        final = scheme.settle(tuple(filter(None, labels)), reconciled)
-        # Only an imported final label can differ from what the annotators' come to.
-        finals.append(final if final.classes[scheme.main] == main else scheme.settle((), None, main))
+    finals = [scheme.settle_row(labels, reconciled, main) for reconciled, main, *labels in given]
     levels = [pl.Series(f"label_{level}", [f.classes[level] for f in finals], pl.String) for level in scheme.levels]
     kept = ("item", "sentence", "weight", "stratum", "corpus", "source", "document_id", "sentence_id", "score")
     return rows.select(kept).with_columns(levels)

@@ -91,7 +91,7 @@ class CoderChoice(forms.ModelMultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
     def label_from_instance(self, coder: Any) -> str:
-        return f"{coder} ({coder.user or 'seat is empty'})"
+        return f"{coder} ({coder.user or ('has imported labels' if coder.imported_column else 'seat is empty')})"
 
 
 class RoundForm(forms.Form):
@@ -114,8 +114,8 @@ class LaterRoundForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.study = study
         coders: Any = self.fields["coders"]
-        coders.queryset = coders.initial = study.coders.select_related("user")
-        self.fields["overlap"].initial = min(Plan.overlap, len(coders.initial))
+        coders.queryset, coders.initial = study.coders.select_related("user"), study.usual_team()
+        self.fields["overlap"].initial = min(studies.USUAL_OVERLAP, len(coders.initial) or 1)
 
     def clean_coders(self) -> list[Coder]:
         return list(self.cleaned_data["coders"])
@@ -191,7 +191,8 @@ class KnownAnswersForm(forms.Form):
         },
     )
     file = forms.FileField(
-        allow_empty_file=True, help_text="A table with the columns text, label and, if you like, explanation."
+        allow_empty_file=True,
+        help_text="A table with the columns text and label, and if you like explanation, before and after.",
     )
 
 

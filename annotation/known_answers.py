@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotation.assigning import give_known_answers
 from annotation.blindness import seal_own_labels, unhidden_items
+from annotation.browsing import with_answers
 from annotation.building import add_items
 from annotation.files.labelled import FINAL_COLUMNS, PLAIN_COLUMNS
 from annotation.models import Assignment, Item, Round, Study
@@ -63,7 +64,7 @@ def set_deleted(round_: Round, is_deleted: bool) -> None:
 
 def overview(study: Study, viewer: User) -> list[tuple[Round, list[dict[str, Any]], QuerySet[Item]]]:
     """Each round with its results, and the items that the viewer may see."""
-    visible = unhidden_items(study, viewer).prefetch_related("assignments__coder")
+    visible = with_answers(unhidden_items(study, viewer))
     seal_own_labels(viewer, visible.exclude(answer=None))
     return [(each, results(each), visible.filter(round=each).order_by("number")) for each in study.known_rounds()]
 

@@ -65,8 +65,8 @@ def save_reply(
     """`token` names this save, and `replaces` is the token of the answer that the annotator saw."""
     coder = assignment.coder
     scheme = coder.study.scheme
-    if reply.label is not None and reply.label not in scheme.names:
-        raise UserError(f"“{reply.label}” is not a label of this study's scheme.")
+    if reply.label is not None:
+        scheme.require(reply.label)
     if reply.label is not None and reply.is_skipped:
         raise UserError("A sentence is either labelled or skipped.")
     answer = asdict(reply) | {"sarcasm": reply.sarcasm if reply.label and scheme.has_sarcasm else None}

@@ -124,6 +124,10 @@ class Study(models.Model):
     def later_rounds(self) -> "models.QuerySet[Round]":
         return self.rounds.exclude(purpose=Round.Purpose.SAMPLE).select_related("sample")
 
+    def usual_team(self) -> "models.QuerySet[Coder]":
+        """Whoever took an empty seat that has imported labels would take those over, so it gets no work unasked."""
+        return self.coders.filter(Q(imported_column="") | Q(user__isnull=False))
+
     def lock(self) -> None:
         """Until the transaction ends, nobody else adds items or splits them."""
         list(Study.objects.select_for_update().filter(pk=self.pk))

@@ -27,6 +27,13 @@ def opened(user: User, study: Study, number: int) -> Item:
     return item
 
 
+def suggested_sarcasm(item: Item) -> bool:
+    """That of the last decision, or else what all annotators say."""
+    if item.reconciled_label:
+        return bool(item.reconciled_sarcasm)
+    return all(item.assignments.values_list("sarcasm", flat=True))
+
+
 @transaction.atomic
 def lock(study: Study, item: Item) -> bool:
     """Lock an item's labels before they are shown together. False if they no longer differ."""
@@ -42,8 +49,7 @@ def reconcile(
 ) -> None:
     """Record a joint decision. The same decision twice is one, and an unseen one is never replaced."""
     scheme = item.study.scheme
-    if label not in scheme.names:
-        raise UserError(f"“{label}” is not a label of this study's scheme.")
+    scheme.require(label)
     if not lock(item.study, item):
         raise UserError("The labels of this sentence do not need reconciling.")
     decision = {"label": label, "sarcasm": sarcasm if scheme.has_sarcasm else None, "note": note}

@@ -72,7 +72,11 @@ def team_of(study: Study, numbers: list[int] | None, overlap: int | None) -> tup
     seats = {coder.number: coder for coder in study.coders.all()}
     if unknown := set(numbers or []) - set(seats):
         raise UserError(f"“{study}” has no annotator {min(unknown)}. Its seats are 1 to {len(seats)}.")
-    coders = [coder for number, coder in seats.items() if not numbers or number in numbers]
+    coders = [coder for number, coder in seats.items() if number in numbers] if numbers else list(study.usual_team())
+    if not coders:
+        raise UserError(
+            f"The seats of “{study}” hold imported labels. Add annotators to it, or name seats whose people go on."
+        )
     return coders, min(USUAL_OVERLAP, len(coders)) if overlap is None else overlap
 
 

@@ -34,8 +34,9 @@ def plan(version: CorpusVersion, specification: Specification, division: str | l
 
 
 def scoring_names(version: CorpusVersion) -> list[str]:
-    """The newest first."""
-    return list(version.scorings.filter(is_complete=True).order_by("-pk").values_list("name", flat=True))
+    """The newest first. How subjective a sentence is says nothing of its tone."""
+    found = version.scorings.filter(is_complete=True).order_by("-pk").values_list("name", "classes")
+    return [name for name, classes in found if "Subjective" not in classes]
 
 
 def scoring_of(version: CorpusVersion, design: Design) -> Scoring | None:

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from parlascope import snapshots
 from parlascope.console import command_group, tell
-from parlascope.errors import FileError
+from parlascope.errors import FileError, UserError
 from parlascope.provenance import library_versions
 from parlascope.safe_files import whole_or_nothing
 
@@ -31,6 +31,8 @@ def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")])
     """Write everything to one file. People can go on working meanwhile."""
     if file.resolve().is_relative_to(settings.HOME) and not file.resolve().is_relative_to(settings.HOME / "backups"):
         raise FileError(str(file), "this is inside the data folder. Put a backup somewhere else, best on another disk.")
+    if not snapshots.has_data():  # or a script that lacks its settings would replace a good backup with nothing
+        raise UserError(f"The installation in {settings.HOME} has no data. Check PARLASCOPE_HOME and DATABASE_URL.")
     write_backup(file, with_files=True)
     tell(f"Wrote {file} ({file.stat().st_size / 2**20:,.1f} MB). It has password hashes, so keep it private.")
 
@@ -45,6 +47,7 @@ def write_backup(path: Path, *, with_files: bool) -> None:
         manifest = {
             "format": FORMAT,
             "made_at": timezone.now().isoformat(),
+            "home": str(settings.HOME),
             "libraries": library_versions(),
             "migrations": migrations,
             "rows": snapshots.write_tables(archive, migrations),
@@ -56,8 +59,13 @@ def write_backup(path: Path, *, with_files: bool) -> None:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
 
+def _unless_gone(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
+
+
 def _kept_files() -> Iterator[Path]:
     for shelf in sorted(settings.HOME.iterdir()):
-        if shelf.name not in PASSING:
-            for folder, _, names in os.walk(shelf):
+        if shelf.is_dir() and shelf.name not in PASSING:
+            for folder, _, names in os.walk(shelf, onerror=_unless_gone, followlinks=True):
                 yield from (Path(folder, name) for name in sorted(names) if not name.endswith(".part"))

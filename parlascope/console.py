@@ -10,6 +10,7 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
+from parlascope.errors import FileError
 from parlascope.provenance import MAX_SEED
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -21,6 +22,16 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 
 def command_group() -> typer.Typer:
     return typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def extension_of(output: Path, *allowed: str) -> str:
+    """The format that a file's name asks for. A name without an ending, such as /dev/stdout, gets the first."""
+    extension = output.suffix.lower().removeprefix(".") or allowed[0]
+    if "jsonl" in allowed and extension in ("json", "ndjson"):
+        return "jsonl"
+    if extension not in allowed:
+        raise FileError(str(output), f"the name chooses the format, and must end in .{' or .'.join(allowed)}.")
+    return extension
 
 
 def print_json(document: object) -> None:

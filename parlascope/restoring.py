@@ -14,6 +14,7 @@ from parlascope import snapshots
 from parlascope.backing_up import FILES, FORMAT, MANIFEST
 from parlascope.console import command_group, tell
 from parlascope.errors import FileError, UserError
+from parlascope.jobs.models import Job
 from parlascope.safe_files import write_file
 
 app = command_group()
@@ -39,9 +40,17 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `parlascope b
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise FileError(str(file), f"the backup is damaged or incomplete ({error}). No data was restored.") from error
     call_command("migrate", verbosity=0, skip_checks=True)
+    _move_uploads(manifest["home"])
     tell(f"Restored the backup of {manifest['made_at'][:16].replace('T', ' ')} UTC into {settings.HOME}.")
     if not manifest["with_files"]:
         tell("It held the database alone, which belongs with the data folder that it was made in.")
+
+
+def _move_uploads(old_home: str) -> None:
+    """A job that is still to run names its uploads by their whole paths."""
+    old, new = (json.dumps(f"{home}/uploads/")[:-1] for home in (old_home, settings.HOME))
+    for job in Job.objects.exclude(uploads=""):
+        Job.objects.filter(pk=job.pk).update(params=json.loads(json.dumps(job.params).replace(old, new)))
 
 
 def _unpack_files(archive: zipfile.ZipFile, file: Path) -> None:

@@ -50,10 +50,10 @@ def write_tables(archive: zipfile.ZipFile, migrations: Migrations) -> dict[str, 
 
 
 def has_data() -> bool:
-    """Whether anybody has used the database. Migrating it alone does not count."""
-    made_by_migrating = ("django_migrations", "django_content_type", "auth_permission", "jobs_servedqueue")
+    """Whether anybody has used the database. Starting a server on it does not count."""
+    made_unasked = ("django_", "auth_", "axes_", "jobs_servedqueue", "accounts_invitation")
     with connection.cursor() as cursor:
-        for table in set(connection.introspection.table_names()) - set(made_by_migrating):
+        for table in (name for name in connection.introspection.table_names() if not name.startswith(made_unasked)):
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
             if cursor.fetchone():
                 return True

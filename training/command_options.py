@@ -23,7 +23,7 @@ DatasetVersion = Annotated[int | None, typer.Option(help="A frozen version; by d
 Epochs = Annotated[int | None, typer.Option(min=1, max=MAX_EPOCHS, help="The most epochs to try.")]
 VectorFile = Annotated[Path | None, typer.Option(help="For fastText: a .vec or .vec.gz file to start from.")]
 VectorCorpora = Annotated[list[str] | None, typer.Option(help="For fastText: a corpus to learn vectors from.")]
-Language = Annotated[str | None, typer.Option(help="Of imported sentences, if their parliament does not tell.")]
+Language = Annotated[str | None, typer.Option(help="Of imported sentences; by default, their parliament's.")]
 Keyword = Annotated[str, typer.Option(help="Only sentences with this word or phrase.")]
 Neighbours = Annotated[int, typer.Option(min=0, max=MOST_NEIGHBOURS, help="Sentences on each side of the keyword's.")]
 

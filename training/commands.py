@@ -17,6 +17,7 @@ from parlascope.console import (
     Seed,
     TextColumn,
     command_group,
+    extension_of,
     print_json,
     print_records,
     tell,
@@ -183,7 +184,7 @@ def predict(
             yield predicting.predict(classifier, sentences[start : start + SENTENCES_A_REQUEST])
 
     try:
-        if output.suffix.lower() == ".csv":
+        if extension_of(output, "jsonl", "csv") == "csv":
             write_file(csv_chunks(predicting.as_table(classifier, rows) for rows in batches()), output)
         else:
             lines = (json.dumps(row, ensure_ascii=False).encode() + b"\n" for rows in batches() for row in rows)

@@ -68,7 +68,6 @@ class _Estimator:
             study__in=studies,
             purpose=Round.Purpose.VALIDATION,
             sample__corpus_versions__corpus=self.version.corpus,
-            deleted_at=None,
         )
         for round_ in rounds:
             source = f"the round “{round_.name}” of {round_.study}"

@@ -41,13 +41,13 @@ def _means(scoring: ScoredCorpus, _folder: str, question: Question) -> pl.DataFr
 def trend_table(scoring: ScoredCorpus, question: Question) -> Table:
     names = {"low": "Mean low", "high": "Mean high"}
     table = means(scoring, question).rename(lambda name: names.get(name, name.title()))
-    title = f"{figures.measure_title(question, scoring.classes)} of {question.selection} in {scoring.version.corpus}"
+    title = f"{figures.measure_title(question, scoring.classifier.scale)} of {question.selection} in {scoring.version.corpus}"
     return Table.of("trend", title, "In brackets is the 95% interval, clustered by speech.", table.to_dicts())
 
 
 def trend_figure(scoring: ScoredCorpus, question: Question) -> AbstractContextManager[Any]:
     remarks = f"In {scoring.version.corpus}: {question.selection}{marks_of(scoring)}"
-    return figures.trend(means(scoring, question), question, scoring.classes, remarks)
+    return figures.trend(means(scoring, question), question, scoring.classifier.scale, remarks)
 
 
 def described_trend(scoring: ScoredCorpus, question: Question) -> dict[str, Any]:
@@ -65,6 +65,7 @@ def sentences_at(
     scoring: ScoredCorpus, question: Question, group: str, period: str, order: str, skip: int, size: int
 ) -> tuple[int, list[dict[str, Any]]]:
     """How many sentences a point has, and a page of them: in the corpus's order, or "negative" or "positive" first."""
+    means(scoring, question)  # refuses a question that has no answer
     parts = question.sentences(scoring.scores)
     found = pl.concat(
         part.filter(group=group, period=period).select("part", "row", "label", SENTIMENT) for part in parts

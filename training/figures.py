@@ -134,9 +134,13 @@ def trend(means: pl.DataFrame, question: Question, classes: list[str], remarks: 
 def _draw_lines(axes: Any, means: pl.DataFrame) -> None:
     dated = means.filter(pl.col("period") != UNDATED)
     is_monthly = "-" in dated["period"][0]
+    steps = np.array(dated["period"].to_list(), "datetime64")
+    # A period without speech gets an empty row, which breaks the line.
+    every = pl.DataFrame({"period": np.arange(steps.min(), steps.max() + 1).astype(str)})
+    when = [date.fromisoformat(f"{period}-15") if is_monthly else int(period) for period in every["period"]]
     lines = {}
-    for number, ((group,), rows) in enumerate(dated.group_by("group", maintain_order=True)):
-        when = [date.fromisoformat(f"{period}-15") if is_monthly else int(period) for period in rows["period"]]
+    for number, ((group,), own) in enumerate(dated.group_by("group", maintain_order=True)):
+        rows = every.join(own, on="period", how="left", maintain_order="left")
         mean, low, high = (rows[name].to_numpy() for name in ("mean", "low", "high"))
         colour, has_interval = charts.colour(number), ~np.isnan(low)
         axes.plot(when, np.where(has_interval, mean, np.nan), color=colour, linewidth=1.2)

@@ -19,7 +19,7 @@ PARLIAMENTS = {
 
 
 def language_counts(rows: pl.DataFrame, otherwise: str | None = None) -> Counter[str]:
-    """`rows` has corpus and country. `otherwise` is the language that the user names for the rest."""
+    """`rows` has corpus and country. `otherwise` is the language that the user names for those of no corpus here."""
     of_corpus = dict(Corpus.objects.values_list("name", "language"))
     counts: Counter[str] = Counter()
     for corpus, parliament, sentences in rows.group_by("corpus", "country").len().rows():

@@ -80,6 +80,11 @@ class Classifier(Made):
         return Task(self.task_name, self.classes)
 
     @property
+    def scale(self) -> list[str]:
+        """The classes from a sentiment of -1 to +1. One that the model never learnt still has its place."""
+        return self.classes if self.task.is_score else self.dataset.study.scheme.classes(self.task_name)
+
+    @property
     def base_title(self) -> str:
         return title_of(self.base)
 

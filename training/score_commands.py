@@ -7,9 +7,9 @@ import typer
 
 from annotation.commands import Overlap, Seats
 from annotation.studies import team_of
-from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, tell
+from parlascope.console import AsJson, Output, Queued, command_group, extension_of, print_json, print_records, tell
 from parlascope.corpus.commands import Chair, Day, Lemma, Party, Speaker, filters_for
-from parlascope.errors import FileError, UserError, listing
+from parlascope.errors import UserError
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
 from parlascope.safe_files import write_file
@@ -67,7 +67,7 @@ def trend(
     filters = filters_for(scored.version.corpus, party, speaker, start, end, chair)
     question = Question(Selection(filters, keyword, lemma, neighbours), by, per, measure)
     if output:
-        write_file([exploring.trend_bytes(scored, question, _extension(output, exploring.TREND_FORMATS))], output)
+        write_file([exploring.trend_bytes(scored, question, extension_of(output, *exploring.TREND_FORMATS))], output)
     if as_json:
         print_json(exploring.described_trend(scored, question))
     elif not output:
@@ -81,7 +81,7 @@ def export(
     speeches: Annotated[bool, typer.Option("--speeches", help="A row for each speech, not each sentence.")] = False,
 ) -> None:
     """Write the scores with their speakers and dates, as CSV, Parquet or JSONL."""
-    extension = _extension(output, list(exploring.DATA_FORMATS))
+    extension = extension_of(output, *exploring.DATA_FORMATS)
     write_file(exploring.data_chunks(_complete(name), "speeches" if speeches else "sentences", extension), output)
     tell(f"Wrote the scores to {output}.")
 
@@ -126,9 +126,3 @@ def _complete(name: str) -> ScoredCorpus:
     if not scored.is_complete:
         raise UserError(f"“{scored}” has {scoring.shards_done(scored)}. `parlascope scores resume` goes on with it.")
     return scored
-
-
-def _extension(path: Path, known: list[str]) -> str:
-    if (extension := path.suffix.lower().removeprefix(".")) not in known:
-        raise FileError(str(path), f"the name must end in one of: {listing(f'.{each}' for each in known)}.")
-    return extension

@@ -144,10 +144,8 @@ def run_shard(attempt: Attempt) -> None:
     chosen = scoring.scores.chosen().filter(shard=shard).drop("shard").collect()
     texts = scoring.version.store.at(chosen, "sentence")
     probabilities = _probabilities(attempt, load_model(scoring.classifier.path), texts["sentence"])
-    # A class that the model never learnt still has its place on the scale.
-    scheme, task = scoring.classifier.dataset.study.scheme, scoring.classifier.task
-    scale = task.classes if task.is_score else scheme.classes(task.name)
-    polarity = np.linspace(-1, 1, len(scale))[[scale.index(name) for name in task.classes]]
+    scale = scoring.classifier.scale
+    polarity = np.linspace(-1, 1, len(scale))[[scale.index(name) for name in scoring.classes]]
     scored = chosen.with_columns(
         label=pl.Series(probabilities.argmax(axis=1), dtype=pl.UInt8),
         sentiment=pl.Series(probabilities @ polarity, dtype=pl.Float32),

@@ -5,10 +5,10 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from annotation import browsing
-from annotation.agreement import agreement_report
+from annotation import browsing, studies
+from annotation.agreement import MOST_GROUPS, agreement_report
 from annotation.api.access import ForLeads
-from annotation.blindness import hidden_count, unhidden_items, visible_items
+from annotation.blindness import hidden_count, seal_own_labels, unhidden_items, visible_items
 from annotation.methods.schemes import HARD, SOFT
 from annotation.methods.splitting import SPLITS
 from annotation.models import Assignment, Item, Reconciliation, Revision
@@ -69,6 +69,14 @@ class SentenceHistory(Sentence):
         fields = [*Sentence.Meta.fields, "before", "after", "decisions"]
 
 
+class KnownSentence(serializers.ModelSerializer):
+    answers = GivenAnswer(many=True)
+
+    class Meta:
+        model = Item
+        fields = ["number", "text", "answer", "explanation", "answers"]
+
+
 class SentenceFilters(Paged):
     round = serializers.CharField(required=False, source="round__name")
     parliament = serializers.CharField(required=False)
@@ -84,6 +92,10 @@ class Sentences(ForLeads):
     @operation(SentenceFilters, PageOf(Sentence))
     def get(self, typed: Typed) -> Slices:
         """The study's sentences with their labels, without those that you have still to label yourself."""
+        if "seat" in typed:
+            studies.team_of(self.study, [typed["seat"]], None)
+        if "label" in typed:
+            self.study.scheme.require(typed["label"])
         plain = ("round__name", "parliament", "stratum", "split", "disagreement")
         items = visible_items(self.study, self.user).filter(**{name: typed[name] for name in plain if name in typed})
         if "marked" in typed:
@@ -91,6 +103,8 @@ class Sentences(ForLeads):
         lookups = {"seat": "coder__number", "label": "label"}
         if given := {lookup: typed[name] for name, lookup in lookups.items() if name in typed}:
             items = items.filter(pk__in=Assignment.objects.filter(coder__study=self.study, **given).values("item"))
+        if typed.keys() & {"label", "disagreement"}:
+            seal_own_labels(self.user, items)  # even a count would tell of others' labels
         ids = items.order_by("number").values_list("pk", flat=True)
         return Slices(
             ids.count(), lambda skip, many: browsing.revealed(self.study, self.user, list(ids[skip : skip + many]))
@@ -108,8 +122,10 @@ class OneSentence(ForLeads):
 class Agreement(ForLeads):
     @operation()
     def get(self) -> dict[str, Any]:
-        """Krippendorff's alpha at each level, overall and by round, parliament, stratum and pair.
+        """Krippendorff's alpha at each level, overall and by round, parliament, stratum, pair and stretch of time.
 
+        A breakdown has at most its 200 largest groups.
         `hidden` counts the sentences that are left out because you have still to label them.
         """
-        return agreement_report(self.study, self.user) | {"hidden": hidden_count(self.study, self.user)}
+        report = agreement_report(self.study, self.user, MOST_GROUPS)
+        return report | {"hidden": hidden_count(self.study, self.user)}

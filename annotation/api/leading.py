@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from annotation import assigning, known_answers, later_rounds, studies
 from annotation.api.access import ForLeads
+from annotation.api.inspecting import KnownSentence
 from annotation.models import Coder, Round, Study
 from parlascope.accounts.invitations import link_to
 from parlascope.accounts.models import Role, User
@@ -22,6 +23,8 @@ from parlascope.uploads import upload_folder
 
 
 class StudyRow(serializers.ModelSerializer):
+    leads = serializers.SlugRelatedField("username", many=True, read_only=True)
+
     class Meta:
         model = Study
         fields = ["id", "name", "is_invented", "reconciles_soft", "leads", "created_at", "deleted_at"]
@@ -48,9 +51,13 @@ class StudyFilter(Paged):
 class Settings(Input):
     guidelines = serializers.CharField(required=False, trim_whitespace=False, help_text="In Markdown.")
     reconciles_soft = serializers.BooleanField(required=False, allow_null=True)
-    leads = serializers.ListField(
-        child=Reference(lambda _: User.objects.exclude(role=Role.ANNOTATOR)), required=False, max_length=1000
-    )
+    leads = serializers.ListField(child=serializers.CharField(), required=False, help_text="Their usernames.")
+
+    def validate_leads(self, names: list[str]) -> list[User]:
+        researchers = {user.username: user for user in User.objects.exclude(role=Role.ANNOTATOR)}
+        if unknown := set(names) - set(researchers):
+            raise serializers.ValidationError(f"No researcher is called “{min(unknown)}”.")
+        return [researchers[name] for name in names]
 
 
 class Confirmation(Input):
@@ -62,7 +69,10 @@ class Takers(Input):
 
 
 class Team(Input):
-    seats = several(serializers.IntegerField(), help_text="Those who share the round; all by default.")
+    seats = several(
+        serializers.IntegerField(),
+        help_text="Those who share the round. By default all but empty ones that have imported labels.",
+    )
     overlap = serializers.IntegerField(default=None, allow_null=True, help_text="Labels for each sentence.")
 
 
@@ -79,7 +89,7 @@ class NewRound(LaterRound):
 
 class KnownAnswerFile(Input):
     kind = serializers.ChoiceField([Round.Kind.PRACTICE.value, Round.Kind.CHECK.value])
-    file = upload(help_text="A table with the columns text, label and, if you like, explanation.")
+    file = upload(help_text="A table with the columns text and label, and if you like explanation, before and after.")
 
 
 class Studies(Endpoint):
@@ -193,8 +203,10 @@ class KnownAnswers(ForLeads):
     @operation(Paged, PageOf())
     def get(self, _: Typed) -> list[dict[str, Any]]:
         """The practice rounds and check items, with how each annotator did."""
-        found = known_answers.overview(self.study, self.user)
-        return [{**RoundRow(round_).data, "results": results} for round_, results, _ in found]
+        return [
+            {**RoundRow(round_).data, "results": results, "sentences": KnownSentence(items, many=True).data}
+            for round_, results, items in known_answers.overview(self.study, self.user)
+        ]
 
     @operation(KnownAnswerFile, RoundRow, 201)
     def post(self, typed: Typed) -> Round:

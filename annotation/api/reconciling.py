@@ -31,7 +31,11 @@ class OpenedDisagreement(Disagreement):
 
 class NewDecision(Input):
     label = serializers.CharField()
-    sarcasm = serializers.BooleanField(default=False)
+    sarcasm = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="By default that of the last decision, or else what all annotators say.",
+    )
     note = text(most=MAX_COMMENT_LENGTH)
     decisions_seen = serializers.IntegerField(default=0, help_text="To change a decision, how many there are.")
 
@@ -55,5 +59,7 @@ class OneDisagreement(ForMembers):
     def put(self, typed: Typed) -> Item:
         """Settle a disagreement. The independent labels stay as they were."""
         item = reconciling.opened(self.user, self.study, self.kwargs["number"])
+        if typed["sarcasm"] is None:
+            typed["sarcasm"] = reconciling.suggested_sarcasm(item)
         reconciling.reconcile(item, self.user, **typed)
         return Item.objects.get(pk=item.pk)

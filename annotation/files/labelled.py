@@ -213,25 +213,26 @@ def _annotator_columns(table: Table, scheme: Scheme | None) -> list[int]:
     known = [*TEXT_COLUMNS, *FINAL_COLUMNS, *RECONCILIATION_COLUMNS]
     reserved = {header_key(name) for name in known + [name for names in PLAIN_COLUMNS.values() for name in names]}
     schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
+    keys = list(map(header_key, table.header)) if table.header else [""] * table.width
+    # Any flag or counter has 0 and 1. Beside named annotators, one that also has -1 is still a covariate.
+    numbers = {"0", "1", "-1", "+1"} if any(map(ANNOTATOR_HEADER.fullmatch, keys)) else {"0", "1"}
     found = []
-    for column in range(table.width):
-        key = header_key(table.header[column]) if table.header else ""
+    for column, key in enumerate(keys):
         may_be_labels = key not in reserved and not DERIVED_HEADER.search(key)
-        if ANNOTATOR_HEADER.fullmatch(key) or (may_be_labels and _holds_labels(table, column, schemes)):
+        if ANNOTATOR_HEADER.fullmatch(key) or (may_be_labels and _holds_labels(table, column, schemes, numbers)):
             found.append(column)
     if table.header and all(re.fullmatch(r"annotator\d+", header_key(table.header[column])) for column in found):
         found.sort(key=lambda column: int(header_key(table.header[column]).removeprefix("annotator")))
     return found
 
 
-def _holds_labels(table: Table, column: int, schemes: list[Scheme]) -> bool:
+def _holds_labels(table: Table, column: int, schemes: list[Scheme], mere_numbers: set[str]) -> bool:
     """Whether most of a column's cells are labels, or near enough that the user should hear why they are not."""
     cells = Counter(islice((row[column] for row in table.rows if row[column]), CELLS_TO_JUDGE_BY))
     short = [cell for cell in cells if len(cell) <= MAX_LABEL_LENGTH + 2]
     labels = {cell for cell in short if LABEL_LIKE.fullmatch(cell) or any(each.recognise(cell) for each in schemes)}
     others = cells.total() - sum(cells[cell] for cell in short if cell in labels or is_missing(cell))
-    # Any flag or counter has 0 and 1.
-    return bool(labels - {"0", "1"}) and sum(cells[label] for label in labels) > others
+    return bool(labels - mere_numbers) and sum(cells[label] for label in labels) > others
 
 
 def _parse_split(cell: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from statistics import fmean
@@ -70,6 +71,10 @@ class Scheme:
     def main_classes(self) -> list[str]:
         return self.classes(self.main)
 
+    def require(self, label: str) -> None:
+        if label not in self.names:
+            raise UserError(f"“{label}” is not a label of this study's scheme.")
+
     def classes(self, level: str) -> list[str]:
         return list(dict.fromkeys(self.levels[level]))
 
@@ -101,6 +106,11 @@ class Scheme:
             return Final(dict.fromkeys(self.levels), None)
         has_score = reconciled or not imported
         return Final(classes, fmean(self.names.index(label) for label in deciding) if has_score else None)
+
+    def settle_row(self, labels: Iterable[str | None], reconciled: str | None, main: str) -> Final:
+        """For a row of an export. Only an imported final class can differ from what its labels come to."""
+        final = self.settle(tuple(filter(None, labels)), reconciled)
+        return final if final.classes[self.main] == main else self.settle((), None, main)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

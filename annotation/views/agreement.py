@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from annotation.access import for_leads
-from annotation.agreement import GROUPINGS, LabelMatrix
+from annotation.agreement import GROUPINGS, MOST_GROUPS, LabelMatrix
 from annotation.blindness import hidden_count, visible_items
 from annotation.forms import SelectionForm
 from annotation.methods.alpha import Agreement
@@ -17,8 +17,6 @@ from annotation.models import Study
 from parlascope import charts
 from parlascope.accounts.access import SignedInRequest
 
-# An imported column can have a new value in every row, and each group costs a bootstrap.
-MOST_GROUPS = 200
 PLURALS = {"round": "rounds", "parliament": "parliaments", "stratum": "strata"}
 
 Row = dict[str, Any]

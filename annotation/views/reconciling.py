@@ -8,6 +8,7 @@ from django.views.decorators.cache import never_cache
 from annotation import reconciling
 from annotation.access import for_members, is_lead
 from annotation.blindness import visible_items
+from annotation.browsing import with_answers
 from annotation.forms import ReconcileForm
 from annotation.models import Item, Study
 from parlascope.accounts.access import SignedInRequest
@@ -21,9 +22,7 @@ def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
     settled = reconciling.open_to(
         request.user, visible_items(study, request.user).exclude(reconciled_label=None), study
     )
-    newest_first = (
-        settled.annotate(last=Max("reconciliations")).order_by("-last").prefetch_related("assignments__coder")
-    )
+    newest_first = with_answers(settled.annotate(last=Max("reconciliations")).order_by("-last"))
     context = {
         "study": study,
         "is_lead": is_lead(request.user, study),
@@ -54,7 +53,7 @@ def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpRespon
     item.refresh_from_db()
     decisions = list(item.reconciliations.select_related("user"))
     answers = list(item.current_answers())
-    sarcasm = item.reconciled_sarcasm if decisions else all(answer.sarcasm for answer in answers)
+    sarcasm = reconciling.suggested_sarcasm(item)
     note = request.POST.get("note", decisions[-1].note if decisions else "")
     context = {
         "study": study,

@@ -7,11 +7,10 @@ import typer
 
 from biasapp.charting import Chart
 from biasapp.commands.running import analysis_named
-from biasapp.commands.specifications import extension_of
 from biasapp.presenting import opened_cell
 from biasapp.word_charts import frequency_chart, map_chart
 from parlascope import charts
-from parlascope.console import AsJson, Output, command_group, print_json, print_records, print_table
+from parlascope.console import AsJson, Output, command_group, extension_of, print_json, print_records, print_table
 from parlascope.safe_files import write_file
 from parlascope.vector_files import FORMATS
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from biasapp import wording
-from biasapp.commands.specifications import Spec, extension_of
+from biasapp.commands.specifications import Spec
 from biasapp.dividing import division_for
 from biasapp.manifests import order_repeat
 from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS
@@ -18,7 +18,16 @@ from biasapp.report import report_bytes
 from biasapp.saved_specifications import specification_for
 from biasapp.services import order_analysis, order_check, plan
 from biasapp.tables import describe
-from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, print_table
+from parlascope.console import (
+    AsJson,
+    Output,
+    Queued,
+    command_group,
+    extension_of,
+    print_json,
+    print_records,
+    print_table,
+)
 from parlascope.corpus.models import Corpus
 from parlascope.errors import listing
 from parlascope.jobs.foreground import progress_bar, run_or_queue, run_to_end

@@ -7,19 +7,12 @@ import typer
 
 from biasapp.methods.specification_files import BUILT_IN, FORMATS, read_specification, specification_bytes
 from biasapp.saved_specifications import all_specifications, save_specification, specification_for
-from parlascope.console import AsJson, Output, command_group, print_records
-from parlascope.errors import FileError
+from parlascope.console import AsJson, Output, command_group, extension_of, print_records
 from parlascope.safe_files import write_file
 
 Spec = Annotated[str, typer.Option(help=f"{', '.join(BUILT_IN)}, a saved specification, or a JSON file or table.")]
 
 app = command_group()
-
-
-def extension_of(output: Path, *allowed: str) -> str:
-    if (extension := output.suffix.lower().lstrip(".")) not in allowed:
-        raise FileError(output.name, f"the name must end in .{' or .'.join(allowed)}.")
-    return extension
 
 
 @app.command()

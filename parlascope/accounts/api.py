@@ -1,4 +1,4 @@
-"""Accounts. A password or a new token is had only on the pages, so that a leaked token can be revoked for good."""
+"""Accounts. No token makes another, so that revoking one leaves no copy of it."""
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from parlascope.console import AsJson, Output, Queued, command_group, print_json, print_records, print_table, tell
+from parlascope.console import (
+    AsJson,
+    Output,
+    Queued,
+    command_group,
+    extension_of,
+    print_json,
+    print_records,
+    print_table,
+    tell,
+)
 from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.importing import chosen_columns, order_import
 from parlascope.corpus.models import Corpus
@@ -22,6 +32,8 @@ Party = Annotated[str, typer.Option(help="Only this party's speech.")]
 Speaker = Annotated[str, typer.Option(help="Only speakers whose name has this in it.")]
 Chair = Annotated[bool, typer.Option(help="Whether speech from the chair counts.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="This day is included.")]
+
+WRITERS = {"jsonl": jsonl_chunks, "csv": csv_chunks}
 
 app = command_group()
 
@@ -74,9 +86,9 @@ def list_corpora(as_json: AsJson = False) -> None:
 
 @app.command()
 def export(name: str, output: Output) -> None:
-    """Write every sentence with its speech's metadata as JSONL."""
+    """Write every sentence with its speech's metadata, as JSONL or CSV."""
     version = find_named(Corpus.objects.all(), name).current
-    write_file(jsonl_chunks(version.store.frames(PUBLIC_COLUMNS)), output)
+    write_file(WRITERS[extension_of(output, *WRITERS)](version.store.frames(PUBLIC_COLUMNS)), output)
     tell(f"Wrote {version.summary['sentences']:,} sentences to {output}.")
 
 
@@ -99,7 +111,7 @@ def search(
     filters = filters_for(corpus, party, speaker, start, end, chair)
     found = Search(corpus.current.store, query, lemma, filters)
     if output:
-        write_file((csv_chunks if output.suffix.lower() == ".csv" else jsonl_chunks)(found.lines()), output)
+        write_file(WRITERS[extension_of(output, *WRITERS)](found.lines()), output)
     lines = found.records(limit=limit)
     if as_json:
         print_json({"hits": found.count(), "lines": lines})

@@ -81,7 +81,7 @@ class SearchForm(forms.Form):
     by = forms.ChoiceField(
         label="Match", required=False, choices={"word": "As written", "lemma": "Any form of the lemma"}
     )
-    speaker = forms.CharField(required=False, max_length=100)
+    speaker = forms.CharField(required=False, max_length=100, label="Speaker's name contains")
     start = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
     end = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
     without_chair = forms.BooleanField(required=False, label="Leave out the chair")

@@ -230,3 +230,9 @@ def test_the_page_goes_straight_to_a_job_that_has_ended_and_never_waits_for_a_mi
     assert follow(waiting).url == waiting.get_absolute_url()
     cancel(waiting)
     assert follow(run(order)).url == Study.objects.get().get_absolute_url()
+
+
+def test_a_covariate_of_signs_beside_named_annotators_is_no_annotator(db, tmp_path):
+    rows = "text,annotator1,annotator2,government\nAwful.,-1,-1,1\nFine.,1,1,-1\n"
+    report = import_study(write(tmp_path, "t.csv", rows)).imported_from
+    assert (report["label_columns"], report["unused_columns"]) == (["annotator1", "annotator2"], ["government"])

@@ -263,3 +263,13 @@ def test_a_comment_still_reaches_the_lead_after_the_work_is_moved(study, cast, a
     client.force_login(cast.lead)
     assert "Read 1 comment" in client.get(study.get_absolute_url()).text
     assert "Cut off" in client.get(f"/studies/{study.pk}/sentences/?flagged").text
+
+
+def test_every_table_of_sentences_shows_their_independent_labels(study, cast, client, tmp_path):
+    label_item(item := study.items.get(number=1), "M_Negative", "Positive")
+    reconciling.reconcile(item, cast.lead, "Negative", False)
+    checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
+    label_item(checks.items.get(), "M_Negative")
+    client.force_login(cast.lead)
+    for page in ("sentences", "reconcile", "quality"):
+        assert "M_Negative" in client.get(f"/studies/{study.pk}/{page}/").text, page

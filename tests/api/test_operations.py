@@ -72,7 +72,9 @@ def test_sentences_are_filtered_and_keep_their_history(lead, study, cast):
 
     ana, path = Caller(cast.ana), f"studies/{study.pk}/disagreements/1/"
     assert [each["label"] for each in ana(f"GET {path}")["answers"]] == ["M_Negative", "Positive"]
-    ana(f"PUT {path}", label="Negative")
+    study.items.get(number=1).assignments.update(sarcasm=True)
+    assert ana(f"PUT {path}", label="Negative")["decisions"][0]["sarcasm"] is True
+    assert "not a label" in lead(f"GET studies/{study.pk}/sentences/", 400, label="negative")["detail"]
     assert "just settled" in lead(f"PUT {path}", 400, label="Positive")["detail"]
     sentence = lead(f"GET studies/{study.pk}/sentences/1/")
     assert [each["label"] for each in sentence["answers"][0]["revisions"]] == ["Negative", "M_Negative"]
@@ -97,7 +99,7 @@ def test_a_lead_runs_seats_rounds_and_settings(lead, study, cast):
     lead(f"POST {at}known-answers/{practice['id']}/restore/")
     assert Caller(cast.ana)(f"GET {at}queue/")["cards"][0]["text"] == "Awful."
 
-    assert lead(f"PATCH {at}", guidelines="# Ours", leads=[cast.outsider.pk])["reconciles_soft"] is False
+    assert lead(f"PATCH {at}", guidelines="# Ours", leads=["outsider"])["reconciles_soft"] is False
     assert (set(study.leads.all()), lead(f"GET {at}guidelines/")["guidelines"]) == (
         {cast.lead, cast.outsider},
         "# Ours",
@@ -113,6 +115,8 @@ def test_own_schemes_lexicons_and_labelled_files_come_in(lead, corpus):
     labelled = file("labels.csv", "text,annotator1,annotator2\nYes.,For,For\nNo.,Against,Against\n")
     made = lead.done("studies/import/", name="Votes", file=labelled, scheme="Stance")["made"]
     assert lead(f"GET studies/{made['study_id']}/agreement/")["labels"]["nominal"] == 1
+    refusal = lead(f"POST studies/{made['study_id']}/rounds/", 400, size=5, validate_on=corpus.pk)
+    assert "hold imported labels" in refusal["detail"]
     lexicon = lead("POST lexicons/", name="L", lexicon_files=file("l.tsv", "condemn\t-1\ncelebrate\t1\nzzz\t1\n"))
     coverage = lead(f"GET lexicons/{lexicon['id']}/coverage/", corpus=corpus.pk)["coverage"]
     assert [(row["seeds"], row["found"]) for row in coverage] == [(1, 1), (2, 1)]
@@ -158,6 +162,8 @@ def test_from_a_dataset_to_a_scored_corpus(lead, study, corpus):
     assert sum(row["sentiment"] for row in behind["results"]) / behind["count"] == pytest.approx(
         point["mean"], abs=1e-5
     )
+    lead(f"GET {at}sentences/", 400, keyword="zzzz", group="All", period="1990")
+    assert lead(f"GET {at}trend.svg", per="month").startswith(b"<?xml")
     assert lead(f"GET {at}trend.pdf").startswith(b"%PDF")
     lead.done(f"{at}next-round/", size=5)
     assert study.rounds.get(purpose="uncertain").items.count() == 5

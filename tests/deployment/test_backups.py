@@ -1,17 +1,20 @@
 import json
+import shutil
 import sqlite3
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from annotation.models import Assignment
 from parlascope import home, snapshots
 from parlascope.errors import UserError
+from parlascope.jobs.models import Job
 from tests.deployment.conftest import Installation
-from tests.support import answer, label_item, write
+from tests.support import answer, label_item, serving, write
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -34,6 +37,21 @@ def test_a_restore_gives_back_every_row_and_file_and_overwrites_nothing(study, c
     assert dump_of(restored.home) == dump_of(settings.HOME)
     assert "Hits: 0" not in restored("corpus", "search", "Small", "the")
     assert "never overwrites" in restored("restore", backup, fails=True)
+
+
+def test_a_waiting_upload_is_imported_after_a_restore_and_an_empty_installation_replaces_no_backup(
+    cast, client, command, tmp_path
+):
+    client.force_login(cast.lead)
+    client.post("/api/studies/import/", {"name": "S", "file": SimpleUploadedFile("t.csv", b"text\nHello.")})
+    command("backup", backup := tmp_path / "backup.zip")
+    restored = Installation(tmp_path / "restored")
+    with serving(PARLASCOPE_HOME=str(restored.home)):
+        assert "has no data" in restored("backup", backup, fails=True)
+    restored("restore", backup)
+    shutil.rmtree(settings.HOME / "uploads")
+    with restored.running("worker", "--queue", "data"):
+        assert restored("job", "wait", Job.objects.get().pk, "--json")["result"]["items"] == 1
 
 
 def test_a_backup_is_of_one_moment_and_holds_no_annotator_up(study, tmp_path, monkeypatch):

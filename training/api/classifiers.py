@@ -31,6 +31,7 @@ TASKS = "three (the default), two, six or score."
 
 class Model(serializers.ModelSerializer):
     task = serializers.CharField(source="task_name")
+    base = serializers.CharField(source="base_title")
 
     class Meta:
         model = Classifier
@@ -43,7 +44,7 @@ class OnDataset(Input):
 
 class InLanguage(OnDataset):
     language = serializers.ChoiceField(
-        list(LANGUAGES), required=False, help_text="Of imported sentences, if their parliament does not tell."
+        list(LANGUAGES), required=False, help_text="Of imported sentences; by default, their parliament's."
     )
 
 
@@ -119,7 +120,8 @@ class OneModel(OfModel):
     @operation()
     def get(self) -> dict[str, Any]:
         """A model's scores and training curves. Each test names its `report_id`."""
-        return {"id": self.classifier.pk} | classifiers.describe(self.classifier, self.user)
+        described = classifiers.describe(self.classifier, self.user)
+        return {"id": self.classifier.pk} | described | {"base": self.classifier.base_title}  # never a server's path
 
 
 class ModelFiles(OfModel):

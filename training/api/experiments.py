@@ -16,6 +16,7 @@ from parlascope.jobs.services import enqueue
 from training import experiments, reports
 from training.api.classifiers import BASES, TASKS, TrainingOptions
 from training.bases import check_base
+from training.methods.recipes import title_of
 from training.models import Experiment, Report
 
 
@@ -63,7 +64,11 @@ class OneExperiment(OfExperiment):
     @operation()
     def get(self) -> dict[str, Any]:
         """An experiment's tables, or its runs so far. Its id is also that of its report."""
-        return {"id": self.experiment.pk} | reports.describe_experiment(self.experiment)
+        plan = self.experiment.plan
+        without_paths = {"bases": list(map(title_of, plan["bases"])), "vectors": (plan["vectors"] or {}).get("title")}
+        return (
+            {"id": self.experiment.pk} | reports.describe_experiment(self.experiment) | {"plan": plan | without_paths}
+        )
 
     @operation(answer=None)
     def delete(self) -> None:

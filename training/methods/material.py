@@ -68,9 +68,7 @@ def material_for(rows: pl.DataFrame, scheme: Scheme, task: Task, *, keeps_classe
     @cache
     def judged(reconciled: str | None, main: str, *labels: str | None) -> tuple[str | float | None, Counter[str]]:
         given = tuple(filter(None, labels))
-        final = scheme.settle(given, reconciled)
-        if final.classes[scheme.main] != main:  # the file that was imported overruled its annotators
-            final = scheme.settle((), None, main)
+        final = scheme.settle_row(given, reconciled, main)
         if task.is_score:
             return final.score, Counter([reconciled] if reconciled else given)
         # The final label weighs as much as the annotators together.

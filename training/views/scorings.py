@@ -65,7 +65,7 @@ def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
             means = exploring.means(scored, question)
             groups = figures.charted_groups(means, question)
             context |= {
-                "title": figures.measure_title(question, scored.classes),
+                "title": figures.measure_title(question, scored.classifier.scale),
                 "points": means.filter(means["group"].is_in(groups)).to_dicts(),
                 "hidden_groups": means["group"].n_unique() - len(groups),
             }
