@@ -41,7 +41,8 @@ def _means(scoring: ScoredCorpus, _folder: str, question: Question) -> pl.DataFr
 def trend_table(scoring: ScoredCorpus, question: Question) -> Table:
     names = {"low": "Mean low", "high": "Mean high"}
     table = means(scoring, question).rename(lambda name: names.get(name, name.title()))
-    title = f"{figures.measure_title(question, scoring.classifier.scale)} of {question.selection} in {scoring.version.corpus}"
+    measure = figures.measure_title(question, scoring.classifier.scale)
+    title = f"{measure} of {question.selection} in {scoring.version.corpus}"
     return Table.of("trend", title, "In brackets is the 95% interval, clustered by speech.", table.to_dicts())
 
 
