@@ -2,13 +2,23 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import pytest
+from django.conf import settings
 
 from tests import servers
+
+
+@pytest.fixture(autouse=True)
+def without_other_tests_files():
+    """A backup would take them along."""
+    for shelf in settings.HOME.iterdir():
+        if shelf.is_dir() and shelf.name != "tmp":
+            shutil.rmtree(shelf)
 
 
 @pytest.fixture

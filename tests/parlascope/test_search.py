@@ -81,7 +81,7 @@ def test_the_commands_and_the_download(command, serbian, cast, client):
     assert "[Zakoni]" in command("corpus", "search", "S", "zakon", "--lemma")
     assert command("corpus", "frequency", "S", "dobar", "--json")[0]["per_100000"] == 25_000
     assert command("corpus", "search", "S", "dobar", "--party", "b", "--json")["hits"] == 1
-    assert "Its parties are: A, B" in command("corpus", "search", "S", "dobar", "--party", "C", fails=True)
+    assert "It has: A, B" in command("corpus", "search", "S", "dobar", "--party", "C", fails=True)
     client.force_login(cast.lead)
     assert client.get(f"/corpora/{serbian.pk}/search.csv?q=dobar&party=A").getvalue().count(b"\n") == 4
 

@@ -277,7 +277,7 @@ def test_a_test_on_other_labels_leaves_out_what_the_model_has_seen(dataset, tmp_
     run(order_evaluation(classifier, other, "sl"))
     evaluation = classifier.evaluations.get(dataset=other)
     assert evaluation.summary == classifier.test
-    assert evaluation.warnings[0].startswith(f"{300 - dataset.sizes['test']} test sentences are left out")
+    assert evaluation.warnings[0].endswith(f"are left out: {300 - dataset.sizes['test']}.")
     assert classifier.is_tested_in("sl")
 
 
