@@ -72,6 +72,9 @@ bias changed A
 bias vectors A --period {period} -o {out}/vectors.txt
 bias score --vectors {out}/vectors.txt --spec anticommunism
 bias report A -o {out}/report.zip
+bias export-spec anticommunism -o {out}/lists.csv
+bias add-spec {out}/lists.csv --name Own
+bias specs
 job list
 job show 1
 job wait 1
