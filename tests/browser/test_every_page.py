@@ -21,13 +21,17 @@ LOOKS = {
     "wide": {"viewport": {"width": 1200, "height": 800}, "color_scheme": "light"},
     "phone": {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"},
 }
+# The markup is the same at any width, so the other rules need only one look at it.
+RULES_OF_LOOK = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 DOWNLOAD = re.compile(r"\.\w+$|/export/$")
 
 
 def faults_of(page, name):
     if folder := os.environ.get("PARLASCOPE_SCREENSHOTS"):
         page.screenshot(path=f"{folder}/{name}.png", full_page=True)
-    findings = Axe().run(page).response["violations"]
+    is_phone = page.viewport_size == LOOKS["phone"]["viewport"]
+    options = {"resultTypes": ["violations"]} | ({"runOnly": RULES_OF_LOOK} if is_phone else {})
+    findings = Axe().run(page, options=options).response["violations"]
     faults = [(f["id"], f["nodes"][0]["html"]) for f in findings if f["impact"] in ("serious", "critical")]
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         faults.append("it scrolls sideways")
