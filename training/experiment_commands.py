@@ -47,9 +47,9 @@ def run(
     name = new_name(Experiment.objects.all(), name)
     bases = list(dict.fromkeys(check_base(each, may_be_folder=True) for each in base))
     source, frozen = check_vectors(bases, vectors, find_corpora(vectors_from)), dataset_of(study, dataset)
-    parliaments = experiments.parliaments_to_train_on(frozen) if by_parliament else []
-    tasks = experiments.distinct_tasks(frozen, task or [])
-    plan = experiments.Plan(bases, tasks, seeds, parliaments, resplits, epochs, source)
+    plan = experiments.plan_for(
+        frozen, bases, task or [], by_parliament, seeds=seeds, resplits=resplits, epochs=epochs, vectors=source
+    )
     experiments.begin_experiment(name, frozen, plan, None)
     tell(f"This is {len(plan.setups()):,} runs. If the job is stopped, `parlascope experiment resume` goes on.")
     resume(name, queue, as_json)

@@ -75,6 +75,12 @@ def parliaments_to_train_on(dataset: Dataset) -> list[str]:
     return found
 
 
+def plan_for(dataset: Dataset, bases: list[str], tasks: list[str], by_parliament: bool, **options: Any) -> Plan:
+    """The options are a Plan's other fields."""
+    parliaments = parliaments_to_train_on(dataset) if by_parliament else []
+    return Plan(bases, distinct_tasks(dataset, tasks), parliaments=parliaments, **options)
+
+
 def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None) -> Experiment:
     """Every kind of run is checked now, so that none is refused hours later."""
     name, setups = new_name(Experiment.objects.all(), name), plan.setups()
@@ -98,9 +104,8 @@ def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None
 def start_typed(typed: dict[str, Any], bases: list[str], dataset: Dataset, owner: User) -> Job:
     """From the checked fields of a form or an API request."""
     with uploaded_vectors(bases, typed) as (vectors, uploads):
-        parliaments = parliaments_to_train_on(dataset) if typed["by_parliament"] else []
-        options = (typed["seeds"], parliaments, typed["resplits"], typed["epochs"], vectors)
-        plan = Plan(bases, distinct_tasks(dataset, typed["tasks"]), *options)
+        options = {name: typed[name] for name in ("seeds", "resplits", "epochs")}
+        plan = plan_for(dataset, bases, typed["tasks"], typed["by_parliament"], vectors=vectors, **options)
         experiment = begin_experiment(typed["name"], dataset, plan, owner)
         return enqueue(order_experiment(experiment), owner, uploads.hand_over())
 
