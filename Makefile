@@ -3,6 +3,8 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 SPREAD := --numprocesses=auto --maxprocesses=4 --dist=loadfile
+# Or every job, command and test would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-servers lint install
 

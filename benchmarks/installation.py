@@ -20,7 +20,7 @@ class Installation:
     def __init__(self, folder):
         self.folder = Path(folder)
         self._environment = os.environ | {"PARLASCOPE_HOME": str(self.folder / "home")}
-        for name in ("DATABASE_URL", "REDIS_URL"):
+        for name in ("DATABASE_URL", "REDIS_URL", "PYTHONDONTWRITEBYTECODE"):
             self._environment.pop(name, None)
 
     def start(self, *arguments):

@@ -22,10 +22,10 @@ def job_list(request: SignedInRequest) -> HttpResponse:
 def job_detail(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
     if "HX-Request" not in request.headers:
-        return render(request, "jobs/detail.html", {"job": job})
+        # A quick job can be done before its page is first shown.
+        return redirect(job.result_url) if job.result_url else render(request, "jobs/detail.html", {"job": job})
     if job.is_active:
         return render(request, "jobs/progress.html", {"job": job})
-    # Somebody who watched the job end goes straight on to what it made.
     return HttpResponseClientRedirect(job.result_url or job.get_absolute_url())
 
 

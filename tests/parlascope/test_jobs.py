@@ -109,3 +109,9 @@ def test_a_job_is_seen_by_its_owner_and_by_admins(job, client, cast):
         assert client.get(job.get_absolute_url()).status_code == status
     client.force_login(cast.lead)
     assert "no worker is running" in client.get(job.get_absolute_url()).text
+
+
+def test_a_job_that_ends_before_its_page_is_shown_leads_on_to_its_result(job, client, cast):
+    execute(services.claim(job.pk))
+    client.force_login(cast.admin)
+    assert client.get(job.get_absolute_url()).url == Corpus.objects.get().get_absolute_url()
