@@ -1,8 +1,7 @@
 import pytest
 
 from annotation.datasets import freeze
-from annotation.models import Assignment
-from tests.support import draw_study, run, sentences_of
+from tests.support import draw_study, label_by_stratum, run, sentences_of
 from training.classifiers import order_training
 from training.methods import recipes
 from training.models import Classifier
@@ -18,8 +17,7 @@ def train(dataset, base, name="M", **options):
 def dataset(cast, corpus):
     """Every annotator follows the stratum."""
     study = draw_study(corpus, cast.lead, size=300)
-    for stratum, label in {"negative": "Negative", "positive": "Positive", "neither": "P_Neutral"}.items():
-        Assignment.objects.filter(item__stratum=stratum).update(label=label)
+    label_by_stratum()
     return freeze(study)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from annotation.datasets import freeze
 from annotation.later_rounds import order_validation_round
-from parlascope.corpus.search import Filters
+from parlascope.corpus.filters import Filters
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job

@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -26,7 +27,7 @@ from training.bases import check_base, check_vectors
 from training.classifiers import order_registration, order_training
 from training.evaluating import order_evaluation, seen_digests
 from training.methods.material import text_digest
-from training.methods.recipes import MINILM, suggested_base
+from training.methods.recipes import MINILM, PRESETS, suggested_base
 from training.methods.stored_model import load_model
 from training.models import Classifier
 from training.predicting import predict, predictor
@@ -161,6 +162,34 @@ def test_training_only_the_used_rows_changes_no_weight(dataset, tiny_encoder, mo
     name = "bert.embeddings.word_embeddings.weight"
     assert np.abs(fast[name] - whole[name]).max() < 1e-5
     assert np.abs(fast[name] - load_file(tiny_encoder / "model.safetensors")[name.removeprefix("bert.")]).max() > 1e-3
+
+
+def test_frozen_layers_and_the_embeddings_stay_as_they_were(dataset, tiny_encoder, monkeypatch):
+    from safetensors.numpy import load_file
+
+    preset = PRESETS[str(tiny_encoder)]
+    monkeypatch.setitem(PRESETS, str(tiny_encoder), replace(preset, recipe=replace(preset.recipe, frozen_layers=1)))
+    before, after = load_file(tiny_encoder / "model.safetensors"), weights_of(train(dataset, tiny_encoder, epochs=2))
+    kept = {name for name, weights in before.items() if np.array_equal(weights, after[f"bert.{name}"])}
+    assert kept == {name for name in before if name.startswith(("embeddings.", "encoder.layer.0."))}
+
+
+@pytest.mark.parametrize("kind", ["bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"])
+def test_packing_changes_no_prediction(kind):
+    import torch
+    from transformers import AutoConfig, AutoModelForSequenceClassification
+
+    from training.methods.devices import pack_for_prediction
+
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, initializer_range=0.3, **sizes)
+    network = AutoModelForSequenceClassification.from_config(config).eval()
+    inputs = {"input_ids": torch.randint(3, 50, (4, 9)), "attention_mask": torch.ones(4, 9).tril(4).long()}
+    with torch.inference_mode():
+        plain = network(**inputs).logits
+        pack_for_prediction(network)
+        assert torch.allclose(network(**inputs).logits, plain, atol=1e-4)
 
 
 def test_a_batch_in_pieces_trains_as_a_whole_one(dataset, tiny_encoder, monkeypatch):

@@ -34,6 +34,10 @@ _PACKABLE = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-rober
 
 def pack_for_prediction(network: Any) -> None:
     """The network can then be neither trained nor saved."""
+    if network.config.model_type in _PACKABLE - {"distilbert"}:
+        # The classifier reads only the first token, so after the last attention the others need no more work.
+        last_attention = network.base_model.encoder.layer[-1].attention.output
+        last_attention.register_forward_pre_hook(lambda _, inputs: tuple(tokens[:, :1] for tokens in inputs))
     is_x86 = network.device.type == "cpu" and platform.machine().lower() in ("x86_64", "amd64")
     if is_x86 and torch.backends.mkldnn.is_available() and network.config.model_type in _PACKABLE:
         for name, layer in list(network.base_model.named_modules()):

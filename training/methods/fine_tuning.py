@@ -142,21 +142,27 @@ class FastClassificationModel(ClassificationModel):
         self.report(Progress(self._step / steps, stage, self.losses, self.history, seconds_left))
 
     def _parameter_groups(self) -> list[dict[str, Any]]:
-        """There is no weight decay, which `only_used_rows` relies on."""
-        recipe, layers = self.recipe, self.model.config.num_hidden_layers
+        """There is no weight decay, which `only_used_rows` relies on. Frozen weights are in no group."""
         by_factor = defaultdict(set)
-        for name, _ in self.model.named_parameters():
-            if layer := re.search(r"\.layers?\.(\d+)\.", name):
-                factor = recipe.layer_decay ** (layers - 1 - int(layer[1]))
-            elif name.startswith(f"{self.model.base_model_prefix}.") and ".pooler." not in name:
-                factor = recipe.layer_decay**layers if "embeddings" in name else 1
+        for name, weights in self.model.named_parameters():
+            if factor := self._rate_factor(name):
+                by_factor[factor].add(name)
             else:
-                factor = recipe.head_factor
-            by_factor[factor].add(name)
+                weights.requires_grad = False
         return [
-            {"params": names, "lr": recipe.learning_rate * factor, "weight_decay": 0.0, "fused": True}
+            {"params": names, "lr": self.recipe.learning_rate * factor, "weight_decay": 0.0, "fused": True}
             for factor, names in by_factor.items()
         ]
+
+    def _rate_factor(self, name: str) -> float:
+        recipe, layers = self.recipe, self.model.config.num_hidden_layers
+        if layer := re.search(r"\.layers?\.(\d+)\.", name):
+            return 0 if int(layer[1]) < recipe.frozen_layers else recipe.layer_decay ** (layers - 1 - int(layer[1]))
+        if not name.startswith(f"{self.model.base_model_prefix}.") or ".pooler." in name:
+            return recipe.head_factor
+        if "embeddings" in name:
+            return 0 if recipe.frozen_layers else recipe.layer_decay**layers
+        return 1
 
     def _before_step(self, optimizer: Any, *_: object) -> None:
         """The loop makes its own optimiser and always begins its schedule anew, so we reach both from here."""

@@ -18,6 +18,7 @@ class Recipe:
     # Of ParlaSent's 2,150 sentences. A smaller dataset gets more, to take as many steps.
     epochs: int = 8
     layer_decay: float = 0.95  # each layer's rate is this times that of the layer above
+    frozen_layers: int = 0  # so many of the lowest layers stay as they are, and the embeddings with them
     head_factor: float = 10  # the rate of the new layers on top, as a multiple of the encoder's
     mean_head_weight: float = 1  # see mean_head.py
     warm_up: float = 0.1

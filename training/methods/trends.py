@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from parlascope.corpus.clustered import SPEECH, clustered_means, speech_totals
+from parlascope.corpus.filters import Filters
 from parlascope.corpus.scores import Scores
-from parlascope.corpus.search import Filters, Search
+from parlascope.corpus.search import Search
 from parlascope.corpus.store import Store
 from parlascope.errors import UserError, listing
 
@@ -53,7 +54,7 @@ class Selection:
             (self.keyword and not self.neighbours, keyword),
             (self.keyword and self.neighbours, f"within {self.neighbours} of one {keyword}"),
             (filters.party, f"of the party {filters.party}"),
-            (filters.speaker, f"by speakers named like “{filters.speaker}”"),
+            (filters.speaker, f"by {filters.speaker}"),
             (filters.gender, f"by speakers of gender {filters.gender}"),
             (filters.start, f"from {filters.start}"),
             (filters.end, f"up to {filters.end}"),
