@@ -3,17 +3,15 @@ from typing import Any
 from django import forms
 
 from biasapp.methods.design import FEWEST_SHUFFLES, METHODS, MOST_SEEDS, MOST_SHUFFLES, Design
-from biasapp.methods.period_lists import parse_periods, read_periods
 from biasapp.methods.periods import DIVISIONS, Period
 from biasapp.methods.specification import ATTRIBUTES, MOST_LETTERS, MOST_VIEWS, TARGETS, Specification, checked
 from biasapp.methods.specification_files import parse_terms, typed_term
 from biasapp.saved_specifications import all_specifications
-from biasapp.services import scoring_names
+from biasapp.services import own_periods, scoring_names
 from parlascope.corpus.models import Corpus, CorpusVersion
 from parlascope.errors import UserError
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
-from parlascope.uploads import upload_folder
 
 
 class _SpecificationChoice(forms.Form):
@@ -60,8 +58,7 @@ class SubjectForm(_SpecificationChoice):
             return choice
         if bool(typed) == bool(file):
             raise UserError("Either type your own periods or choose a table of them.")
-        with upload_folder() as uploads:
-            return read_periods(uploads.save([file])[0]) if file else parse_periods(typed)
+        return own_periods(typed, file)
 
 
 class RunForm(forms.Form):
@@ -93,7 +90,7 @@ class RunForm(forms.Form):
 
     def __init__(self, version: CorpusVersion, design: Design, data: Any, initial: dict[str, Any]) -> None:
         names = scoring_names(version)
-        super().__init__(data, initial=vars(design) | {"scoring": design.scoring or next(iter(names), "")} | initial)
+        super().__init__(data, initial=vars(design) | {"scoring": design.scoring or ""} | initial)
         self.fields["scoring"].choices = [*zip(names, names, strict=True), ("", "None")]  # type: ignore[attr-defined]
         if not names:
             del self.fields["scoring"]
@@ -157,6 +154,7 @@ class SpecificationForm(forms.Form):
         required=False, max_length=MOST_LETTERS, label="The second group, against which bias is suspected"
     )
     T2 = TermsField("T2: its words")
+    source = forms.CharField(required=False, max_length=1000, help_text="Whom to credit for these lists, if anybody.")
 
     def __init__(self, data: Any, specification: Specification | None, name: str) -> None:
         initial: dict[str, Any] = {"name": name}

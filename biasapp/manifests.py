@@ -91,8 +91,9 @@ def _design(document: dict[str, Any], version: CorpusVersion, file: str) -> Desi
 def agreement(repeats: dict[str, Any], results: list[dict[str, Any]], libraries: dict[str, str]) -> dict[str, Any]:
     """How a repeated run's scores compare with the manifest's."""
     ours = {tuple(result[key] for key in _KEY): result["value"] for result in results}
-    pairs = [(ours.get(tuple(key)), theirs) for *key, theirs in repeats["scores"] if theirs is not None]
-    differences = [abs(value - theirs) for value, theirs in pairs if value is not None]
+    theirs = {tuple(key): value for *key, value in repeats["scores"]}
+    pairs = [pair for key in ours | theirs if (pair := (ours.get(key), theirs.get(key))) != (None, None)]
+    differences = [abs(own - other) for own, other in pairs if own is not None and other is not None]
     return {
         "name": repeats["name"],
         "scores": len(pairs),

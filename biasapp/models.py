@@ -22,9 +22,12 @@ def shelf_folder() -> Path:
 
 
 class AnalysisQuerySet(SharedQuerySet):
+    def light(self) -> "AnalysisQuerySet":
+        """Their large fields are read only when they are asked for."""
+        return self.defer("findings", "terms", "term_check")
+
     def visible_to(self, user: User) -> SharedQuerySet:
-        """Their large fields are read only when a page asks for them."""
-        return super().visible_to(user).defer("findings", "terms", "term_check")
+        return self.light() if user.is_researcher else self.none()
 
 
 class Analysis(models.Model):

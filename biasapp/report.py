@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import math
 import zipfile
 from contextlib import suppress
 from typing import Any
@@ -22,6 +23,7 @@ from parlascope.errors import UserError
 from parlascope.tables.writing import csv_chunks
 
 SAMPLE_TARGETS_A_LIST = 3
+MOST_CLOUDS = 12  # each takes half a second
 
 
 def manifest_bytes(analysis: Analysis) -> bytes:
@@ -83,7 +85,8 @@ class _Figures:
 def _words(analysis: Analysis, figures: _Figures) -> dict[str, Any]:
     """The paper's Figures 1 to 3, as far as the periods allow them."""
     explorer, targets = analysis.explorer, sample_targets(analysis)
-    found: dict[str, Any] = {"clouds": [(name, figures.add(cloud_chart(analysis, name))) for name in explorer.periods]}
+    clouded = list(explorer.periods)[:: math.ceil(len(explorer.periods) / MOST_CLOUDS)]
+    found: dict[str, Any] = {"clouds": [(name, figures.add(cloud_chart(analysis, name))) for name in clouded]}
     if targets:
         found["frequency"] = figures.add(frequency_chart(analysis, explorer.frequencies(targets)))
         with suppress(UserError):

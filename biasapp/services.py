@@ -1,12 +1,14 @@
 """Check a request for an analysis, for a check of its terms, or for scores on a user's vectors."""
 
 import json
-from datetime import date
 from pathlib import Path
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
+
 from biasapp.dividing import periods_for
 from biasapp.methods.design import Design
+from biasapp.methods.period_lists import parse_periods, read_periods
 from biasapp.methods.periods import Period
 from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
@@ -33,6 +35,11 @@ def plan(version: CorpusVersion, specification: Specification, division: str | l
     return Design(specification, periods_for(version, division), preset, **options)
 
 
+def own_periods(typed: str, file: UploadedFile | None) -> list[Period]:
+    with upload_folder() as uploads:
+        return read_periods(uploads.save([file])[0]) if file else parse_periods(typed)
+
+
 def scoring_names(version: CorpusVersion) -> list[str]:
     """The newest first. How subjective a sentence is says nothing of its tone."""
     found = version.scorings.filter(is_complete=True).order_by("-pk").values_list("name", "classes")
@@ -42,8 +49,8 @@ def scoring_names(version: CorpusVersion) -> list[str]:
 def scoring_of(version: CorpusVersion, design: Design) -> Scoring | None:
     if design.scoring is None:
         return None
-    if scoring := version.scorings.filter(is_complete=True, name=design.scoring).first():
-        return scoring
+    if design.scoring in scoring_names(version):
+        return version.scorings.get(name=design.scoring)
     raise UserError(
         f"Version {version.number} of the corpus “{version.corpus}” has no finished sentiment scores named "
         f"“{design.scoring}”. It has: {listing(scoring_names(version))}."
@@ -70,7 +77,7 @@ def order_check(version: CorpusVersion, design: Design) -> JobOrder:
 
 
 def order_vector_scores(path: Path, specification: Specification, year: int | None) -> JobOrder:
-    params = {"path": str(path), "specification": json.dumps(specification.document), "year": year or date.today().year}
+    params = {"path": str(path), "specification": json.dumps(specification.document), "year": year}
     return JobOrder("bias-vector-scores", f"Score the vectors in {path.name}"[:200], params)
 
 

@@ -1,6 +1,7 @@
 """What the measures are called, and what an analysis's numbers say, in the same words everywhere."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -121,14 +122,10 @@ def verdicts(analysis: Analysis, key: str) -> list[str]:
         lacks_text = MEASURES[key].uses_vectors and not analysis.explorer.periods_with_vectors
         return ["No period has enough text for word vectors." if lacks_text else "No view has a score. Each says why."]
     sentences = [_against_random_targets(means, MEASURES[key]), _against_shuffles(analysis, key)]
-    scored = {
-        mean["period"]: {
-            result["view"]
-            for result in analysis.findings["results"]
-            if (result["measure"], result["period"]) == (key, mean["period"]) and result["value"] is not None
-        }
-        for mean in means
-    }
+    scored = defaultdict(set)
+    for result in analysis.findings["results"]:
+        if result["measure"] == key and result["value"] is not None:
+            scored[result["period"]].add(result["view"])
     if len(set(map(frozenset, scored.values()))) > 1:
         sentences.append("The means are not all over the same views, so compare the views one by one.")
     return list(filter(None, sentences))
@@ -139,21 +136,28 @@ def _against_random_targets(means: list[dict[str, Any]], measure: Measure) -> st
     if not (tested := [mean for mean in means if mean["random_band"]]):
         return None
     needed = max(ALPHA / len(tested), 2 / DRAWS)  # the draws can show no less
-    sides: dict[str | None, list[str]] = {"above": [], "below": [], "within": [], "barely": []}
+    beyond: dict[str, list[str]] = defaultdict(list)
+    barely: list[str] = []
     for mean in tested:
-        side = band_side(mean, "random_band")
-        sides[side if side == "within" or mean["random_p"] <= needed else "barely"].append(mean["period"])
-    readings = {"above": "more bias", "below": "more of the opposite bias"}
-    if measure.is_lower_more_biased:
-        readings = {"below": "more bias", "above": "less bias"}
+        if (side := band_side(mean, "random_band")) != "within":
+            periods = (
+                beyond[_reading(mean["value"], side == "above", measure)] if mean["random_p"] <= needed else barely
+            )
+            periods.append(mean["period"])
     sentences = [
-        f"In {listing(sides[side])}, the mean shows {reading} than random targets get."
-        for side, reading in readings.items()
-        if sides[side]
+        f"In {listing(periods)}, the mean shows {reading} than random targets get."
+        for reading, periods in beyond.items()
     ] or ["Nowhere is the mean clearly beyond what random targets get."]
-    if sides["barely"]:
-        sentences.append(f"In {listing(sides['barely'])} it is just outside their band, which can be chance.")
+    if barely:
+        sentences.append(f"In {listing(barely)} it is just outside their band, which can be chance.")
     return " ".join(sentences)
+
+
+def _reading(value: float, is_above_band: bool, measure: Measure) -> str:
+    """The band need not lie around 0, so a score can be below it and still favour T1."""
+    if measure.is_lower_more_biased or value >= 0:
+        return "more bias" if is_above_band != measure.is_lower_more_biased else "less bias"
+    return "less of the opposite bias" if is_above_band else "more of the opposite bias"
 
 
 def _against_shuffles(analysis: Analysis, key: str) -> str | None:
@@ -166,7 +170,7 @@ def _against_shuffles(analysis: Analysis, key: str) -> str | None:
     shuffled = f"when the speeches are shuffled among them (p {p_relation(test['p'])})"
     if test["p"] <= ALPHA:
         return f"The {subject} differ more than they do {shuffled}."
-    return f"The {subject} differ no more than they do {shuffled}: no change is shown."
+    return f"The {subject} do not differ clearly more than they do {shuffled}: no change is shown."
 
 
 def is_change_untested(analysis: Analysis) -> bool:
@@ -178,7 +182,9 @@ def _sentiment_verdicts(analysis: Analysis) -> list[str]:
     source = f"These are the uncorrected scores of the model “{scoring['model_name']}”, for {scoring['coverage']}."
     unvalidated = "The model is unvalidated: it was never tested in this corpus's language."
     invented = "The model or its corpus is the demo's invention."
-    return [source] + [unvalidated] * (not scoring["is_validated"]) + [invented] * scoring["is_invented"]
+    untested = "Shuffling does not test this measure, so judge a change by the intervals."
+    remarks = [unvalidated] * (not scoring["is_validated"]) + [invented] * scoring["is_invented"]
+    return [source, *remarks] + [untested] * bool(analysis.design.shuffles)
 
 
 def repeat_in_words(repeats: dict[str, Any]) -> str:
@@ -186,8 +192,9 @@ def repeat_in_words(repeats: dict[str, Any]) -> str:
     if repeats["same"] == repeats["scores"]:
         return f"{opening}, and all {repeats['scores']:,} of its scores came out the same."
     return (
-        f"{opening}, but only {repeats['same']:,} of its {repeats['scores']:,} scores came out the same. "
-        f"{repeats['missing']:,} have none here, and the largest difference is {repeats['largest_difference']:.3f}. "
+        f"{opening}, but only {repeats['same']:,} of {repeats['scores']:,} scores came out the same. "
+        f"{repeats['missing']:,} are in only one of the runs, "
+        f"and the largest difference is {repeats['largest_difference']:.3f}. "
         f"Libraries in other versions: {listing(repeats['other_libraries'])}."
     )
 

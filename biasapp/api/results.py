@@ -48,7 +48,7 @@ class VectorsQuery(InPeriod):
 
 class OfAnalysis(Endpoint):
     def find(self) -> None:
-        self.analysis = get_object_or_404(Analysis, pk=self.kwargs["analysis_id"])
+        self.analysis = get_object_or_404(Analysis.objects.visible_to(self.user), pk=self.kwargs["analysis_id"])
 
 
 class OneAnalysis(OfAnalysis):

@@ -10,7 +10,6 @@ from rest_framework.exceptions import PermissionDenied
 from biasapp import services
 from biasapp.manifests import order_repeat
 from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS, Design
-from biasapp.methods.period_lists import parse_periods, read_periods
 from biasapp.methods.periods import DIVISIONS, Period
 from biasapp.methods.specification import Specification, checked
 from biasapp.methods.specification_files import read_specification
@@ -94,10 +93,9 @@ def _term_lists(typed: Typed) -> Specification:
 def _division(typed: Typed) -> str | list[Period]:
     if sum(bool(typed.get(name)) for name in ("periods", "own_periods", "periods_file")) > 1:
         raise UserError("Give only one of periods, own_periods and periods_file.")
-    if "periods_file" in typed:
-        with upload_folder() as uploads:
-            return read_periods(uploads.save([typed["periods_file"]])[0])
-    return parse_periods(typed["own_periods"]) if typed["own_periods"] else typed.get("periods", "decade")
+    if typed["own_periods"] or "periods_file" in typed:
+        return services.own_periods(typed["own_periods"], typed.get("periods_file"))
+    return typed.get("periods", "decade")
 
 
 def _design(typed: Typed) -> Design:

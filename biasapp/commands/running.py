@@ -1,6 +1,5 @@
 """Check, run, show and repeat analyses."""
 
-from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -80,13 +79,15 @@ def run(
     ] = 0,
     common_terms: CommonTerms = False,
     chair: Chair = True,
-    scoring: Annotated[str | None, typer.Option(help="The corpus's sentiment scores; by default, its newest.")] = None,
+    scoring: Annotated[
+        str | None, typer.Option(help='The sentiment scores; by default the newest, and "" for none.')
+    ] = None,
     queue: Queued = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure WEAT, ECT and CBT for each period and view."""
     options: dict[str, Any] = {"method": method, "seeds": seeds, "shuffles": shuffles, "common_terms": common_terms}
-    options |= {"with_chair": chair} | ({"scoring": scoring} if scoring else {})
+    options |= {"with_chair": chair} | ({} if scoring is None else {"scoring": scoring or None})
     source = find_named(Corpus.objects.all(), corpus)
     order = order_analysis(name, source, specification_for(spec), division_for(periods), **options)
     if run_or_queue(order, queue, as_json):
@@ -152,7 +153,7 @@ def list_analyses(as_json: AsJson = False) -> None:
     """List the analyses."""
     rows = [
         {"name": a.name, "corpus": a.corpus_version.corpus.name, "specification": a.specification.name}
-        for a in Analysis.objects.defer("findings", "terms", "term_check")
+        for a in Analysis.objects.light().select_related("corpus_version__corpus")
     ]
     print_records(rows, as_json)
 
@@ -168,27 +169,30 @@ def report(name: str, output: Output) -> None:
 def score(
     vectors: Annotated[Path, typer.Option(help="word2vec's text or binary format, or a fastText .vec file.")],
     spec: Spec,
-    year: Annotated[int | None, typer.Option(help="Use the terms in force in this year; by default, today's.")] = None,
+    year: Annotated[
+        int | None, typer.Option(min=1, max=9999, help="Whose terms are used; by default, this one.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure WEAT and ECT on word vectors of your own."""
     from biasapp.methods.own_vectors import score_vector_file
 
-    scores = score_vector_file(vectors, specification_for(spec), year or date.today().year)
+    scores = score_vector_file(vectors, specification_for(spec), year)
     if as_json:
         print_json(scores)
         return
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             view,
-            s["weat"]["effect_size"],
-            wording.span(s["weat"]["interval"]),
-            s["ect"],
-            s["reason"] or wording.significance(s["weat"]),
+            *(found["weat"]["effect_size"], wording.span(found["weat"]["interval"])),
+            *(found["ect"], wording.span(found["ect_interval"])),
+            found["reason"] or wording.significance(found["weat"]),
         )
-        for view, s in scores["views"].items()
+        for view, found in scores["views"].items()
     ]
-    print_table(["View", "WEAT", "95% interval", "ECT", "WEAT's significance, or why there is no value"], rows)
+    if all(means := scores["means"].values()):
+        rows.append(("Mean", *(each for mean in means for each in (mean["value"], wording.span(mean["interval"]))), ""))
+    print_table(["View", "WEAT", "95% interval", "ECT", "95% interval", "WEAT's significance, or why not"], rows)
     print("\nHigher WEAT and lower ECT mean more bias.")
     if left_out := {word: None for s in scores["views"].values() for words in s["left_out"].values() for word in words}:
         print(f"Left out: {listing(left_out, 60)}.")

@@ -16,8 +16,9 @@ from biasapp.methods.design import VECTOR_MIN_COUNT, Design
 from biasapp.methods.periods import Period
 from biasapp.methods.terms import folded
 from biasapp.methods.vocabulary import Vocabulary
+from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import MOST_TERMS, PER_WORDS
-from parlascope.corpus.search import Filters, Search
+from parlascope.corpus.search import Search
 from parlascope.corpus.store import Store
 from parlascope.errors import UserError, listing
 from parlascope.text.spelling import tidy

@@ -1,6 +1,7 @@
 """WEAT and ECT on a user's own vectors."""
 
 from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,15 @@ import numpy as np
 
 from biasapp.methods.scoring import Cell, on_vectors, score_views
 from biasapp.methods.specification import Specification
-from biasapp.methods.terms import match, normalise
+from biasapp.methods.terms import lemmatised, match, normalise
 from parlascope.text.spelling import fold, fold_umlauts
 from parlascope.vector_files import read_vectors
 
 
-def score_vector_file(path: Path, specification: Specification, year: int) -> dict[str, Any]:
+def score_vector_file(path: Path, specification: Specification, year: int | None) -> dict[str, Any]:
     """A term is matched as written, else in another case or spelling, else by its lemma."""
-    spellings = {term: [term, term.lower(), fold(term), fold_umlauts(fold(term))] for term in specification.terms}
-    if language := specification.language:
-        spellings = {term: [*known, normalise(term, language)] for term, known in spellings.items()}
+    year = year or date.today().year
+    spellings = {term: _spellings(term, specification.language) for term in specification.terms}
     vectors = read_vectors(path, {spelling for known in spellings.values() for spelling in known})
     rows = {word: row for row, word in enumerate(sorted(vectors))}
 
@@ -43,6 +43,12 @@ def score_vector_file(path: Path, specification: Specification, year: int) -> di
     }
     means = {"weat": weat_mean, "ect": ect_mean}
     return {"file": path.name, "specification": specification.name, "year": year, "views": views, "means": means}
+
+
+def _spellings(term: str, language: str | None) -> list[str]:
+    words = [term, lemmatised(term, language)] if language else [term]
+    spellings = [each for word in words for each in (word, word.lower(), fold(word), fold_umlauts(fold(word)))]
+    return [*spellings, normalise(term, language)] if language else spellings
 
 
 def _evidence(cell: Cell) -> dict[str, Any]:

@@ -152,6 +152,12 @@ def test_a_vector_file_is_matched_as_written_first(tmp_path):
     assert score_vector_file(path, specification, 2000)["views"]["v"]["used"]["T1"] == ["Ehre", "hass"]
 
 
+def test_a_vector_file_is_matched_by_lemmas_in_its_own_spelling(tmp_path):
+    specification = Specification(SMALL | {"name": "s", "language": "de", "T1": ["Juden", "Bürgern", "schöne"]})
+    path = write(tmp_path, "v.txt", "Jude 1 0\nBürger 0 1\nschön 1 1\n")
+    assert score_vector_file(path, specification, None)["views"]["v"]["used"]["T1"] == ["Jude", "Bürger", "schön"]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
