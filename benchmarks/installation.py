@@ -19,13 +19,13 @@ CROATIAN = [DATA / "corpora" / name for name in ("sabor-plain.txt", "ParlaMint-H
 class Installation:
     def __init__(self, folder):
         self.folder = Path(folder)
-        self._environment = os.environ | {"PARLASCOPE_HOME": str(self.folder / "home")}
+        self.environment = os.environ | {"PARLASCOPE_HOME": str(self.folder / "home")}
         for name in ("DATABASE_URL", "REDIS_URL", "PYTHONDONTWRITEBYTECODE"):
-            self._environment.pop(name, None)
+            self.environment.pop(name, None)
 
     def start(self, *arguments):
         program = [sys.executable, "-m", "parlascope", *map(str, arguments)]
-        return subprocess.Popen(program, env=self._environment, stdout=subprocess.PIPE, text=True)
+        return subprocess.Popen(program, env=self.environment, stdout=subprocess.PIPE, text=True)
 
     def run(self, *arguments):
         """The command's output, parsed if it is JSON. Its time is left in `seconds`."""

@@ -68,12 +68,13 @@ class Browser(PEER["Client"]):
         reply = self.send(
             "POST", "/studies/import/", body, **{"Content-Type": "multipart/form-data; boundary=b0undary"}
         )
-        self.get(place := reply.headers["Location"])
+        place = reply.headers["Location"]
         while place.startswith("/jobs/"):
-            assert b"alert-danger" not in self.raw, self.raw
             time.sleep(POLL_SECONDS)
-            if result := self.send("GET", place, **{"HX-Request": "true"}).headers["HX-Redirect"]:
-                self.get(place := result)
+            page = self.send("GET", place)
+            assert b"alert-danger" not in (shown := page.read()), shown
+            place = page.headers["Location"] or place
+        self.get(place)
         return re.search(r"\d+", place)[0], time.perf_counter() - started
 
 
