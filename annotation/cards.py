@@ -54,11 +54,8 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
 
 def describe_round(round_: Round) -> str:
     """How a later round was drawn and what it is used for, in the words of the methods paragraph."""
-    assert round_.sample is not None
-    context = {
-        "round": round_,
-        "size": round_.items.count(),
-        "design": round_.sample.design,
-        "corpus": round_.sample.corpus_versions.values_list("corpus__name", flat=True).first(),
-    }
+    context: dict[str, Any] = {"round": round_, "size": round_.items.count()}
+    if sample := round_.sample:
+        context["design"] = sample.design
+        context["corpus"] = sample.corpus_versions.values_list("corpus__name", flat=True).first()
     return " ".join(render_to_string("annotation/later_round.txt", context).split())

@@ -10,7 +10,7 @@ from annotation.building import add_items, begin_study, publish
 from annotation.bulk import frame_of, insert_frame
 from annotation.files.labelled import LabelledFile, read_labelled
 from annotation.methods.schemes import Scheme
-from annotation.models import Assignment, Reconciliation, Revision, Study
+from annotation.models import Assignment, Reconciliation, Revision, Round, Study
 from annotation.studies import find_scheme
 from parlascope.accounts.models import User
 from parlascope.errors import FileError
@@ -78,8 +78,14 @@ def run_import(attempt: Attempt) -> None:
     }
     columns = file.annotators or [""] * DEFAULT_ANNOTATORS
     study = begin_study(attempt, file.scheme, columns, seed=SEED, imported_from=report)
+    purposes = _purposes(items)
     rounds = {
-        name: study.rounds.create(number=number, name=name, overlap=overlap or min(len(columns), DEFAULT_ANNOTATORS))
+        name: study.rounds.create(
+            number=number,
+            name=name,
+            overlap=overlap or min(len(columns), DEFAULT_ANNOTATORS),
+            purpose=purposes.get(name, Round.Purpose.SAMPLE),
+        )
         for number, (name, overlap) in enumerate(
             items.group_by("round", maintain_order=True).agg(pl.max("given")).rows(), 1
         )
@@ -99,6 +105,13 @@ def run_import(attempt: Attempt) -> None:
             team = [coders[index] for index in took_part] or coders
             assign(round_.items.all(), team, round_.overlap, stage, leave=set(finished["item_id"]))
     publish(attempt, study, items, report)
+
+
+def _purposes(items: pl.DataFrame) -> dict[str, str]:
+    """Each round's, if this is our own export. Or sentences that a model chose could end up in dev and test."""
+    pairs = items.select("round", "purpose").unique()
+    is_ours = pairs["round"].is_unique().all() and set(pairs["purpose"]) <= set(Round.Purpose.values)
+    return dict(pairs.rows()) if is_ours and Round.Purpose.SAMPLE.value in pairs["purpose"] else {}
 
 
 def _with_outcomes(file: LabelledFile) -> pl.DataFrame:

@@ -22,8 +22,9 @@ def whole_or_nothing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]
         raise FileError(str(path), "this is a folder. Give the name of a file to write.")
     if not path.parent.is_dir():
         raise FileError(str(path), f"the folder {path.parent} does not exist.")
-    if path.exists() and not path.is_file():  # a pipe or /dev/stdout, which a rename would replace
-        with path.open("wb") as file:
+    # A rename would replace a pipe, or the file that the shell has opened for us with >>.
+    if str(path).startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file()):
+        with path.open("ab") as file:
             yield file
         return
     path = path.resolve()

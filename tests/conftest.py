@@ -25,6 +25,11 @@ def pytest_runtest_makereport():
     return report
 
 
+def pytest_collection_modifyitems(items):
+    """The long files first, so that no process is left to do one alone at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("browser", "deployment", "training"))
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings_xdist_suffix():
     """Each test process has a data folder of its own already, whose database its children must find."""

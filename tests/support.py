@@ -102,6 +102,12 @@ def label_item(item, *labels):
         answer(assignment, label)
 
 
+def label_by_stratum():
+    """As `label_all` does by default, but at once and without a history."""
+    for stratum, label in {"negative": "Negative", "positive": "Positive", "neither": "P_Neutral"}.items():
+        Assignment.objects.filter(item__stratum=stratum).update(label=label)
+
+
 def label_all(study, label_of=None):
     """Scripted labels: unless `label_of` says otherwise, everybody follows the stratum."""
     by_stratum = {"negative": "Negative", "positive": "Positive"}

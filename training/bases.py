@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,11 @@ def check_base(base: str, *, may_be_folder: bool) -> str:
     return base
 
 
+def check_bases(bases: Iterable[str], *, may_be_folder: bool) -> list[str]:
+    """Each once, in the order given."""
+    return list(dict.fromkeys(check_base(base, may_be_folder=may_be_folder) for base in bases))
+
+
 def check_vectors(bases: Sequence[str], file: Path | None, corpora: Sequence[Corpus]) -> VectorSource | None:
     if not (file or corpora):
         return None
@@ -55,7 +60,10 @@ def check_vectors(bases: Sequence[str], file: Path | None, corpora: Sequence[Cor
     if file:
         if not file.is_file():
             raise FileError(str(file), "there is no such file.")
-        return {"title": file.name, "file": str(file.absolute())}
+        # An upload is named from the data folder, which a restore may move.
+        file = file.absolute()
+        place = file.relative_to(settings.HOME) if file.is_relative_to(settings.HOME) else file
+        return {"title": file.name, "file": str(place)}
     versions = sorted({corpus.current.pk for corpus in corpora})
     return {"title": ", ".join(corpus.name for corpus in corpora), "corpus_versions": versions}
 
@@ -73,12 +81,14 @@ def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
     if "kept" in source:
         return source
     versions = CorpusVersion.objects.filter(pk__in=source.get("corpus_versions", [])).order_by("pk")
-    origin = file_sha256(Path(source["file"])) if "file" in source else [version.parts for version in versions]
+    origin = (
+        file_sha256(settings.HOME / source["file"]) if "file" in source else [version.parts for version in versions]
+    )
     place = f"word-vectors/{hashlib.sha256(repr((FORMAT, origin)).encode()).hexdigest()}.vec"
     if not (path := settings.HOME / place).exists():
         if "file" in source:
             attempt.report(0.01, f"Reading {source['title']}", now=True)
-            words, vectors = first_vectors(Path(source["file"]), word_vectors.MOST_WORDS)
+            words, vectors = first_vectors(settings.HOME / source["file"], word_vectors.MOST_WORDS)
         else:
             stage = attempt.stage(0.01, 0.7, f"Learning word vectors from {source['title']}")
             words, vectors = word_vectors.learn_vectors([each.store for each in versions], attempt.scratch, stage)

@@ -1,7 +1,7 @@
 """Make a classifier: train one, or register one that somebody else has trained."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,12 @@ from annotation.models import Dataset
 from parlascope.accounts.models import User
 from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
-from parlascope.jobs.services import JobOrder
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import JobOrder, enqueue
 from parlascope.names import new_name
 from parlascope.provenance import library_versions
 from training import fitting
-from training.bases import VectorSource, keep_vectors
+from training.bases import VectorSource, check_base, keep_vectors, uploaded_vectors
 from training.evaluating import describe_evaluation, examine, seen_digests, without_seen
 from training.methods.material import Material, material_for, whole_task
 from training.methods.runs import Tested, with_probabilities
@@ -46,6 +47,14 @@ def order_training(
     params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": language}
     params |= {"seed": seed, "epochs": epochs, "vectors": vectors}
     return JobOrder("model-train", f"Train the model “{name}”", params, f"The model “{name}”")
+
+
+def start_training(typed: dict[str, Any], find_dataset: Callable[[], Dataset], owner: User) -> Job:
+    """From the checked fields of a form or an API request. Finding the dataset may freeze a study, so it comes last."""
+    name, base = _name_and_base(typed, owner)
+    with uploaded_vectors([base], typed) as (vectors, uploads):
+        options = (typed["seed"], typed["epochs"], typed["task"], vectors, typed.get("language"))
+        return enqueue(order_training(name, find_dataset(), base, *options), owner, uploads.hand_over())
 
 
 def run_training(attempt: Attempt) -> None:
@@ -89,6 +98,12 @@ def order_registration(
     return JobOrder("model-register", f"Register the model “{name}”", params, f"The model “{name}”")
 
 
+def start_registration(typed: dict[str, Any], find_dataset: Callable[[], Dataset], owner: User) -> Job:
+    name, base = _name_and_base(typed, owner)
+    options = (typed["task"], typed["meanings"], typed["is_score"], typed.get("language"))
+    return enqueue(order_registration(name, find_dataset(), base, *options), owner)
+
+
 def run_registration(attempt: Attempt) -> None:
     params, base = attempt.params, attempt.params["base"]
     attempt.report(0.05, f"Loading {base}, which is downloaded the first time")
@@ -121,6 +136,10 @@ def describe(classifier: Classifier, viewer: User | None = None) -> dict[str, An
         | {field: getattr(classifier, field) for field in fields}
         | {"other_tests": [describe_evaluation(each) for each in others]}
     )
+
+
+def _name_and_base(typed: dict[str, Any], owner: User) -> tuple[str, str]:
+    return new_name(Classifier.objects.all(), typed["name"]), check_base(typed["base"], may_be_folder=owner.is_admin)
 
 
 def _registration_material(dataset: Dataset, task_name: str | None) -> Material:

@@ -11,7 +11,7 @@ from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named, new_name
 from parlascope.safe_files import write_file
 from training import experiments, reports
-from training.bases import check_base, check_vectors
+from training.bases import check_bases, check_vectors
 from training.command_options import (
     DatasetVersion,
     Epochs,
@@ -45,7 +45,7 @@ def run(
 ) -> None:
     """Compare models, tasks and parliaments over several seeds."""
     name = new_name(Experiment.objects.all(), name)
-    bases = list(dict.fromkeys(check_base(each, may_be_folder=True) for each in base))
+    bases = check_bases(base, may_be_folder=True)
     source, frozen = check_vectors(bases, vectors, find_corpora(vectors_from)), dataset_of(study, dataset)
     plan = experiments.plan_for(
         frozen, bases, task or [], by_parliament, seeds=seeds, resplits=resplits, epochs=epochs, vectors=source

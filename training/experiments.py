@@ -2,6 +2,7 @@
 
 import shutil
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from itertools import product
 from typing import Any
@@ -17,7 +18,7 @@ from parlascope.jobs.models import Job
 from parlascope.jobs.services import JobOrder, enqueue, require_idle
 from parlascope.names import new_name
 from training import fitting
-from training.bases import VectorSource, keep_vectors, uploaded_vectors
+from training.bases import VectorSource, check_bases, keep_vectors, uploaded_vectors
 from training.methods.material import whole_task
 from training.methods.recipes import title_of
 from training.methods.report import build_report
@@ -101,9 +102,12 @@ def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None
     return Experiment.objects.create(**fields)
 
 
-def start_typed(typed: dict[str, Any], bases: list[str], dataset: Dataset, owner: User) -> Job:
-    """From the checked fields of a form or an API request."""
+def start_typed(typed: dict[str, Any], find_dataset: Callable[[], Dataset], owner: User) -> Job:
+    """From the checked fields of a form or an API request. Finding the dataset may freeze a study, so it comes last."""
+    new_name(Experiment.objects.all(), typed["name"])
+    bases = check_bases(typed["bases"], may_be_folder=owner.is_admin)
     with uploaded_vectors(bases, typed) as (vectors, uploads):
+        dataset = find_dataset()
         options = {name: typed[name] for name in ("seeds", "resplits", "epochs")}
         plan = plan_for(dataset, bases, typed["tasks"], typed["by_parliament"], vectors=vectors, **options)
         experiment = begin_experiment(typed["name"], dataset, plan, owner)

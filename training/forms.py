@@ -12,7 +12,7 @@ from parlascope.forms import SeedField
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
 from training import experiments
-from training.bases import MAX_EPOCHS, check_base
+from training.bases import MAX_EPOCHS
 from training.languages import study_languages
 from training.methods.material import task_names
 from training.methods.recipes import PRESETS, suggested_base
@@ -47,7 +47,6 @@ class SourceForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.user = user
         studies = Study.objects.visible_to(user)
         frozen = Dataset.objects.filter(study__in=studies).select_related("study").order_by("study__name", "-version")
         self._sources: dict[str, Study | Dataset] = {f"study-{study.pk}": study for study in studies}
@@ -116,9 +115,6 @@ class _TrainingOptions(SourceForm):
             for base, preset in PRESETS.items()
         }
 
-    def checked(self, base: str) -> str:
-        return check_base(base, may_be_folder=self.user.is_admin)
-
 
 class TrainingForm(_TrainingOptions):
     task = forms.ChoiceField(label="What to predict")
@@ -139,6 +135,8 @@ class TrainingForm(_TrainingOptions):
             self.add_error("other", "Name the encoder.")
         elif typed.get("other") and typed.get("base") != OTHER:
             self.add_error("other", "Choose “Another Hugging Face encoder” above, or empty this field.")
+        elif typed.get("other"):
+            typed["base"] = typed["other"]
 
 
 class ExperimentForm(_TrainingOptions):
@@ -174,12 +172,10 @@ class ExperimentForm(_TrainingOptions):
         self.fields["other"].help_text += " Put commas between several."
 
     def clean(self) -> None:
-        if not (self.cleaned_data.get("bases") or self.cleaned_data.get("other", "").strip(", ")):
+        typed = self.cleaned_data
+        typed["bases"] = [*typed.get("bases", []), *filter(str.strip, typed.get("other", "").split(","))]
+        if not typed["bases"]:
             self.add_error("bases", "Choose at least one model.")
-
-    def checked_bases(self) -> list[str]:
-        typed = [*self.cleaned_data["bases"], *filter(str.strip, self.cleaned_data["other"].split(","))]
-        return list(dict.fromkeys(map(self.checked, typed)))
 
 
 class RegistrationForm(SourceForm):
@@ -201,9 +197,11 @@ class RegistrationForm(SourceForm):
         self.set_choices("task", {name: title for name, title in self.task_titles().items() if name != SCORE})
         if self.study:
             names = self.study.scheme.names
-            self.fields[
-                "is_score"
-            ].label = f"It gives one number, from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
+            scale = f"from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
+            self.fields["is_score"].label = f"It gives one number, {scale}"
+
+    def clean_meanings(self) -> list[str]:
+        return self.cleaned_data["meanings"].splitlines()
 
 
 class TryForm(forms.Form):

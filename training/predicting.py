@@ -107,7 +107,7 @@ def read_sentences(path: Path, text_column: str | None) -> list[str]:
     """A table's text column, or the lines of a text file."""
     if text_column or path.suffix.lower() in TABLE_SUFFIXES:
         table = read_table(path, [text_column] if text_column and not text_column.isdecimal() else TEXT_COLUMNS)
-        return table.cells(table.text_column(text_column))
+        return table.texts(table.text_column(text_column))
     return lines_of(read_text(path, path.name)[0])
 
 

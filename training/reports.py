@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from annotation.exporting import dataset_export, zipped
 from parlascope import charts
@@ -42,6 +43,10 @@ def confusion_tables(number: int, model: dict[str, Any]) -> tuple[Table, Table]:
 
 def runs_table(experiment: Experiment) -> Table:
     return Table.of("runs", "Every run", "Dev and Test are macro-F1, or R² for the score.", run_records(experiment))
+
+
+def finished_report(viewer: User, report_id: int) -> Report:
+    return get_object_or_404(Report.objects.visible_to(viewer).exclude(content={}), pk=report_id)
 
 
 def all_tables(report: Report) -> Iterator[Table]:

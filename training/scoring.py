@@ -11,8 +11,8 @@ from django.conf import settings
 from annotation.methods.chance import seeded_keys
 from parlascope.accounts.models import User
 from parlascope.corpus import scores
+from parlascope.corpus.filters import Filters
 from parlascope.corpus.models import Corpus, Scoring
-from parlascope.corpus.search import Filters
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.models import rough_duration

@@ -15,7 +15,7 @@ from parlascope.corpus.store import SPEECH_SCHEMA
 from parlascope.errors import FileError, listing
 from parlascope.tables.reading import read_table
 from parlascope.tables.table import TEXT_COLUMNS, Table, header_key
-from parlascope.tables.values import is_missing, parse_flag, without_formula_guard
+from parlascope.tables.values import is_missing, parse_flag
 
 MAX_ITEMS = 1_000_000
 MAX_ANNOTATORS = 100
@@ -31,6 +31,7 @@ PLAIN_COLUMNS = {
     "after": ("after", "context_after"),
     "source": ("source",),
     "corpus": ("corpus",),
+    "purpose": ("purpose",),
 }
 ANNOTATOR_HEADER = re.compile(r"(?:an+otator|coder|rater)(?!.*(?:sarcasm|comment|id$|name$)).+")
 # Such a column may be full of labels and still be nobody's own judgement.
@@ -116,7 +117,7 @@ class _Reader:
 
     def read(self) -> LabelledFile:
         table = self.table
-        texts = [without_formula_guard(text) for text in table.cells(self.text)]
+        texts = table.texts(self.text)
         if "" in texts:
             raise table.error(texts.index(""), "the sentence is empty.", self.text)
         fields = speech_fields(table)

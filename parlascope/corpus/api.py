@@ -14,7 +14,7 @@ from parlascope.api.fields import Input, Named, Paged, several, text, upload
 from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.importing import chosen_columns, order_import
 from parlascope.corpus.models import Corpus
-from parlascope.corpus.search import Filters, Search
+from parlascope.corpus.search import Search
 from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.corpus.summary import speaker_sizes
 from parlascope.downloads import download
@@ -50,7 +50,7 @@ class NewCorpus(Named, MoreFiles):
 class SentenceFilter(Input):
     lemma = serializers.BooleanField(default=False, help_text="Match any form of each word.")
     party = text()
-    speaker = text("A part of the name.")
+    speaker = text("The name, or enough words of it to tell one speaker.")
     gender = text()
     start = serializers.DateField(required=False, help_text="The first day.")
     end = serializers.DateField(required=False, help_text="The last day.")
@@ -68,11 +68,6 @@ class FrequencyQuery(SentenceFilter):
 class SpeechQuery(Input):
     source = serializers.CharField(trim_whitespace=False)
     speech = serializers.CharField(trim_whitespace=False)
-
-
-def filters_in(typed: Typed, corpus: Corpus) -> Filters:
-    groups: Typed = {kind: corpus.group_named(kind, typed[kind]) for kind in ("party", "gender")}
-    return Filters(**{name: typed[name] for name in vars(Filters()) if name in typed} | groups)
 
 
 class Importing(Endpoint):
@@ -137,7 +132,7 @@ class Hits(OfCorpus):
     @operation(SearchQuery, PageOf())
     def get(self, typed: Typed) -> Slices:
         """A word, lemma or phrase in its context."""
-        found = Search(self.store, typed["q"], typed["lemma"], filters_in(typed, self.corpus))
+        found = Search(self.store, typed["q"], typed["lemma"], self.corpus.filters(typed))
         return Slices(found.count(), found.records)
 
 
@@ -154,4 +149,4 @@ class Frequency(OfCorpus):
     @operation(FrequencyQuery)
     def get(self, typed: Typed) -> dict[str, Any]:
         """Terms per 100,000 words in each year."""
-        return {"rows": frequencies(self.store, typed["q"], typed["lemma"], filters_in(typed, self.corpus)).to_dicts()}
+        return {"rows": frequencies(self.store, typed["q"], typed["lemma"], self.corpus.filters(typed)).to_dicts()}

@@ -17,10 +17,11 @@ from parlascope.console import (
     print_table,
     tell,
 )
+from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.importing import chosen_columns, order_import
 from parlascope.corpus.models import Corpus
-from parlascope.corpus.search import Filters, Search
+from parlascope.corpus.search import Search
 from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
@@ -29,7 +30,7 @@ from parlascope.tables.writing import csv_chunks, jsonl_chunks
 
 Lemma = Annotated[bool, typer.Option("--lemma", help="Match any form of each word.")]
 Party = Annotated[str, typer.Option(help="Only this party's speech.")]
-Speaker = Annotated[str, typer.Option(help="Only speakers whose name has this in it.")]
+Speaker = Annotated[str, typer.Option(help="Only this speaker's speech. A surname will do if it is unique.")]
 Chair = Annotated[bool, typer.Option(help="Whether speech from the chair counts.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="This day is included.")]
 
@@ -141,5 +142,5 @@ def frequency(
 def filters_for(
     corpus: Corpus, party: str, speaker: str, start: datetime | None, end: datetime | None, chair: bool
 ) -> Filters:
-    days = (start and start.date(), end and end.date())
-    return Filters(corpus.group_named("party", party), speaker, "", *days, not chair)
+    days = {"start": start and start.date(), "end": end and end.date()}
+    return corpus.filters({"party": party, "speaker": speaker, "without_chair": not chair} | days)

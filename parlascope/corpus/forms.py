@@ -4,9 +4,9 @@ from typing import Any
 from django import forms
 
 from parlascope.accounts.models import User
+from parlascope.corpus.filters import Filters
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.readers.speech_table import FIELDS
-from parlascope.corpus.search import Filters
 from parlascope.forms import FilesField, FilesInput
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.tables.reading import ENCODINGS
@@ -81,7 +81,7 @@ class SearchForm(forms.Form):
     by = forms.ChoiceField(
         label="Match", required=False, choices={"word": "As written", "lemma": "Any form of the lemma"}
     )
-    speaker = forms.CharField(required=False, max_length=100, label="Speaker's name contains")
+    speaker = forms.CharField(required=False, max_length=300)
     start = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
     end = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
     without_chair = forms.BooleanField(required=False, label="Leave out the chair")
@@ -89,6 +89,7 @@ class SearchForm(forms.Form):
 
     def __init__(self, corpus: Corpus, query: Any, initial: dict[str, Any]) -> None:
         super().__init__(query, initial=initial)
+        self._corpus = corpus
         for name in ("party", "gender"):
             choices = [(row[name], row[name]) for row in corpus.current.summary[f"by_{name}"]]
             self.fields[name] = forms.ChoiceField(required=False, choices=[("", "Any"), *sorted(choices)])
@@ -98,7 +99,7 @@ class SearchForm(forms.Form):
         return self.cleaned_data["by"] == "lemma"
 
     def filters(self) -> Filters:
-        return Filters(**{name: self.cleaned_data[name] for name in vars(Filters())})
+        return self._corpus.filters(self.cleaned_data)
 
 
 class FrequencyForm(SearchForm):

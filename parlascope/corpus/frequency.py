@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import polars as pl
 
-from parlascope.corpus.search import Filters, Search, words_by_year
+from parlascope.corpus.filters import Filters
+from parlascope.corpus.search import Search, words_by_year
 from parlascope.corpus.store import Part, Store
 from parlascope.errors import UserError
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -7,9 +8,9 @@ from django.db import models
 from django.urls import reverse
 
 from parlascope.accounts.models import User
+from parlascope.corpus.filters import Filters
 from parlascope.corpus.scores import Scores
 from parlascope.corpus.store import Part, Store
-from parlascope.errors import UserError, listing
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
 
@@ -53,13 +54,10 @@ class Corpus(models.Model):
         read = {"formats": version.formats(), "left_out": version.left_out}
         return facts | {"files": len(version.sources)} | version.summary | read
 
-    def group_named(self, kind: str, typed: str) -> str:
-        """A party or gender as the corpus spells it. A misspelt one would quietly match no speech."""
-        known = [row[kind] for row in self.current.summary[f"by_{kind}"]]
-        matches = [name for name in known if name.casefold() == typed.casefold()]
-        if typed and not matches:
-            raise UserError(f"The corpus has no {kind} “{typed}”. It has: {listing(known, 30)}.")
-        return typed if typed in matches or not typed else matches[0]
+    def filters(self, typed: Mapping[str, Any]) -> Filters:
+        """From the checked fields of a form, an API request or a command."""
+        filters = Filters(**{name: typed[name] for name in vars(Filters()) if name in typed})
+        return filters.spelt_as_in(self.current.store, self.current.summary)
 
 
 class CorpusVersion(models.Model):

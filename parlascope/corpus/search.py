@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -12,41 +11,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from parlascope.corpus.store import NOT_CHAIR, PUBLIC_COLUMNS, Part, Store
+from parlascope.corpus.filters import Filters
+from parlascope.corpus.store import PUBLIC_COLUMNS, Part, Store
 from parlascope.errors import UserError
-from parlascope.text.spelling import fold, tidy
+from parlascope.text.spelling import fold, fold_umlauts, tidy
 from parlascope.text.words import words_of
 
 MOST_WORDS_IN_A_PHRASE = 12
 # Comparing with a few numbers is several times faster than looking each token up in a table.
 MOST_TOKENS_COMPARED = 4
 _WILDCARD = "ᚠ"  # a letter that stands in for * while the query is cut into words
-_UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü"}
-
-
-@dataclass(frozen=True)
-class Filters:
-    party: str = ""
-    speaker: str = ""
-    gender: str = ""
-    start: date | None = None
-    end: date | None = None
-    without_chair: bool = False
-
-    def __post_init__(self) -> None:
-        if self.start and self.end and self.start > self.end:
-            raise UserError(f"The span ends on {self.end}, before it begins on {self.start}.")
-
-    def conditions(self) -> list[pl.Expr]:
-        wanted = [
-            (self.party, pl.col("party") == self.party),
-            (self.speaker, pl.col("name").str.to_lowercase().str.contains(self.speaker.lower(), literal=True)),
-            (self.gender, pl.col("gender") == self.gender),
-            (self.start, pl.col("date") >= pl.lit(self.start)),
-            (self.end, pl.col("date") <= pl.lit(self.end)),
-            (self.without_chair, NOT_CHAIR),
-        ]
-        return [condition for is_set, condition in wanted if is_set]
+_UMLAUTS = {fold_umlauts(letter): letter for letter in "äöü"}
 
 
 @dataclass
@@ -59,8 +34,7 @@ class Search:
     filters: Filters = field(default_factory=Filters)
 
     def __post_init__(self) -> None:
-        marked = words_of(pl.Series([tidy(self.query).replace("*", _WILDCARD)]))[0]
-        self.terms = [fold(term) for term in marked]
+        self.terms = words_of(pl.Series([tidy(self.query).replace("*", _WILDCARD)]))[0].to_list()
         if not 1 <= len(self.terms) <= MOST_WORDS_IN_A_PHRASE:
             raise UserError(f"Search for a word, or a phrase of up to {MOST_WORDS_IN_A_PHRASE} words.")
 
@@ -108,23 +82,23 @@ class Search:
     def _matching_tokens(self) -> list[dict[str, pl.DataFrame]]:
         """For each term and each part, the tokens that it matches, with their counts."""
         column = "folded_lemma" if self.by_lemma else "folded_form"
-        conditions = [_matches(column, term) for term in self.terms]
-        found = self._look_up(column, conditions)
-        for place, term in enumerate(self.terms):
-            # The lemmatiser is too large for the web process, but the corpus knows its own words' lemmas.
-            if self.by_lemma and found.filter(conditions[place]).is_empty():
-                lemmas = self._look_up(column, [_matches("folded_form", term)])[column]
-                conditions[place] = pl.col(column).is_in(lemmas.to_list())
-                found = self._look_up(column, conditions)
+        conditions = [
+            pl.col(column).is_in(self._lemmas_of(word)) if self.by_lemma else _matches(column, fold(word))
+            for word in self.terms
+        ]
+        found = self._look_up(conditions, "path", "token", "count", column)
         return [{str(path): tokens for (path,), tokens in found.filter(each).group_by("path")} for each in conditions]
 
-    def _look_up(self, column: str, conditions: list[pl.Expr]) -> pl.DataFrame:
-        return (
-            self.store.vocabulary()
-            .filter(pl.any_horizontal(conditions))
-            .select("path", "token", "count", column)
-            .collect()
-        )
+    def _lemmas_of(self, word: str) -> list[str]:
+        """The lemmatiser is too large for the web process, but the corpus knows its own words' lemmas."""
+        conditions = [_matches(column, fold(word)) for column in ("folded_form", "folded_lemma")]
+        found = self._look_up(conditions, "form", "lemma", "folded_lemma")
+        # German tells "Steuern", taxes, from "steuern", to steer, by the capital alone.
+        as_typed = found.filter((pl.col("form") == word) | (pl.col("lemma") == word))
+        return (as_typed if as_typed.height else found)["folded_lemma"].unique().to_list()
+
+    def _look_up(self, conditions: list[pl.Expr], *columns: str) -> pl.DataFrame:
+        return self.store.vocabulary().filter(pl.any_horizontal(conditions)).select(columns).collect()
 
     def _in_context(self, part: Part, hits: pl.DataFrame) -> pl.DataFrame:
         first, last = hits["row"][0], hits["row"][-1]

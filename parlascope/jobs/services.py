@@ -19,7 +19,6 @@ from parlascope.jobs.models import SILENCE_MEANS_DEAD, Job, JobQuerySet, State
 from parlascope.uploads import remove_uploads
 
 MAX_DEATHS = 3
-RESEND_AFTER = timedelta(seconds=60)
 OFFERS_LAST = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
@@ -173,15 +172,15 @@ def release_silent_jobs() -> None:
                 release(job, died=True)
 
 
-def sweep(queue: str, resend_after: timedelta = RESEND_AFTER) -> None:
-    """Recover from dead workers and lost messages. A second message for a job does no harm."""
+def sweep(queue: str, resend_after: timedelta | None = None) -> None:
+    """Recover from dead workers and unsent messages. With `resend_after`, older messages count as lost."""
     release_silent_jobs()
     for job in Job.objects.filter(state=State.IN_PARTS):
         follow_parts(job.pk)
     for job in Job.objects.filter(result__has_key="follow_up", finished_at__lt=timezone.now() - OFFERS_LAST):
         _close_offer(job)
         tidy(job)
-    overdue = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - resend_after)
+    overdue = Q(sent_at=None) | (Q() if resend_after is None else Q(sent_at__lt=timezone.now() - resend_after))
     for job in Job.objects.filter(overdue, state=State.QUEUED, queue=queue).order_by("pk"):
         send(job)
 

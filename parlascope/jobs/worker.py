@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from datetime import timedelta
 
 from celery import signals
@@ -15,6 +16,7 @@ from parlascope import start_django
 from parlascope.jobs.lifeline import when_parent_is_gone
 
 SWEEP_SECONDS = 5
+RESEND_AFTER = timedelta(seconds=60)
 
 logger = logging.getLogger(__name__)
 _busy_threads: set[int] = set()
@@ -35,7 +37,20 @@ def run_job(job_id: int) -> None:
         connection.close()
 
 
-def keep_sweeping(queue: str) -> None:
+def resend_ages(concurrency: int) -> Iterator[timedelta | None]:
+    """For each sweep, the age at which a waiting job's message counts as lost.
+
+    A job that waits for a busy worker has lost nothing. Sent again every minute, a long scoring's shards would
+    leave thousands of messages for later jobs to wait behind.
+    """
+    yield timedelta(0)  # the worker before this one may have taken messages with it
+    has_room = False
+    while True:
+        had_room, has_room = has_room, len(_busy_threads) < concurrency
+        yield RESEND_AFTER if had_room and has_room else None  # and not just between two jobs
+
+
+def keep_sweeping(queue: str, concurrency: int) -> None:
     from django.db import DatabaseError, connection
     from django.utils import timezone
 
@@ -43,12 +58,11 @@ def keep_sweeping(queue: str) -> None:
     from parlascope.jobs.models import ServedQueue
 
     supervisor.keep_spare(queue)
-    resend_after = timedelta(0)  # the worker before this one may have taken messages with it
+    ages = resend_ages(concurrency)
     while not supervisor.stopping.is_set():
         try:
             ServedQueue.objects.update_or_create(name=queue, defaults={"seen_at": timezone.now()})
-            services.sweep(queue, resend_after)
-            resend_after = services.RESEND_AFTER
+            services.sweep(queue, next(ages))
         except DatabaseError as error:
             logger.warning("The sweep for lost jobs will try again: %s", error)
             connection.close()
@@ -77,7 +91,7 @@ def main(queue: str, concurrency: int) -> None:
     # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
     SqliteTransport.polling_interval = 0.1 if queue in WATCHED_QUEUES else 0.5
     app.task(name=RUN_JOB)(run_job)
-    sweeper = threading.Thread(target=keep_sweeping, args=[queue], daemon=True)
+    sweeper = threading.Thread(target=keep_sweeping, args=[queue, concurrency], daemon=True)
     signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)
     signals.worker_shutting_down.connect(stop)
     when_parent_is_gone(lambda: os.kill(os.getpid(), signal.SIGTERM))

@@ -41,6 +41,7 @@ class _MonthNames(parser.parserinfo):
 def parse_dates(table: Table, column: int | None) -> list[date | None]:
     """Whether 03/04/2019 is in March or April is settled by the other dates of its column."""
     slashed = [match for cell in set(table.cells(column)) if (match := _YEAR_LAST.fullmatch(cell))]
+    slashed = [match for match in slashed if match[2] != "."]
     day_first = any(int(match[1]) > 12 for match in slashed)
     month_first = any(int(match[3]) > 12 for match in slashed)
     return table.parse(column, lambda cell: parse_date(cell, None if day_first == month_first else day_first))
@@ -55,7 +56,7 @@ def parse_date(cell: str, day_first: bool | None = None) -> date | None:
         day, month, year = int(match[1]), int(match[3]), int(match[4])
         if day_first is None and match[2] != "." and day != month:  # with dots, the day always leads
             raise ValueError(f"in “{cell}”, the column does not show whether the day or the month is first. {_FIX}")
-        if day_first is False:
+        if day_first is False and match[2] != ".":
             day, month = month, day
     else:
         return _parse_worded(cell)

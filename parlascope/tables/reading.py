@@ -14,7 +14,7 @@ import chardet
 import polars as pl
 
 from parlascope.errors import FileError
-from parlascope.tables.table import Table, header_key
+from parlascope.tables.table import Nested, Table, header_key
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet")
 MAX_TABLE_BYTES = 2 * 2**30
@@ -119,7 +119,18 @@ def json_records(path: Path, file: str) -> Iterable[tuple[int, Any]]:
 def _json_records(text: str, file: str) -> tuple[str, Iterable[tuple[int, Any]]]:
     if re.match(r"\s*\[", text):
         return "record", enumerate(parse_json(text, file), 1)
-    return "line", _json_lines(text, file)
+    lines = list(_json_lines(text, file))
+    if len(lines) == 1 and (columns := _columns_in(lines[0][1])):
+        keys = dict.fromkeys(chain(*columns.values()))
+        return "record", enumerate(({name: cells.get(key) for name, cells in columns.items()} for key in keys), 1)
+    return "line", lines
+
+
+def _columns_in(value: Any) -> dict[str, dict[Any, Any]]:
+    """A table that is written column by column, as pandas does by default."""
+    if not isinstance(value, dict) or {type(cells) for cells in value.values()} not in ({dict}, {list}):
+        return {}
+    return {name: cells if isinstance(cells, dict) else dict(enumerate(cells)) for name, cells in value.items()}
 
 
 def parse_json(text: str, file: str, first_line: int = 1) -> Any:
@@ -170,7 +181,7 @@ def _delimited_rows(text: str, file: str, header: _Header) -> NumberedRows:
     if may_be_plain and len(rows) < reader.line_num:
         spanning = [cell for _, cells in rows for cell in cells if "\n" in cell or "\r" in cell]
         is_list = delimiter not in text and not file.lower().endswith(".csv")
-        if is_list or any(delimiter in cell for cell in spanning):
+        if is_list or any(delimiter in re.sub(r"\n\t+", "", cell) for cell in spanning):  # an indent is no separator
             return plain()  # two stray quotation marks have joined whole rows
     return rows
 
@@ -220,8 +231,8 @@ def _table(file: str, numbered: NumberedRows, header: _Header, place_noun: str) 
     numbered = [row for row in numbered if any(row[1])]
     titles: list[str] = []
     if candidates := [row for row in numbered[: header.within] if header.names_in(row[1])]:
-        # A title may be a column's name too, but it stands alone in its row.
-        header_place, titles = max(candidates, key=lambda row: sum(map(bool, row[1])) > 1)
+        # A title may be a column's name too, but it stands alone in its row, or beside no other name.
+        header_place, titles = max(candidates, key=lambda row: (sum(map(bool, row[1])) > 1, header.names_in(row[1])))
         numbered = [row for row in numbered if row[0] > header_place and row[1] != titles]
         width = len(titles)
     elif numbered:
@@ -278,5 +289,7 @@ def _as_cell(value: object) -> str:
         return value.strip() if value.isascii() else value.encode(errors="replace").decode().strip()
     if value is None or value != value:  # pandas writes a gap as NaN
         return ""
+    if isinstance(value, list | dict):
+        return Nested(value)
     # pandas also turns a column of whole numbers with gaps into floats.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

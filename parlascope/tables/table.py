@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from parlascope.errors import FileError, listing
+from parlascope.tables.values import without_formula_guard
 
 Value = TypeVar("Value")
 
@@ -16,6 +17,10 @@ TEXT_COLUMNS = ("sentence", "text", "speech_content", "speech_text", "content", 
 def header_key(name: str) -> str:
     """The same for "Birth year", "birth_year" and "BIRTH-YEAR"."""
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+class Nested(str):
+    """A cell that was a list or an object in its file."""
 
 
 @dataclass
@@ -69,6 +74,13 @@ class Table:
     def cells(self, column: int | None) -> list[str]:
         self._read_columns.add(column)
         return [""] * len(self.rows) if column is None else [row[column] for row in self.rows]
+
+    def texts(self, column: int) -> list[str]:
+        """The cells of a column of sentences or speeches, as they were before we exported them."""
+        cells = self.cells(column)
+        if (row := next((row for row, cell in enumerate(cells) if isinstance(cell, Nested)), None)) is not None:
+            raise self.error(row, "this is a list or an object. Make it one text.", column)
+        return list(map(without_formula_guard, cells))
 
     def ids(self, column: int | None) -> list[str | None]:
         """Identifiers as they are written, unless all end in .0, as pandas writes whole numbers beside a gap."""

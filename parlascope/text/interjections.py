@@ -19,9 +19,9 @@ _REMARK = re.compile(
         p\ ?l\ ?j\ ?e\ ?s\ ?a\ ?k | aplauz | upadic[ae] | dobacivanj[ea] | smij?eh | žamor | graja
         | aplavz | ploskanje | oglašanje\ iz | znak\ za\ konec | nemir\ v\ dvorani
         | beifall | zurufe? | zwischenrufe? | gegenrufe? | heiterkeit | glocke\ de[rs]
-        | applause | laughter | interruption | interjections? | hear,\ hear | inaudible
+        | applause | laughter | interruption(?!\ (?:of|in|to)\b) | interjections? | hear,\ hear | inaudible
     ) \b
-    | ^\W* (?: (?:lachen|unruhe|widerspruch|zustimmung) (?:\ (?:bei|von|des|im)\b|\W*$)
+    | ^\W* (?: (?:lachen|unruhe|widerspruch|zustimmung) (?:\ (?:bei|von|im|des\ (?:abg\w*|hauses))\b|\W*$)
         | govorni(?:k|ca|ci)\b | (?:nakon\ )?pauz[ae]\W*$ | (?:govori\ )?sa?\ mj?esta\W*$
         | nema\ preklopa | kvar\ na\ mikrofonu )
     | ^.{0,40} \b ne\ (?:razumi?j?e|čuje)\ ?se \b

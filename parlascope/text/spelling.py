@@ -20,8 +20,8 @@ def to_latin(text: str) -> str:
 
 
 def fold(word: str) -> str:
-    """The same for any letter case, for ß and ss, and for Serbian's two scripts."""
-    return to_latin(word).casefold()
+    """The same for any letter case, for ß and ss, for either apostrophe, and for Serbian's two scripts."""
+    return to_latin(word).replace("İ", "i").casefold().replace("’", "'")
 
 
 def fold_umlauts(word: str) -> str:

@@ -110,6 +110,18 @@ def test_chosen_and_further_sentences_are_only_trained_on(corpus, percent):
     assert "that the model M was least sure of, for training only" in dataset.card
 
 
+def test_later_rounds_keep_their_purpose_through_an_export_and_an_import(study, corpus, tmp_path):
+    choose(study, corpus, range(40))
+    validate(study, corpus)
+    label_all(study)
+    rows_of(study).write_csv(tmp_path / "study.csv")
+    imported = import_study(tmp_path / "study.csv")
+    assert list(imported.rounds.values_list("name", "purpose")) == list(study.rounds.values_list("name", "purpose"))
+    dataset = freeze(imported)
+    assert set(dataset.rows().filter(pl.col("round").is_in(["unsure", "validation"]))["split"]) == {"train"}
+    assert "“validation” came with them, and its 20 sentences are in no dataset." in dataset.card
+
+
 def test_a_cancelled_or_failed_job_leaves_no_part_of_its_round(study, corpus, monkeypatch):
     cancelled = attempt()
     services.cancel(cancelled.job)

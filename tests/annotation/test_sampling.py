@@ -17,7 +17,7 @@ from tests.support import (
     draw_study,
     import_corpus,
     invented_file,
-    label_all,
+    label_by_stratum,
     rows_of,
     sentences_of,
     write_jsonl,
@@ -143,7 +143,7 @@ def test_real_austrian_sample_with_scripted_labels_has_the_papers_split(data):
     corpus = import_corpus("AT", data / "corpora/parlamint-at", language="de")
     assert (corpus.current.summary["speeches"], corpus.current.summary["chair_speeches"]) == (50_683, 27_208)
     study = draw_study(corpus, size=2600, lexicons=read_files(sorted(data.glob("lexicons/SentiWS*")), [], []))
-    label_all(study)
+    label_by_stratum()
     dataset = freeze(study)
     rows = dataset.rows()
     assert Counter(rows["stratum"]) == {"negative": 867, "positive": 867, "neither": 866}

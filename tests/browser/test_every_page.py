@@ -7,7 +7,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from annotation import drawing, known_answers, later_rounds, studies
@@ -31,13 +31,26 @@ def faults_of(page, name):
         page.screenshot(path=f"{folder}/{name}.png", full_page=True)
     is_phone = page.viewport_size == LOOKS["phone"]["viewport"]
     options = {"resultTypes": ["violations"]} | ({"runOnly": RULES_OF_LOOK} if is_phone else {})
-    findings = Axe().run(page, options=options).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    findings = page.evaluate("options => axe.run(options).then(results => results.violations)", options)
     faults = [(f["id"], f["nodes"][0]["html"]) for f in findings if f["impact"] in ("serious", "critical")]
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         faults.append("it scrolls sideways")
     if page.evaluate("[...document.images].some(image => !image.naturalWidth)"):
         faults.append("a picture is missing")
     return [(name, fault) for fault in faults]
+
+
+def faults_in_each_look(page, name):
+    """It leaves the page wide."""
+    faults = []
+    for look, options in reversed(LOOKS.items()):
+        page.set_viewport_size(options["viewport"])
+        page.emulate_media(color_scheme=options["color_scheme"], reduced_motion="reduce")  # no fading of colours
+        expect(page.locator("html")).to_have_attribute("data-bs-theme", options["color_scheme"])
+        faults += faults_of(page, f"{look}-{name}")
+    return faults
 
 
 def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, tmp_path):
@@ -69,16 +82,14 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
     )
     unlinked += [run(order_import("Table", [table], "de", previews_tables=True)).result_url]
 
-    for look, options in LOOKS.items():
-        page = new_page(server, cast.admin, **options)
-        waiting, seen = ["/", *unlinked], set()
-        while waiting:
-            url = waiting.pop(0)
-            name = re.sub(r"[\w-]{32}|\d+", "N", urlsplit(url).path).strip("/").replace("/", "-") or "home"
-            if name not in seen and not DOWNLOAD.search(urlsplit(url).path):
-                seen.add(name)
-                assert page.goto(url).status == (404 if url == "/missing/" else 200), url
-                faults += faults_of(page, f"{look}-{name}")
-                waiting += page.evaluate("[...document.links].map(link => link.href)")
-        assert len(seen) > 35
+    waiting, seen = ["/", *unlinked], set()
+    while waiting:
+        url = waiting.pop(0)
+        name = re.sub(r"[\w-]{32}|\d+", "N", urlsplit(url).path).strip("/").replace("/", "-") or "home"
+        if name not in seen and not DOWNLOAD.search(urlsplit(url).path):
+            seen.add(name)
+            assert page.goto(url).status == (404 if url == "/missing/" else 200), url
+            faults += faults_in_each_look(page, name)
+            waiting += page.evaluate("[...document.links].map(link => link.href)")
+    assert len(seen) > 35
     assert faults == []

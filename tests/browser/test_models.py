@@ -4,23 +4,19 @@ import re
 
 from playwright.sync_api import expect
 
-from annotation.models import Assignment
-from tests.browser.test_every_page import LOOKS, faults_of
-from tests.support import draw_study
+from tests.browser.test_every_page import LOOKS, faults_in_each_look
+from tests.support import draw_study, label_by_stratum
 
 
 def test_an_experiment_and_a_scored_corpus_are_each_one_form_away(server, new_page, cast, corpus):
     draw_study(corpus, cast.lead, size=300)
-    for stratum, label in {"negative": "Negative", "positive": "Positive", "neither": "P_Neutral"}.items():
-        Assignment.objects.filter(item__stratum=stratum).update(label=label)
+    label_by_stratum()
     page, faults = new_page(server, cast.lead, **LOOKS["wide"]), []
 
     def arrive(heading):
         expect(page.get_by_role("heading", name=heading).first).to_be_visible(timeout=90_000)
         page.wait_for_load_state()
-        for look, options in reversed(LOOKS.items()):
-            page.set_viewport_size(options["viewport"])
-            faults.extend(faults_of(page, f"{look}-{re.sub(r'[^a-z]+', '-', heading.lower())}"))
+        faults.extend(faults_in_each_look(page, re.sub(r"[^a-z]+", "-", heading.lower())))
 
     page.goto("/models/")
     page.get_by_role("link", name="Run an experiment").click()

@@ -9,7 +9,7 @@ from annotation.models import Item, Study
 from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
-from parlascope.jobs import services
+from parlascope.jobs import services, worker
 from parlascope.jobs.attempt import Attempt, SupersededError, execute
 from parlascope.jobs.models import Job
 from tests.support import LEXICON, write
@@ -33,6 +33,16 @@ def fall_silent():
 
 def test_a_job_is_claimed_once_however_many_messages_come(job):
     assert [bool(services.claim(job.pk)) for _ in range(4)] == [True, False, False, False]
+
+
+def test_only_an_idle_worker_sends_an_old_message_again(job, monkeypatch):
+    sent, ages = [], worker.resend_ages(concurrency=1)
+    monkeypatch.setattr(services, "send", lambda _: sent.append(turn))
+    Job.objects.update(sent_at=timezone.now() - timedelta(hours=1))
+    for turn, state in enumerate(["starting", "busy", "idle", "busy", "busy", "idle", "idle"]):  # noqa: B007
+        monkeypatch.setattr(worker, "_busy_threads", {1} if state == "busy" else set())
+        services.sweep(job.queue, next(ages))
+    assert sent == [0, 6]
 
 
 def test_two_jobs_cannot_make_the_same_thing(job, tmp_path):

@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 
 from parlascope.corpus import building
+from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import frequencies
-from parlascope.corpus.search import Filters, Search
+from parlascope.corpus.search import Search
 from parlascope.errors import UserError
 from tests.support import import_corpus, invented_file, sentences_of, write
 
@@ -44,12 +45,39 @@ def test_words_lemmas_phrases_and_wildcards_across_scripts(serbian):
 
 def test_filters(serbian):
     assert found(serbian, "dobar", party="B") == found(serbian, "dobar", start=date(2000, 1, 1)) == ["dobar"]
-    assert found(serbian, "dobar", speaker="đur", end=date(1999, 1, 1)) == ["добар", "добар"]
+    assert found(serbian, "dobar", speaker="Đurić", end=date(1999, 1, 1)) == ["добар", "добар"]
+
+
+def test_a_typed_name_means_one_speaker_or_is_asked_about(tmp_path):
+    names = ["Kurz, Sebastian", "Kurzmann, Gerhard", "Huber, Anna", "Huber, Anna Maria", "Rendi-Wagner, Pamela"]
+    rows = "".join(f"{name};Guten Tag.\n" for name in names)
+    corpus = import_corpus("C", write(tmp_path, "t.csv", f"speaker;text\n{rows}"), language="de")
+    meant = {"kurz": 0, "Sebastian  Kurz": 0, "Курз": 0, "Anna Huber": 2, "maria huber": 3, "Rendi Wagner": 4}
+    assert {typed: names.index(corpus.filters({"speaker": typed}).speaker) for typed in meant} == meant
+    assert found(corpus, "Tag", speaker=names[2]) == ["Tag"]
+    for typed, message in [("Huber", "Name one: “Huber, Anna”, “Huber, Anna Maria”"), ("Kurtz", "Close: “Kurz, ")]:
+        with pytest.raises(UserError, match=message):
+            corpus.filters({"speaker": typed})
 
 
 def test_german_is_found_without_its_umlauts_and_by_its_whole_compound(tmp_path):
     corpus = import_corpus("G", write(tmp_path, "t.csv", "text\nDie jüdischen Luft- und Raumfahrt."), language="de")
     assert found(corpus, "juedisch", by_lemma=True) + found(corpus, "Luftfahrt", by_lemma=True) == ["jüdischen", "Luft"]
+
+
+def test_a_lemma_search_finds_the_word_that_was_typed(tmp_path):
+    table = "text\nDie Steuern steigen. Die Steuer sinkt. Er steuert das Land.\n"
+    corpus = import_corpus("C", write(tmp_path, "t.csv", table), language="de")
+    assert found(corpus, "Steuern", by_lemma=True) == found(corpus, "Steuer", by_lemma=True) == ["Steuern", "Steuer"]
+    assert found(corpus, "steuern", by_lemma=True) == ["steuert"]
+
+
+def test_an_apostrophe_hides_no_word(tmp_path):
+    table = "text\nL’Europe agit. Vive l'Europe. En Europe. Il vient d'Europe aujourd’hui.\n"
+    corpus = import_corpus("C", write(tmp_path, "t.csv", table), language="fr")
+    assert found(corpus, "europe") == ["Europe"] * 4
+    assert found(corpus, "l'Europe") == ["L’Europe", "l'Europe"]
+    assert found(corpus, "aujourd'hui") == ["aujourd’hui"]
 
 
 def test_paging_over_many_parts_finds_what_a_plain_scan_finds(tmp_path, monkeypatch):

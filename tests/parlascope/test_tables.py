@@ -2,6 +2,7 @@ import csv
 import io
 import json
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parlascope.errors import UserError
+from parlascope.safe_files import write_file
 from parlascope.tables.dates import parse_dates
 from parlascope.tables.reading import read_table
 from parlascope.tables.writing import csv_chunks, xlsx_chunks
@@ -35,8 +37,8 @@ def test_any_separator_and_encoding_gives_the_same_cells(tmp_path, delimiter, en
 
 
 def test_a_title_empty_rows_and_capitals_change_nothing(tmp_path):
-    rows = [["Speeches, 2019"], [], [" ID", "Party", "TEXT "], ROWS[0], ["", "", ""], ROWS[1]]
-    table = read_table(write(tmp_path, "t.csv", delimited(rows)), ["text"])
+    rows = [["Speeches, 2019"], ["Party:", "all"], [" ID", "Party", "TEXT "], ROWS[0], ["", "", ""], ROWS[1]]
+    table = read_table(write(tmp_path, "t.csv", delimited(rows)), HEADER)
     assert (table.rows, table.text_column(), list(table.places)) == (ROWS, 2, [4, 6])
 
 
@@ -45,13 +47,26 @@ def test_other_formats_give_the_same_cells(tmp_path):
     frame.write_parquet(tmp_path / "t.parquet")
     frame.write_ndjson(tmp_path / "t.jsonl")
     write(tmp_path, "t.json", json.dumps(frame.to_dicts(), indent=1))
+    write(tmp_path, "pandas.json", frame.to_pandas().to_json())
+    write(tmp_path, "columns.json", json.dumps(frame.to_dict(as_series=False)))
     write(tmp_path, "t.xlsx", b"".join(xlsx_chunks([frame], {"Notes": ["none"]})))
-    assert [read_table(path, ["text"]).rows for path in tmp_path.iterdir()] == [ROWS] * 4
+    assert [read_table(path, ["text"]).rows for path in tmp_path.iterdir()] == [ROWS] * 6
 
 
 def test_stray_quotation_marks_in_a_tsv_swallow_no_row(tmp_path):
     path = write(tmp_path, "t.tsv", 'A title\nid\ttext\n1\t"It begins\n2\tgoes on\n3\tand ends"\n')
     assert read_table(path, ["text"]).cells(1) == ['"It begins', "goes on", 'and ends"']
+
+
+def test_a_quoted_tsv_may_have_indented_paragraphs(tmp_path):
+    rows = [["1", "A", "First.\n\tSecond."], ["2", "B", 'He said "no".']]
+    assert read_table(write(tmp_path, "t.tsv", delimited([HEADER, *rows], delimiter="\t")), ["text"]).rows == rows
+
+
+def test_a_list_is_no_text(tmp_path):
+    table = read_table(write(tmp_path, "t.jsonl", '{"text": "One."}\n{"text": ["Two.", "Three."]}'), ["text"])
+    with pytest.raises(UserError, match="line 2, column “text”: this is a list"):
+        table.texts(0)
 
 
 def test_a_single_column_may_have_line_breaks_in_its_cells(tmp_path):
@@ -111,6 +126,7 @@ def test_date_spellings(tmp_path, cell):
 def test_the_column_settles_an_ambiguous_date(tmp_path):
     assert dates(tmp_path, "03/04/2019", "03/27/2019")[0] == date(2019, 3, 4)
     assert dates(tmp_path, "03/04/2019", "27/03/2019")[0] == date(2019, 4, 3)
+    assert dates(tmp_path, "04.05.2019", "03/27/2019")[0] == date(2019, 5, 4)
 
 
 @pytest.mark.parametrize("cell", ["03/04/2019", "2019", "March 2019", "27.03.19", "2019-02-30", "43551"])
@@ -124,9 +140,16 @@ def test_text_stays_text_in_spreadsheets(tmp_path):
     frame = pl.DataFrame({"text": texts, "number": [-1] * 6})
     lines = b"".join(csv_chunks([frame])).decode("utf-8-sig").splitlines()
     assert lines[1:5] == [f"'{text},-1" for text in texts[:4]]
+    assert read_table(write(tmp_path, "t.csv", b"".join(csv_chunks([frame]))), ["text"]).texts(0) == texts
     assert read_table(write(tmp_path, "t.xlsx", b"".join(xlsx_chunks([frame], {}))), ["text"]).cells(0) == texts
 
 
 def test_only_line_breaks_end_a_row(tmp_path):
     path = write(tmp_path, "t.csv", "text,party\rOne\x0ctwo\u2028three\x85four,A\r\nFive,B\n")
     assert read_table(path, ["text"]).rows == [["One\x0ctwo\u2028three\x85four", "A"], ["Five", "B"]]
+
+
+def test_a_file_that_the_shell_has_opened_keeps_what_it_holds(tmp_path):
+    with write(tmp_path, "all.txt", "old\n").open("ab") as opened:
+        write_file([b"new\n"], Path(f"/dev/fd/{opened.fileno()}"))
+    assert (tmp_path / "all.txt").read_text() == "old\nnew\n"

@@ -61,7 +61,12 @@ def test_applause_and_heckling_are_not_the_speakers_words(written, spoken):
 
 @pytest.mark.parametrize(
     "text",
-    ["Zakon (u daljem tekstu: himna) i/ili NN 12/03, 195/04.", "Das gilt (ohne Beifall zu suchen) für CDU/CSU (Köln)."],
+    [
+        "Zakon (u daljem tekstu: himna) i/ili NN 12/03, 195/04.",
+        "Das gilt (ohne Beifall zu suchen) für CDU/CSU (Köln).",
+        "Das gilt (Zustimmung des Bundesrates vorausgesetzt) ab Mai.",
+        "The cost (interruption of supply, lost wages) is high.",
+    ],
 )
 def test_a_speakers_own_brackets_stay(text):
     assert without_interjections(text) == text
@@ -73,6 +78,7 @@ def test_punctuation_is_no_word():
 
 def test_words_meet_across_scripts_and_cases():
     assert fold("ЉУБАВ") == fold("Ljubav")
+    assert fold("İstanbul") == "istanbul"
     assert fold("Mißbrauch") == fold("Missbrauch")
     assert lemma_of("добри", "sr") == "dobar"
 

@@ -17,7 +17,7 @@ from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 from parlascope.text.languages import LANGUAGES
 from training import classifiers
-from training.bases import MAX_EPOCHS, check_base, uploaded_vectors
+from training.bases import MAX_EPOCHS
 from training.evaluating import order_evaluation
 from training.languages import study_languages
 from training.methods.recipes import suggested_base
@@ -93,22 +93,15 @@ class Models(Endpoint):
     @operation(NewModel, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Train a classifier on a dataset, and score it on the test split."""
-        dataset = typed["dataset"]
-        base = typed["base"] or suggested_base(study_languages(dataset.study))
-        base = check_base(base, may_be_folder=self.user.is_admin)
-        with uploaded_vectors([base], typed) as (vectors, uploads):
-            options = (typed["seed"], typed["epochs"], typed["task"], vectors, typed.get("language"))
-            order = classifiers.order_training(typed["name"], dataset, base, *options)
-            return enqueue(order, self.user, uploads.hand_over())
+        typed["base"] = typed["base"] or suggested_base(study_languages(typed["dataset"].study))
+        return classifiers.start_training(typed, lambda: typed["dataset"], self.user)
 
 
 class Registration(Endpoint):
     @operation(ExistingModel, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Take in an existing sentiment model, calibrate it on a dataset's dev split and test it."""
-        base = check_base(typed["base"], may_be_folder=self.user.is_admin)
-        options = (typed["task"], typed["meanings"], typed["is_score"], typed.get("language"))
-        return enqueue(classifiers.order_registration(typed["name"], typed["dataset"], base, *options), self.user)
+        return classifiers.start_registration(typed, lambda: typed["dataset"], self.user)
 
 
 class OfModel(Endpoint):

@@ -15,9 +15,8 @@ from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 from training import experiments, reports
 from training.api.classifiers import BASES, TASKS, TrainingOptions
-from training.bases import check_base
 from training.methods.recipes import title_of
-from training.models import Experiment, Report
+from training.models import Experiment
 
 
 class ExperimentRow(serializers.ModelSerializer):
@@ -51,8 +50,7 @@ class Experiments(Endpoint):
     @operation(NewExperiment, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Compare models, tasks and parliaments over several seeds."""
-        bases = list(dict.fromkeys(check_base(base, may_be_folder=self.user.is_admin) for base in typed["bases"]))
-        return experiments.start_typed(typed, bases, typed["dataset"], self.user)
+        return experiments.start_typed(typed, lambda: typed["dataset"], self.user)
 
 
 class OfExperiment(Endpoint):
@@ -85,8 +83,7 @@ class ExperimentResumption(OfExperiment):
 
 class OfReport(Endpoint):
     def find(self) -> None:
-        finished = Report.objects.visible_to(self.user).exclude(content={})
-        self.report = get_object_or_404(finished, pk=self.kwargs["report_id"])
+        self.report = reports.finished_report(self.user, self.kwargs["report_id"])
 
 
 class ReportFiles(OfReport):

@@ -13,7 +13,7 @@ from annotation.models import Study
 from annotation.studies import team_of
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
 from parlascope.api.fields import Paged, Reference, seed, text
-from parlascope.corpus.api import SentenceFilter, filters_in
+from parlascope.corpus.api import SentenceFilter
 from parlascope.corpus.models import Corpus
 from parlascope.downloads import download
 from parlascope.jobs.api import STARTED
@@ -70,7 +70,7 @@ class PointQuery(Paged, TrendQuery):
 
 
 def _selection(typed: Typed, corpus: Corpus) -> Selection:
-    return Selection.of(filters_in(typed, corpus), typed["keyword"], typed["lemma"], typed["neighbours"])
+    return Selection.of(corpus.filters(typed), typed["keyword"], typed["lemma"], typed["neighbours"])
 
 
 def _request(typed: Typed) -> scoring.Request:

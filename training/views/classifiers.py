@@ -12,13 +12,11 @@ from parlascope.errors import FileError
 from parlascope.forms import errors_shown_in, submitted
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
-from parlascope.names import new_name
 from parlascope.tables.writing import csv_chunks
 from parlascope.text.languages import LANGUAGES
 from parlascope.uploads import upload_folder
 from training import figures, predicting
-from training.bases import check_base, uploaded_vectors
-from training.classifiers import order_registration, order_training
+from training.classifiers import start_registration, start_training
 from training.evaluating import order_evaluation
 from training.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
 from training.models import Classifier, Evaluation, Experiment, ScoredCorpus
@@ -49,16 +47,8 @@ def overview(request: SignedInRequest) -> HttpResponse:
 def train(request: SignedInRequest) -> HttpResponse:
     form = TrainingForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
     if form.is_valid():
-        typed = form.cleaned_data
         with errors_shown_in(form):
-            name, base = (
-                new_name(Classifier.objects.all(), typed["name"]),
-                form.checked(typed["other"] or typed["base"]),
-            )
-            with uploaded_vectors([base], typed) as (vectors, uploads):
-                options = (typed["seed"], typed["epochs"], typed["task"], vectors, typed["language"])
-                order = order_training(name, form.dataset(), base, *options)
-                return redirect(enqueue(order, request.user, uploads.hand_over()))
+            return redirect(start_training(form.cleaned_data, form.dataset, request.user))
     return render(request, "training/form.html", {"form": form, "title": "Train a model", "action": "Start training"})
 
 
@@ -66,12 +56,8 @@ def train(request: SignedInRequest) -> HttpResponse:
 def register(request: SignedInRequest) -> HttpResponse:
     form = RegistrationForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
     if form.is_valid():
-        typed = form.cleaned_data
         with errors_shown_in(form):
-            name = new_name(Classifier.objects.all(), typed["name"])
-            base = check_base(typed["base"], may_be_folder=request.user.is_admin)
-            options = (typed["task"], typed["meanings"].splitlines(), typed["is_score"], typed["language"])
-            return redirect(enqueue(order_registration(name, form.dataset(), base, *options), request.user))
+            return redirect(start_registration(form.cleaned_data, form.dataset, request.user))
     context = {"form": form, "title": "Register an existing sentiment model", "action": "Register and test it"}
     return render(request, "training/form.html", context)
 

@@ -3,7 +3,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.forms import errors_shown_in, submitted
-from parlascope.names import new_name
 from training import experiments
 from training.forms import ExperimentForm
 from training.models import Experiment
@@ -17,9 +16,7 @@ def new(request: SignedInRequest) -> HttpResponse:
     form = ExperimentForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
     if form.is_valid():
         with errors_shown_in(form):
-            new_name(Experiment.objects.all(), form.cleaned_data["name"])  # before a study is frozen for nothing
-            bases = form.checked_bases()
-            return redirect(experiments.start_typed(form.cleaned_data, bases, form.dataset(), request.user))
+            return redirect(experiments.start_typed(form.cleaned_data, form.dataset, request.user))
     context = {"form": form, "title": "Run an experiment", "action": "Start the experiment"}
     return render(request, "training/form.html", context)
 

@@ -48,7 +48,7 @@ def table(request: SignedInRequest, report_id: int, table: str, table_format: st
 
 @researchers_only
 def figure(request: SignedInRequest, report_id: int, figure: str) -> HttpResponseBase:
-    report = _finished(request, report_id)
+    report = reports.finished_report(request.user, report_id)
     if figure not in figures.report_figures(report.content):
         raise Http404
     with figures.report_figure(report.content, figure, reports.marks_of(report)) as drawn:
@@ -57,13 +57,13 @@ def figure(request: SignedInRequest, report_id: int, figure: str) -> HttpRespons
 
 @researchers_only
 def everything(request: SignedInRequest, report_id: int) -> HttpResponseBase:
-    report = _finished(request, report_id)
+    report = reports.finished_report(request.user, report_id)
     return download([reports.report_archive(report)], str(report.subject), "zip")
 
 
 @researchers_only
 def cell(request: SignedInRequest, report_id: int, model: int, labelled: int, predicted: int) -> HttpResponseBase:
-    report = _finished(request, report_id)
+    report = reports.finished_report(request.user, report_id)
     chosen = reports.cell_model(report, model, labelled, predicted)
     classes = chosen["classes"]
     title = f"Labelled {classes[labelled]}, predicted {classes[predicted]}"
@@ -77,7 +77,3 @@ def cell(request: SignedInRequest, report_id: int, model: int, labelled: int, pr
         context = {"report": report, "title": title, "model": chosen, "page": page}
         return render(request, "training/cell.html", context)
     return redirect(report.subject)
-
-
-def _finished(request: SignedInRequest, report_id: int) -> Report:
-    return get_object_or_404(Report.objects.visible_to(request.user).exclude(content={}), pk=report_id)

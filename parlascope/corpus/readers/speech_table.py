@@ -46,7 +46,7 @@ def read_speech_table(source: Source, reading: Reading) -> Iterator[Speech]:
     holds_sentences = header_key(table.title(text)) == "sentence"
     speech = None
     previous = None
-    for row, (speech_id, cell) in enumerate(zip(table.ids(columns["id"]), table.cells(text), strict=True)):
+    for row, (speech_id, cell) in enumerate(zip(table.ids(columns["id"]), table.texts(text), strict=True)):
         values = {name: column[row] for name, column in fields.items()}
         # Neighbouring sentences with the same id and speaker are one speech.
         if speech is None or not (holds_sentences and speech_id and (speech_id, values) == previous):

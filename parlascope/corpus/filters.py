@@ -1,0 +1,83 @@
+"""Narrow a corpus to a party, a speaker, a gender or a span of days."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+import polars as pl
+
+from parlascope.corpus.store import NOT_CHAIR, Part, Store
+from parlascope.errors import UserError, listing
+from parlascope.text.spelling import fold, tidy
+from parlascope.text.words import words_of
+
+
+@dataclass(frozen=True)
+class Filters:
+    party: str = ""
+    speaker: str = ""
+    gender: str = ""
+    start: date | None = None
+    end: date | None = None
+    without_chair: bool = False
+
+    def __post_init__(self) -> None:
+        if self.start and self.end and self.start > self.end:
+            raise UserError(f"The span ends on {self.end}, before it begins on {self.start}.")
+
+    def spelt_as_in(self, store: Store, summary: dict[str, Any]) -> "Filters":
+        """For what a user has typed. A misspelt name would quietly match no speech."""
+        groups: dict[str, Any] = {
+            kind: _group_named(kind, typed, [row[kind] for row in summary[f"by_{kind}"]])
+            for kind, typed in [("party", self.party), ("gender", self.gender)]
+            if typed
+        }
+        return replace(self, speaker=self.speaker and _speaker_named(self.speaker, store), **groups)
+
+    def conditions(self) -> list[pl.Expr]:
+        wanted = [
+            (self.party, pl.col("party") == self.party),
+            (self.speaker, pl.col("name") == self.speaker),
+            (self.gender, pl.col("gender") == self.gender),
+            (self.start, pl.col("date") >= pl.lit(self.start)),
+            (self.end, pl.col("date") <= pl.lit(self.end)),
+            (self.without_chair, NOT_CHAIR),
+        ]
+        return [condition for is_set, condition in wanted if is_set]
+
+
+def _group_named(kind: str, typed: str, known: list[str]) -> str:
+    matches = [name for name in known if name.casefold() == typed.casefold()]
+    if not matches:
+        raise UserError(f"The corpus has no {kind} “{typed}”. It has: {listing(known, 30)}.")
+    return typed if typed in matches else matches[0]
+
+
+def _speaker_named(typed: str, store: Store) -> str:
+    """The one speaker with these words in their name, in any order. "Kurz" must not bring in "Kurzmann"."""
+    speakers = _speakers(tuple(store.parts))
+    if typed in speakers:
+        return typed
+    [wanted] = _name_words(pl.Series([tidy(typed)]))
+    matches = [name for name, words in speakers.items() if wanted and wanted <= words]
+    matches = [name for name in matches if speakers[name] == wanted] or matches
+    if len(matches) > 1:
+        raise UserError(f"Several speakers are called “{typed}”. Name one: {listing(f'“{n}”' for n in matches)}.")
+    if not matches:
+        close = {near for word in wanted for near in get_close_matches(word, set().union(*speakers.values()), 2)}
+        similar = [f"“{name}”" for name, words in speakers.items() if words & close]
+        raise UserError(f"The corpus has no speaker “{typed}”." + f" Close: {listing(similar, 5)}." * bool(similar))
+    return matches[0]
+
+
+@lru_cache(maxsize=8)
+def _speakers(parts: tuple[Part, ...]) -> dict[str, set[str]]:
+    names = Store(list(parts)).sentences().select(pl.col("name").drop_nulls().unique().sort())
+    found = names.collect(engine="streaming")["name"]
+    return dict(zip(found, _name_words(found), strict=True))
+
+
+def _name_words(names: pl.Series) -> list[set[str]]:
+    return [set(map(fold, words)) for words in words_of(names.str.replace_all("-", " ")).to_list()]
