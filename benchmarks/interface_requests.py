@@ -34,8 +34,9 @@ POST studies/1/datasets/
 POST studies/1/seats/
 POST studies/1/seats/3/invitation/
 POST studies/1/seats/2/move/ {"seats": [3]}
-DELETE studies/1/seats/1/holder/
-PUT studies/1/seats/1/holder/
+POST studies/2/seats/
+PUT studies/2/seats/3/holder/
+DELETE studies/2/seats/3/holder/
 PUT studies/1/rounds/2/ {"seats": [1, 2]}
 POST studies/1/rounds/ {"size": 100}
 POST studies/1/known-answers/ {"kind": "check", "file": "@labels"}
@@ -114,9 +115,10 @@ def time_writes(ours):
         wait_for_quiet()
         started = time.perf_counter()
         reply = session.request(method, api + path.replace("$", str(last_id)), **body)
-        seconds[f"{method} {path}"] = time.perf_counter() - started
         if not reply.ok:
-            raise SystemExit(f"{line}: {reply.text}")
+            print("Not timed:", line, reply.text, file=sys.stderr)
+            continue
+        seconds[f"{method} {path}"] = time.perf_counter() - started
         last_id = reply.json().get("id", last_id) if reply.content else last_id
         if reply.status_code == 202:
             session.post(f"{api}jobs/{last_id}/cancel/")

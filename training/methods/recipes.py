@@ -41,9 +41,11 @@ PRESETS = {
         "minilm",
         "Multilingual MiniLM",
         "small, trains in minutes on a laptop",
-        Recipe(epochs=3, layer_decay=1),
+        Recipe(epochs=3, layer_decay=1, frozen_layers=6),
     ),
-    XLM_R: Preset("xlm-r", "XLM-R base", "100 languages, three times slower than MiniLM", Recipe(epochs=4)),
+    XLM_R: Preset(
+        "xlm-r", "XLM-R base", "100 languages, three times slower than MiniLM", Recipe(epochs=6, frozen_layers=4)
+    ),
     "classla/bcms-bertic": Preset(
         "bertic", "BERTić", "Bosnian, Croatian, Montenegrin and Serbian", languages=("bs", "hr", "sr")
     ),
