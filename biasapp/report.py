@@ -73,9 +73,7 @@ class _Figures:
         """Write the chart as SVG and PDF, and return an address that holds the SVG itself."""
         self._count += 1
         with chart.drawn() as figure:
-            files = {"svg": charts.figure_bytes(figure, "svg")}
-            figure.set_layout_engine("none")  # it is laid out now, and that is half of the time
-            files["pdf"] = charts.figure_bytes(figure, "pdf")
+            files = {extension: charts.figure_bytes(figure, extension) for extension in ("svg", "pdf")}
         for extension, content in files.items():
             name = slugify(chart.name, allow_unicode=True)
             self._archive.writestr(f"figures/{self._count:02}-{name}.{extension}", content)

@@ -31,7 +31,7 @@ def cloud_chart(analysis: Analysis, period: str) -> Chart:
         from PIL.ImageFont import truetype
         from wordcloud import WordCloud
 
-        figure.set_layout_engine("none")
+        charts.keep_layout(figure)
         if not counts:
             figure.text(0.5, 0.5, "No word is common enough", ha="center")
             return
@@ -86,7 +86,7 @@ def map_chart(analysis: Analysis, neighbourhood: dict[str, Any]) -> Chart:
         names = [f"{number}: {period['period']}" for number, period in enumerate(periods, 1)]
         figure.legend(handles, names, loc="outside lower center", ncols=len(names))
         figure.draw_without_rendering()
-        figure.set_layout_engine("none")  # or the labels would move the points that they avoid
+        charts.keep_layout(figure)  # or the labels would move the points that they avoid
         _place_labels(axes, labels)
 
     return Chart(f"map {word}", 10, 7, draw, analysis.is_invented)

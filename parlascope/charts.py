@@ -60,10 +60,16 @@ def mark_years(axes: Any) -> None:
     axes.xaxis.set_major_formatter("{x:.0f}")
 
 
+def keep_layout(figure: "Figure") -> None:
+    """Laying out is half the time of saving. With "none", matplotlib would still draw everything twice."""
+    figure.set_layout_engine(None)
+
+
 def figure_bytes(figure: "Figure", extension: str) -> bytes:
     """Call this inside `drawing`."""
     picture = io.BytesIO()
     figure.savefig(picture, format=extension, metadata=FIGURE_FORMATS[extension], dpi=PRINT_DPI)
+    keep_layout(figure)  # for a further format
     return picture.getvalue()
 
 

@@ -1,5 +1,6 @@
 """`parlascope serve`: the web server, and the workers when there is no Redis."""
 
+import ctypes
 import resource
 import signal
 import socket
@@ -19,6 +20,7 @@ from parlascope.errors import UserError
 from parlascope.jobs.fleet import Fleet
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
+M_MMAP_THRESHOLD = -3  # from malloc.h
 
 app = command_group()
 
@@ -32,6 +34,7 @@ def serve(
     public_name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(public_name)
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
+    _give_back_large_blocks()
     server = _listen(host, port)
 
     address = settings.PUBLIC_URL or f"http://{public_name}:{port}"
@@ -73,3 +76,9 @@ def _allow_open_files(count: int) -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < count:
         resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))
+
+
+def _give_back_large_blocks() -> None:
+    """By default glibc keeps the blocks that each thread has freed, which after a few exports is hundreds of MB."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**20)
