@@ -80,6 +80,8 @@ def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
     """Read or learn the vectors, unless an earlier job has."""
     if "kept" in source:
         return source
+    if "file" in source and not (settings.HOME / source["file"]).exists():
+        raise FileError(source["title"], "the file is gone, as an upload is once its job is stopped. Begin anew.")
     versions = CorpusVersion.objects.filter(pk__in=source.get("corpus_versions", [])).order_by("pk")
     origin = (
         file_sha256(settings.HOME / source["file"]) if "file" in source else [version.parts for version in versions]

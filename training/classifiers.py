@@ -18,17 +18,22 @@ from parlascope.names import new_name
 from parlascope.provenance import library_versions
 from training import fitting
 from training.bases import VectorSource, check_base, keep_vectors, uploaded_vectors
-from training.evaluating import describe_evaluation, examine, seen_digests, without_seen
-from training.methods.material import Material, material_for, whole_task
+from training.evaluating import UNKNOWN_PAST, describe_evaluation, examine
+from training.methods.material import (
+    SEEN_TEXTS_FILE,
+    Material,
+    material_for,
+    seen_digests,
+    whole_task,
+    with_test_warnings,
+    without_seen,
+)
 from training.methods.runs import Tested, with_probabilities
 from training.methods.stored_model import load_model
 from training.methods.task import FASTTEXT, Model
-from training.models import SEEN_TEXTS_FILE, Classifier
+from training.models import Classifier
 
 COLLAPSED = "The run collapsed: the model gives the same answer to every dev sentence. Do not use it."
-UNKNOWN_PAST = (
-    "Parlascope cannot tell what this model was trained on. If it saw these sentences, its scores are too good."
-)
 
 
 def order_training(
@@ -43,7 +48,7 @@ def order_training(
 ) -> JobOrder:
     """`base` and `vectors` have passed their checks in bases.py."""
     name = new_name(Classifier.objects.all(), name)
-    task = fitting.training_material(dataset, task).task.name
+    task = fitting.training_material(dataset, task, [base]).task.name
     params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": language}
     params |= {"seed": seed, "epochs": epochs, "vectors": vectors}
     return JobOrder("model-train", f"Train the model “{name}”", params, f"The model “{name}”")
@@ -59,7 +64,7 @@ def start_training(typed: dict[str, Any], find_dataset: Callable[[], Dataset], o
 
 def run_training(attempt: Attempt) -> None:
     params = attempt.params
-    material = fitting.training_material(Dataset.objects.get(pk=params["dataset"]), params["task"])
+    material = fitting.training_material(Dataset.objects.get(pk=params["dataset"]), params["task"], [params["base"]])
     vectors = params["vectors"] and keep_vectors(attempt, params["vectors"])
     trained = fitting.train(attempt, material, params["base"], params["seed"], params["epochs"], vectors)
     advice = f"{COLLAPSED} Train again with another seed, more epochs or more labels."
@@ -72,7 +77,7 @@ def run_training(attempt: Attempt) -> None:
     )
     folder, is_collapsed = _saved(attempt, trained.model), trained.is_collapsed
     del trained  # or the model would be in memory twice
-    seen = material.rows.filter(pl.col("split") != "test")["digest"]
+    seen = pl.concat([material.rows.filter(pl.col("split") != "test")["digest"], seen_digests(params["base"])])
     _publish(attempt, classifier, folder, material, seen, is_collapsed)
 
 
@@ -114,11 +119,12 @@ def run_registration(attempt: Attempt) -> None:
     model = register(base, dataset.study.scheme, material.task, dict(params["meanings"]), params["is_score"])
     attempt.report(0.5, "Calibrating and testing the model", now=True)
     temperature, is_collapsed = fitting.calibrate(model, material.task, material.examples("dev"))
-    earlier = seen_digests(Path(base))
+    earlier = seen_digests(base)
     seen = pl.concat([earlier, material.part("dev")["digest"]])
     if (material := without_seen(material, seen)).part("test").is_empty():
         raise UserError(f"{dataset} has no test sentence that is new to the model.")
-    warnings = material.warnings + [UNKNOWN_PAST] * earlier.is_empty() + [COLLAPSED] * is_collapsed
+    warnings = with_test_warnings(material, material.task.classes).warnings
+    warnings += [UNKNOWN_PAST] * earlier.is_empty() + [COLLAPSED] * is_collapsed
     if never := [name for name in material.task.classes if name not in model.meanings]:
         warnings.append(f"The model has no label for {listing(never)}, and so never gives that answer.")
     libraries = library_versions("transformers", "torch")

@@ -20,7 +20,9 @@ from training.models import Report
 
 StudyName = Annotated[str, typer.Option("--study", help="The study whose labels are used.")]
 DatasetVersion = Annotated[int | None, typer.Option(help="A frozen version; by default the study is frozen now.")]
-Epochs = Annotated[int | None, typer.Option(min=1, max=MAX_EPOCHS, help="The most epochs to try.")]
+Epochs = Annotated[
+    int | None, typer.Option(min=1, max=MAX_EPOCHS, help="Epochs to train; an encoder keeps its best on dev.")
+]
 VectorFile = Annotated[Path | None, typer.Option(help="For fastText: a .vec or .vec.gz file to start from.")]
 VectorCorpora = Annotated[list[str] | None, typer.Option(help="For fastText: a corpus to learn vectors from.")]
 Language = Annotated[str | None, typer.Option(help="Of imported sentences; by default, their parliament's.")]

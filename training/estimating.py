@@ -14,8 +14,7 @@ from annotation.models import Dataset, Round, Study
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
-from training.evaluating import seen_digests
-from training.methods.material import ANNOTATORS, text_digest
+from training.methods.material import ANNOTATORS, seen_digests, text_digest
 from training.methods.prevalence import Checked, class_shares
 from training.methods.stored_model import load_model
 from training.methods.tables import Table
@@ -47,6 +46,14 @@ def estimate_table(number: int, estimate: dict[str, Any]) -> Table:
     ]
     title = f"Class shares among {estimate['frame']}, corrected by {estimate['source']}"
     return Table.of(f"estimate-{number}", title, "In brackets is the 95% interval.", records)
+
+
+def marks_of(scoring: ScoredCorpus, estimate: dict[str, Any]) -> str:
+    """What must stand beside an estimate wherever it goes."""
+    marks = [f"from {estimate['labelled']:,} labelled sentences"]
+    if estimate["skipped"] or estimate["unlabelled"]:
+        marks.append(f"non-response: {estimate['skipped']:,} skipped and {estimate['unlabelled']:,} unlabelled")
+    return f" ({'; '.join(marks + ['invented'] * scoring.is_invented)})"
 
 
 class _Estimator:

@@ -1,11 +1,8 @@
 """Test a model on a dataset, leaving out the sentences that it has learnt from."""
 
 import time
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
-
-import polars as pl
 
 from annotation.models import Dataset
 from parlascope.errors import UserError, listing
@@ -13,12 +10,24 @@ from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from training.fitting import keep_predictions
 from training.languages import tested_languages
-from training.methods.material import Material, material_for, task_names, whole_task
+from training.methods.material import (
+    Material,
+    material_for,
+    seen_digests,
+    task_names,
+    whole_task,
+    with_test_warnings,
+    without_seen,
+)
 from training.methods.report import build_report
 from training.methods.runs import Tested
 from training.methods.stored_model import load_model
 from training.methods.task import Model
-from training.models import SEEN_TEXTS_FILE, Classifier, Evaluation
+from training.models import Classifier, Evaluation
+
+UNKNOWN_PAST = (
+    "Parlascope cannot tell what this model was trained on. If it saw these sentences, its scores are too good."
+)
 
 
 @dataclass(frozen=True)
@@ -64,21 +73,6 @@ def examine(attempt: Attempt, name: str, model: Model, material: Material, datas
     return Examined(evaluation, folder, rate)
 
 
-def seen_digests(folder: Path) -> pl.Series:
-    """Of the texts that trained or tuned the model in a folder, if Parlascope made it."""
-    path = folder / SEEN_TEXTS_FILE
-    return (
-        pl.read_csv(path, infer_schema=False, glob=False)["sha256"] if path.exists() else pl.Series([], dtype=pl.String)
-    )
-
-
-def without_seen(material: Material, seen: pl.Series) -> Material:
-    is_seen = (pl.col("split") == "test") & pl.col("digest").is_in(seen.implode())
-    left_out = material.rows.filter(is_seen).height
-    warning = f"Test sentences that trained or tuned the model are left out: {left_out:,}."
-    return material.changed(material.rows.filter(~is_seen), warning)
-
-
 def order_evaluation(classifier: Classifier, dataset: Dataset, language: str | None = None) -> JobOrder:
     if classifier.evaluations.filter(dataset=dataset).exists():
         raise UserError(f"“{classifier}” has been tested on {dataset} already.")
@@ -94,24 +88,29 @@ def run_evaluation(attempt: Attempt) -> None:
     attempt.report(0.1, "Testing the model")
     material = _test_material(classifier, dataset)
     examined = examine(attempt, classifier.name, load_model(classifier.path), material, dataset)
-    examined.evaluation.warnings = material.warnings
+    examined.evaluation.warnings = material.warnings + [UNKNOWN_PAST] * (UNKNOWN_PAST in classifier.warnings)
     with attempt.finishing() as outcome:
         evaluation = examined.save(classifier)
         classifier = Classifier.objects.get(pk=classifier.pk)
         for scoring in classifier.scorings.filter(is_validated=False):
-            scoring.is_validated = classifier.is_tested_in(scoring.version.corpus.language)
+            scoring.is_validated = classifier.is_validated_for(scoring.version.corpus)
             scoring.save(update_fields=["is_validated"])
         outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
 
 
-def describe_evaluation(evaluation: Evaluation) -> dict[str, Any]:
-    dataset = evaluation.dataset
+def describe_labels(dataset: Dataset) -> dict[str, Any]:
     return {
-        "report_id": evaluation.pk,
         "study": dataset.study.name,
         "dataset": {name: getattr(dataset, name) for name in ("version", "sha256", "sizes", "notes")},
         "provisional": dataset.is_provisional,
-        "invented": evaluation.is_invented,
+        "invented": dataset.study.is_invented,
+    }
+
+
+def describe_evaluation(evaluation: Evaluation) -> dict[str, Any]:
+    return {
+        "report_id": evaluation.pk,
+        **describe_labels(evaluation.dataset),
         "languages": evaluation.languages,
         "test": evaluation.summary,
         "tables": {table.key: table.frame().to_dicts() for table in evaluation.tables},
@@ -126,11 +125,12 @@ def _test_material(classifier: Classifier, dataset: Dataset) -> Material:
         raise UserError(
             f"The model tells {listing(own.classes)} apart, and the labels of {dataset} do not come to these."
         )
-    material = material_for(dataset.rows().filter(split="test"), scheme, own, keeps_classes=True)
+    if (rows := dataset.rows().filter(split="test")).is_empty():
+        raise UserError(f"{dataset} has no test split. Import a file whose split has a test part.")
+    material = material_for(rows, scheme, own, keeps_classes=True)
     if unknown := {own.classes[round(truth)] for truth in material.rows["truth"]} - set(task.classes):
         raise UserError(f"{dataset} has sentences that are {listing(sorted(unknown))}, which the model never learnt.")
-    material = material_for(dataset.rows().filter(split="test"), scheme, task, keeps_classes=True)
-    material = without_seen(replace(material, task=task), seen_digests(classifier.path))
+    material = without_seen(material_for(rows, scheme, task, keeps_classes=True), seen_digests(classifier.path))
     if material.rows.is_empty():
         raise UserError(f"{dataset} has no test sentence that is new to the model.")
-    return material
+    return with_test_warnings(material, task.classes)

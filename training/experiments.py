@@ -58,6 +58,10 @@ class Plan:
     epochs: int | None = None
     vectors: VectorSource | None = None
 
+    def epochs_for(self, base: str) -> int | None:
+        """Beside an encoder, the number is meant for that. Three epochs would cripple the baseline."""
+        return None if base == FASTTEXT and len(self.bases) > 1 else self.epochs
+
     def setups(self) -> list[Setup]:
         seeds, first = range(1, self.seeds + 1), self.tasks[0]
         return [
@@ -91,7 +95,7 @@ def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None
         raise UserError("Two of the folders have the same name, so the tables could not tell them apart.")
     tasks_of_warning = defaultdict(list)
     for task, trained_on, split in dict.fromkeys((each.task, each.trained_on, each.split) for each in setups):
-        material = fitting.training_material(dataset, task, trained_on, split)
+        material = fitting.training_material(dataset, task, plan.bases, trained_on, split)
         for warning in [] if trained_on or split else material.warnings:
             tasks_of_warning[warning].append(task)
     warnings = [
@@ -131,6 +135,11 @@ def run_experiment(attempt: Attempt) -> None:
     experiment = Experiment.objects.get(pk=attempt.params["experiment"])
     plan = Plan(**experiment.plan)
     orders = {}
+    if not experiment.runs.exists():
+        from training.methods.hub import require_available
+
+        for base in set(plan.bases) - {FASTTEXT}:  # or a mistyped name would be found after hours of other runs
+            require_available(base)
     if plan.vectors and "kept" not in plan.vectors:
         attempt.gather({"vectors": JobOrder("experiment-vectors", "Prepare the word vectors", attempt.params)})
     finished = set(experiment.runs.values_list("number", flat=True))
@@ -160,10 +169,10 @@ def run_one(attempt: Attempt) -> None:
     plan = Plan(**experiment.plan)
     setup = plan.setups()[number]
     vectors = plan.vectors if setup.base == FASTTEXT else None
-    material = fitting.training_material(experiment.dataset, setup.task, setup.trained_on, setup.split)
+    material = fitting.training_material(experiment.dataset, setup.task, plan.bases, setup.trained_on, setup.split)
     test, classes = material.part("test"), material.task.classes
     try:
-        trained = fitting.train(attempt, material, setup.base, setup.seed, plan.epochs, vectors)
+        trained = fitting.train(attempt, material, setup.base, setup.seed, plan.epochs_for(setup.base), vectors)
         probabilities = trained.model.probabilities(test["sentence"].to_list())
     except DivergedError:  # one more way to collapse, and no reason to give up the other runs
         trained, probabilities = None, np.full((test.height, len(classes)), 1 / len(classes))

@@ -1,6 +1,7 @@
 """The steps that a model's own training and an experiment's run have in common."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -20,8 +21,10 @@ from training.methods.material import (
     checked_for_training,
     material_for,
     of_parliament,
+    seen_digests,
     split_again,
     whole_task,
+    without_seen,
 )
 from training.methods.runs import with_probabilities
 from training.methods.task import FASTTEXT, Examples, Fit, Lesson, Model, Progress, Task
@@ -39,8 +42,10 @@ class Trained:
     is_collapsed: bool
 
 
-def training_material(dataset: Dataset, task_name: str | None, trained_on: str = "", split: int = 0) -> Material:
-    """Raises if the dataset cannot train a model for the task."""
+def training_material(
+    dataset: Dataset, task_name: str | None, bases: Sequence[str] = (), trained_on: str = "", split: int = 0
+) -> Material:
+    """Raises if the dataset cannot train a model for the task. What any of `bases` has learnt from is no test."""
     scheme = dataset.study.scheme
     task = whole_task(scheme, task_name)
     material = material_for(dataset.rows(), scheme, task)
@@ -48,6 +53,7 @@ def training_material(dataset: Dataset, task_name: str | None, trained_on: str =
         material = split_again(material, split)
     if trained_on:
         material = of_parliament(material, trained_on)
+    material = without_seen(material, seen_digests(*bases))
     return checked_for_training(material, task.classes, f"{dataset} ({trained_on})" if trained_on else str(dataset))
 
 

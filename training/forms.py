@@ -168,6 +168,7 @@ class ExperimentForm(_TrainingOptions):
         self.set_choices("bases", self.base_titles)
         self.fields["bases"].initial = [self.suggested, "fasttext"]
         self.fields["tasks"].initial = list(self.task_titles())[:1]
+        self.fields["epochs"].help_text += " Beside an encoder, fastText keeps its default."
         self.fields["other"].label = "Other encoders"
         self.fields["other"].help_text += " Put commas between several."
 

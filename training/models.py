@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotation.models import Dataset, Study
 from parlascope.accounts.models import User
-from parlascope.corpus.models import Scoring
+from parlascope.corpus.models import Corpus, Scoring
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import dictionary_of
 from training.methods.recipes import title_of
@@ -18,7 +18,7 @@ from training.methods.tables import Table
 from training.methods.task import Task
 
 FORMAT = 1  # of models' folders, runs' predictions and reports
-PREDICTIONS_FILE, SEEN_TEXTS_FILE = "predictions.parquet", "seen-texts.csv"
+PREDICTIONS_FILE = "predictions.parquet"
 
 
 class OfDatasetQuerySet(models.QuerySet):
@@ -96,10 +96,10 @@ class Classifier(Made):
     def test(self) -> dict[str, Any]:
         return self.own_evaluation.summary
 
-    def is_tested_in(self, language: str) -> bool:
-        """Bosnian, Croatian and Serbian count as one here."""
-        tested = {dictionary_of(code) for each in self.evaluations.all() for code in each.languages}
-        return dictionary_of(language) in tested
+    def is_validated_for(self, corpus: Corpus) -> bool:
+        """Tested in its language, where Bosnian, Croatian and Serbian count as one. Invented labels prove nothing."""
+        tests = [each for each in self.evaluations.all() if corpus.is_invented or not each.is_invented]
+        return dictionary_of(corpus.language) in {dictionary_of(code) for each in tests for code in each.languages}
 
 
 class Report(Made):
@@ -156,6 +156,10 @@ class Experiment(Report):
     @property
     def is_complete(self) -> bool:
         return bool(self.content)
+
+    @property
+    def libraries(self) -> dict[str, str]:
+        return {name: version for run in self.runs.all() for name, version in run.libraries.items()}
 
 
 class Run(models.Model):

@@ -12,6 +12,7 @@ from parlascope import charts
 from parlascope.accounts.models import User
 from parlascope.tables.writing import csv_chunks, latex_table
 from training import figures
+from training.evaluating import describe_labels
 from training.experiments import run_records
 from training.methods.material import ANNOTATORS
 from training.methods.runs import sound
@@ -63,8 +64,8 @@ def describe_experiment(experiment: Experiment) -> dict[str, Any]:
         "name": experiment.name,
         "complete": experiment.is_complete,
         "plan": experiment.plan,
-        "provisional": experiment.dataset.is_provisional,
-        "invented": experiment.is_invented,
+        **describe_labels(experiment.dataset),
+        "libraries": experiment.libraries,
         "tables": {table.key: table.frame().to_dicts() for table in all_tables(experiment)},
         "warnings": experiment.warnings,
     }

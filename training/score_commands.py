@@ -90,7 +90,7 @@ def export(
 def estimate(name: str, as_json: AsJson = False) -> None:
     """Correct the class shares for the model's errors, with the labels as they stand now."""
     run_or_queue(estimating.order_estimates(_complete(name)), queue=False)
-    estimates = _complete(name).estimates
+    estimates = (scored := _complete(name)).estimates
     if as_json:
         print_json(estimates)
         return
@@ -98,7 +98,7 @@ def estimate(name: str, as_json: AsJson = False) -> None:
         if "problem" in each:
             print(f"\nNo estimate from {each['source']}. {each['problem']}")
         else:
-            print_result(estimating.estimate_table(number, each))
+            print_result(estimating.estimate_table(number, each), estimating.marks_of(scored, each))
     if not any(each["is_about_all"] for each in estimates):
         print("\nFor a claim about all speech, add a round with `parlascope study add-round STUDY --validate CORPUS`.")
 

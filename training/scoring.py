@@ -78,7 +78,7 @@ class Request:
 
     @property
     def is_validated(self) -> bool:
-        return self.classifier.is_tested_in(self.corpus.language)
+        return self.classifier.is_validated_for(self.corpus)
 
     def described(self) -> dict[str, object]:
         return {"sentences": self.sentences, "estimated_seconds": self.seconds, "validated": self.is_validated}

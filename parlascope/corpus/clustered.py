@@ -31,7 +31,7 @@ def speech_totals(sentences: pl.DataFrame, value: pl.Expr, by: list[str]) -> pl.
 
 
 def clustered_means(totals: pl.DataFrame, by: list[str]) -> pl.DataFrame:
-    """For each group: mean, low, high, sentences and speeches. Too few speeches give no interval."""
+    """For each group: mean, low, high, sentences and speeches. Too few speeches, or all alike, give no interval."""
     speeches = totals.group_by(*SPEECH, *by).agg(pl.sum("total", "sentences"))
     groups = speeches.group_by(by).agg(
         mean=pl.sum("total") / pl.sum("sentences"),
@@ -42,7 +42,7 @@ def clustered_means(totals: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     )
     count = pl.col("speeches")
     margin = (pl.col("squares") * (count - 1) / count).sqrt() * pl.Series(t_95(groups["freedom"]))
-    margin = pl.when(count >= FEWEST_SPEECHES).then(margin)
+    margin = pl.when(count >= FEWEST_SPEECHES, pl.col("squares") > 0).then(margin)
     return groups.select(
         *by, "mean", (pl.col("mean") - margin).alias("low"), (pl.col("mean") + margin).alias("high"), "sentences", count
     ).sort(by, nulls_last=True)

@@ -20,6 +20,7 @@ def test_speeches_of_one_sentence_give_the_textbook_interval():
     values = pl.DataFrame({"speech": range(5), "value": [1.0, 2, 3, 4, 10], "source": "f", "group": 0})
     assert means(values).row(0) == pytest.approx((0, 4, -0.38995, 8.38995, 5, 5), abs=1e-5)
     assert means(values.head(4)).row(0) == (0, 2.5, None, None, 4, 4)
+    assert means(values.with_columns(value=0)).row(0) == (0, 0, None, None, 5, 5)
 
 
 def test_intervals_cover_the_truth_although_a_speech_has_one_mood():

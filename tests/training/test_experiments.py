@@ -75,8 +75,18 @@ def test_a_diverged_run_counts_as_collapsed_and_spares_the_others(dataset, monke
         return train(attempt, material, base, seed, *options)
 
     monkeypatch.setattr(fitting, "train", diverge_once)
-    run(experiments.order_experiment(begin(dataset, tasks=["three"], seeds=2, epochs=10)))
-    assert Experiment.objects.get().tables[0].frame().select("Runs", "Collapsed runs").row(0) == (1, 1)
+    run(experiments.order_experiment(begin(dataset, tasks=["three"], seeds=2, resplits=2, epochs=10)))
+    tables = {table.key: table.frame() for table in Experiment.objects.get().tables}
+    assert tables["models-three"].select("Runs", "Collapsed runs").row(0) == (1, 1)
+    assert tables["resplits"]["Collapsed runs"][0] == 1
+
+
+def test_a_mistyped_base_is_found_before_any_run(dataset):
+    plan = experiments.Plan(["fasttext", "nobody/no-such-model"], ["three"], epochs=3)
+    with pytest.raises(UserError, match="could not be downloaded"):
+        run(experiments.order_experiment(experiments.begin_experiment("E", dataset, plan, None)))
+    assert not Experiment.objects.get().runs.exists()
+    assert list(map(plan.epochs_for, plan.bases)) == [None, 3]
 
 
 def test_an_experiment_that_cannot_work_is_refused_before_any_run(dataset):

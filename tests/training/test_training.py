@@ -15,6 +15,8 @@ import pytest
 from django.test import Client
 
 from annotation.datasets import freeze
+from annotation.models import Study
+from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
@@ -24,9 +26,9 @@ from tests.support import import_study, label_all, run, serving, write, write_js
 from tests.training.conftest import train
 from training import fitting
 from training.bases import check_base, check_vectors
-from training.classifiers import order_registration, order_training
-from training.evaluating import order_evaluation, seen_digests
-from training.methods.material import text_digest
+from training.classifiers import COLLAPSED, order_registration, order_training
+from training.evaluating import UNKNOWN_PAST, order_evaluation
+from training.methods.material import seen_digests, text_digest
 from training.methods.recipes import MINILM, PRESETS, suggested_base
 from training.methods.stored_model import load_model
 from training.models import Classifier
@@ -295,19 +297,38 @@ def test_a_registered_model_may_give_a_score(dataset, tiny_encoder):
     run(order_registration("R", dataset, str(tiny_encoder), is_score=True))
     registered = Classifier.objects.get()
     assert registered.classes[probabilities(registered, ["Any."]).argmax()] == "Positive"
-    assert ["cannot tell" in registered.warnings[0], "collapsed" in registered.warnings[1]] == [True, True]
+    assert registered.warnings[1:] == [UNKNOWN_PAST, COLLAPSED]
+    assert "its scores are rough" in registered.warnings[0]
 
 
 def test_a_test_on_other_labels_leaves_out_what_the_model_has_seen(dataset, tmp_path):
     classifier = train(dataset, "fasttext")
     rows = dataset.rows().select(pl.col("sentence").str.to_uppercase(), "label", split=pl.lit("test"))
     other = freeze(import_study(write_jsonl(tmp_path, "t.jsonl", rows.to_dicts())))
-    assert not classifier.is_tested_in("sl")
+    slovene = Corpus(language="sl")
+    assert not classifier.is_validated_for(slovene)
     run(order_evaluation(classifier, other, "sl"))
     evaluation = classifier.evaluations.get(dataset=other)
     assert evaluation.summary == classifier.test
     assert evaluation.warnings[0].endswith(f"are left out: {300 - dataset.sizes['test']}.")
-    assert classifier.is_tested_in("sl")
+    assert classifier.is_validated_for(slovene)
+    Study.objects.update(is_invented=True)
+    assert not Classifier.objects.get().is_validated_for(slovene)
+
+
+def test_labels_without_a_test_split_are_a_message(dataset, tmp_path):
+    rows = dataset.rows().filter(split="train").select("sentence", "annotator1", "split").drop_nulls()
+    untested = freeze(import_study(write_jsonl(tmp_path, "train.jsonl", rows.to_dicts())))
+    with pytest.raises(UserError, match="has no test split"):
+        order_evaluation(train(dataset, "fasttext", epochs=1), untested)
+
+
+def test_a_model_trained_further_is_not_tested_on_what_its_base_learnt(dataset, tiny_encoder):
+    learnt = dataset.rows().filter(split="test")["sentence"][:5]
+    write(tiny_encoder, "seen-texts.csv", "\n".join(["sha256", *map(text_digest, learnt)]))
+    classifier = train(dataset, tiny_encoder, epochs=1)
+    assert classifier.test["items"] == dataset.sizes["test"] - 5
+    assert set(map(text_digest, learnt)) <= set(seen_digests(classifier.path))
 
 
 def test_the_suggested_base_follows_the_language():

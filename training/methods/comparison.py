@@ -43,12 +43,9 @@ def model_tables(runs: Sequence[Tested]) -> Iterator[Table]:
         if len(own) > 1:
             together = task.answers(np.mean([run.probabilities for run in own], axis=0))
             record["Runs averaged"] = float(task.measure(own[0].truth, together))
-        if any(run.is_collapsed for run in runs):
-            record["Collapsed runs"] = sum(run.is_collapsed for run in by_model[model])
-        records.append(record)
+        records.append(record | _collapsed(by_model[model], runs))
     note = f"{SPREAD} {INTERVALS} “Runs averaged” is the {task.measure_name} of the runs' mean probabilities."
-    if any(run.is_collapsed for run in runs):
-        note += " Runs that collapsed on dev are left out of every table, unless all of a model's runs did."
+    note += _note_on_collapses(runs)
     title = f"Scores on {len(runs[0].truth):,} test sentences, {task_title(task)}"
     yield Table.of(f"models-{task.name}", title, note if len(runs) > 1 else INTERVALS, records)
 
@@ -75,10 +72,12 @@ def parliament_table(runs: Sequence[Tested], key: str, title: str, note: str) ->
             record: dict[str, Any] = {"Model": model, "Tested on": parliament or "All parliaments"}
             for of_task in grouped(own, lambda run: run.task.name).values():
                 task, parts = of_task[0].task, _tested_on(sound(of_task), parliament)
-                record.setdefault("Sentences", round(np.mean([len(part.truth) for part in parts] or 0)))
+                size = round(np.mean([len(part.truth) for part in parts] or 0))
+                if record.setdefault("Sentences", size) != size:
+                    record[f"Sentences, {task.name}"] = size
                 record |= spread(f"{task.measure_name}, {task.name}", _values(parts))
-            records.append(record)
-    return Table.of(key, title, f"{SPREAD * (len(runs) > 1)} {note}".strip(), records)
+            records.append(record | _collapsed(own, runs))
+    return Table.of(key, title, f"{SPREAD * (len(runs) > 1)} {note}{_note_on_collapses(runs)}".strip(), records)
 
 
 def transfer_table(runs: Sequence[Tested]) -> Table:
@@ -88,9 +87,9 @@ def transfer_table(runs: Sequence[Tested]) -> Table:
         record: dict[str, Any] = {"Model": model, "Trained on": trained_on}
         for parliament in _parliaments(runs):
             record |= spread(f"Tested on {parliament}", _values(_tested_on(sound(own), parliament)))
-        records.append(record)
-    task = runs[0].task
-    return Table.of("transfer", f"Training on one parliament: {task.measure_name}, {task_title(task)}", SPREAD, records)
+        records.append(record | _collapsed(own, runs))
+    title = f"Training on one parliament: {runs[0].task.measure_name}, {task_title(runs[0].task)}"
+    return Table.of("transfer", title, SPREAD + _note_on_collapses(runs), records)
 
 
 def reduction_table(runs: Sequence[Tested], scheme: Scheme) -> Table:
@@ -119,6 +118,15 @@ def _class_reduction(scheme: Scheme, fine: Task, coarse: Task) -> Any:
     if len(dict(pairs)) < len(pairs):
         return None
     return np.array([coarse.classes.index(dict(pairs)[name]) for name in fine.classes])
+
+
+def _collapsed(of_row: Sequence[Tested], of_table: Sequence[Tested]) -> dict[str, int]:
+    return {"Collapsed runs": sum(run.is_collapsed for run in of_row)} if _note_on_collapses(of_table) else {}
+
+
+def _note_on_collapses(runs: Sequence[Tested]) -> str:
+    note = " Runs that collapsed on dev are left out of every table, unless all of a model's runs did."
+    return note * any(run.is_collapsed for run in runs)
 
 
 def _parliaments(runs: Sequence[Tested]) -> list[str]:

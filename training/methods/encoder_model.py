@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils.logging import disable_progress_bar
@@ -16,6 +15,7 @@ from transformers.utils.logging import disable_progress_bar
 from parlascope.errors import UserError
 from training.methods.batches import within_tokens
 from training.methods.devices import best_device
+from training.methods.hub import not_downloaded
 from training.methods.task import Probabilities
 
 MAX_TOKENS = 128
@@ -92,13 +92,4 @@ def loading(base: str | Path) -> Iterator[None]:
             raise UserError(f"The model “{base}” needs code of its own, which Parlascope never runs.") from error
         if Path(base).is_dir():
             raise UserError(f"The model in {base} could not be loaded: {str(error).splitlines()[0]}") from error
-        raise UserError(
-            f"The model “{base}” could not be downloaded. Check its name on huggingface.co, that it is public, and "
-            "this machine's connection. An admin can also give a folder that holds it."
-        ) from error
-
-
-def revision_of(base: str) -> str | None:
-    """The commit that a hub name stood for, which names its folder in the cache."""
-    cached = None if Path(base).is_dir() else try_to_load_from_cache(base, "config.json")
-    return Path(cached).parent.name if isinstance(cached, str) else None
+        raise not_downloaded(base) from error

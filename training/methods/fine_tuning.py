@@ -21,7 +21,8 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 from training.methods.batches import length_grouped, within_tokens
 from training.methods.checkpoints import Checkpoints
 from training.methods.devices import best_device, training_precision
-from training.methods.encoder_model import SAFELY, TOKENS_A_BATCH, EncoderModel, loading, revision_of
+from training.methods.encoder_model import SAFELY, TOKENS_A_BATCH, EncoderModel, loading
+from training.methods.hub import revision_of
 from training.methods.mean_head import mean_logits, with_mean_head
 from training.methods.quick_dropout import QuickDropout
 from training.methods.recipes import recipe_for

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,7 @@ from training.methods.task import SCORE, Examples, Task
 FEWEST_A_CLASS = 2
 FEWEST_TO_TRAIN = 10
 FEW_TO_TEST = 100
+SEEN_TEXTS_FILE = "seen-texts.csv"
 ANNOTATORS = pl.selectors.matches(r"^annotator\d+$")
 
 
@@ -98,6 +100,20 @@ def material_for(rows: pl.DataFrame, scheme: Scheme, task: Task, *, keeps_classe
     return Material(task, numbered).changed(numbered.drop_nulls("truth"), warning)
 
 
+def seen_digests(*folders: str | Path) -> pl.Series:
+    """Of the texts that trained or tuned the models in these folders, as far as Parlascope made them."""
+    files = filter(Path.exists, (Path(folder, SEEN_TEXTS_FILE) for folder in folders))
+    found = [pl.read_csv(file, infer_schema=False, glob=False)["sha256"] for file in files]
+    return pl.concat([pl.Series(dtype=pl.String), *found])
+
+
+def without_seen(material: Material, seen: pl.Series) -> Material:
+    is_seen = (pl.col("split") == "test") & pl.col("digest").is_in(seen.implode())
+    left_out = material.rows.filter(is_seen).height
+    warning = f"Test sentences that trained or tuned the model are left out: {left_out:,}."
+    return material.changed(material.rows.filter(~is_seen), warning)
+
+
 def of_parliament(material: Material, parliament: str) -> Material:
     """Only its sentences train and tune. The test split stays whole."""
     return material.changed(material.rows.filter((pl.col("country") == parliament) | (pl.col("split") == "test")))
@@ -123,15 +139,18 @@ def checked_for_training(material: Material, every_class: list[str], source: str
         advice = "Label more sentences, or import a file whose split has a test part."
         raise UserError(f"{source} has no test sentences among its {material.rows.height:,}. {advice}")
     material = _with_dev(_without_leaks(material))
-    task, train, test = material.task, material.part("train"), material.part("test")
+    task, train = material.task, material.part("train")
     counts = Counter(task.classes[round(truth)] for truth in train["truth"])
     rarest = min(counts[name] for name in task.classes or [""])
     if train.height < FEWEST_TO_TRAIN or len(counts) < 2 or (rarest < FEWEST_A_CLASS and not task.is_score):
         found = ", ".join(f"{counts[name]:,} {name}" for name in every_class)
         need = f"Training needs {FEWEST_TO_TRAIN} sentences, and two classes or more with {FEWEST_A_CLASS} each."
         raise UserError(f"The train split of {source} has {found}. {need} Label more sentences first.")
+    return with_test_warnings(material, every_class)
 
-    warnings = list(material.warnings)
+
+def with_test_warnings(material: Material, every_class: list[str]) -> Material:
+    task, test, warnings = material.task, material.part("test"), list(material.warnings)
     tested = {task.classes[round(truth)] for truth in test["truth"]}
     for name in [] if task.is_score else every_class:
         if name not in tested:

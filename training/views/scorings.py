@@ -29,7 +29,7 @@ from training.views.unfinished import unfinished_page
 @researchers_only
 def choose_corpus(request: SignedInRequest, classifier_id: int) -> HttpResponse:
     classifier = own_classifier(request, classifier_id)
-    corpora = [(corpus, classifier.is_tested_in(corpus.language)) for corpus in Corpus.objects.all()]
+    corpora = [(corpus, classifier.is_validated_for(corpus)) for corpus in Corpus.objects.all()]
     return render(request, "training/choose_corpus.html", {"classifier": classifier, "corpora": corpora})
 
 
@@ -133,7 +133,9 @@ def estimate(request: SignedInRequest, scoring_id: int, estimate: int, table_for
     if estimate >= len(scored.estimates) or "shares" not in scored.estimates[estimate]:
         raise Http404
     table = estimating.estimate_table(estimate, scored.estimates[estimate])
-    return table_download(table, table_format, f"{scored} shares", " (invented)" * scored.is_invented)
+    return table_download(
+        table, table_format, f"{scored} shares", estimating.marks_of(scored, scored.estimates[estimate])
+    )
 
 
 @researchers_only
