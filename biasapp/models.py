@@ -87,7 +87,6 @@ class SavedSpecification(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     document_json = models.TextField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    changed_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         ordering = ["name"]

@@ -21,7 +21,7 @@ from parlascope.safe_files import whole_or_nothing
 FORMAT = 1
 MANIFEST, FILES = "manifest.json", "files/"
 # Folders of the data folder that hold nothing to keep. A running job begins again after a restore.
-PASSING = {"tmp", "jobs", "backups"}
+PASSING = {"tmp", "jobs", "backups", "lost+found"}
 
 app = command_group()
 
@@ -29,6 +29,7 @@ app = command_group()
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
     """Write everything to one file. People can go on working meanwhile."""
+    (settings.HOME / "backups").mkdir(exist_ok=True)
     if file.resolve().is_relative_to(settings.HOME) and not file.resolve().is_relative_to(settings.HOME / "backups"):
         raise FileError(str(file), "this is inside the data folder. Put a backup somewhere else, best on another disk.")
     if not snapshots.has_data():  # or a script that lacks its settings would replace a good backup with nothing

@@ -53,14 +53,16 @@ def _dispatch(arguments: list[str]) -> None:
     start_django()
     from django.core.management import execute_from_command_line, get_commands
 
-    from parlascope.home import migrate_if_needed
+    from parlascope.home import migrate_if_needed, prepare_upgrade
 
     if name in COMMANDS:
         if "--help" not in arguments and name not in TAKE_THE_DATABASE_AS_IT_IS:
             migrate_if_needed()
         import_module(COMMANDS[name][0]).app(arguments[1:], prog_name=f"parlascope {name}")
     elif name in get_commands():
-        if not name.endswith(("migrate", "migrations")):
+        if name == "migrate":
+            prepare_upgrade()
+        elif not name.endswith(("migrate", "migrations", "check")):
             migrate_if_needed()
         execute_from_command_line(["parlascope", *arguments])
     else:

@@ -15,7 +15,7 @@ from django.db.models import Model
 from parlascope import snapshots
 from parlascope.console import AsJson, command_group, print_json
 from parlascope.errors import UserError, listing
-from parlascope.home import pending_migrations
+from parlascope.home import pending_migrations, unwritable
 from parlascope.jobs.models import unserved_queues
 
 LEAST_FREE_GB = 5  # a checkpoint of XLM-R and the finished model
@@ -45,8 +45,7 @@ def _folder() -> str:
     try:
         tempfile.TemporaryFile(dir=settings.HOME / "tmp").close()
     except OSError as error:
-        advice = "Give this user the right to write there, or set PARLASCOPE_HOME to another folder."
-        raise UserError(f"{settings.HOME} cannot be written: {error.strerror}. {advice}") from error
+        raise unwritable(settings.HOME, error) from error
     return f"{settings.HOME} can be written."
 
 

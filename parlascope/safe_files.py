@@ -38,6 +38,8 @@ def whole_or_nothing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
+        if error.filename not in (None, str(partial)):  # of a file that was being read
+            raise
         raise FileError(str(path), f"could not be written: {error.strerror}.") from error
     finally:
         partial.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ import resource
 import signal
 import socket
 import sys
+import tempfile
 from contextlib import nullcontext
 from typing import Annotated, Any
 
@@ -35,6 +36,7 @@ def serve(
     settings.ALLOWED_HOSTS.append(public_name)
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
     _give_back_large_blocks()
+    tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)  # uploads wait there, and the system's may be small
     server = _listen(host, port)
 
     address = settings.PUBLIC_URL or f"http://{public_name}:{port}"

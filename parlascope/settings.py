@@ -89,7 +89,9 @@ WORKERS = {"data": 2, "training": 1, "bias": max(1, min(2 * (os.cpu_count() or 1
 
 DEMO_STEPS = ["parlascope.corpus.demo.load", "annotation.demo.load", "training.demo.load", "biasapp.demo.load"]
 
-if env.str("DATABASE_URL", default=""):
+if _database_url := env.str("DATABASE_URL", default=""):
+    if urlsplit(_database_url).scheme not in ("postgres", "postgresql"):
+        raise UserError("DATABASE_URL must be like postgres://user:password@host/name. For SQLite, leave it unset.")
     DATABASES = {"default": env.db()}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "parlascope.sqlite3"}}
@@ -157,6 +159,7 @@ LOGIN_REDIRECT_URL = "home"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # a classroom shares one address
+AXES_USERNAME_CALLABLE = "parlascope.accounts.access.throttled_name"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True

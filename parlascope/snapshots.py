@@ -41,6 +41,8 @@ def write_tables(archive: zipfile.ZipFile, migrations: Migrations) -> dict[str, 
         for table, model in models.items():
             names = [field.attname for field in model._meta.local_concrete_fields]
             rows = model._base_manager.order_by("pk").values_list(*names).iterator(ROWS_AT_ONCE)
+            if table == "django_session":  # its keys would sign a reader of the backup in
+                rows = iter(())
             counts[table] = 0
             with archive.open(f"database/{table}.jsonl", "w", force_zip64=True) as file:
                 while some := list(islice(rows, ROWS_AT_ONCE)):

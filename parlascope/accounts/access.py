@@ -33,3 +33,8 @@ def _guarded(view: View, is_allowed: Callable[[User], bool]) -> View:
         return view(request, *args, **kwargs)
 
     return guarded
+
+
+def throttled_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
+    """Every spelling that signs in as one person shares one count of wrong passwords."""
+    return User.normalize_username((credentials or request.POST).get("username") or "").strip().casefold()

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from parlascope.accounts import invitations
+from parlascope.accounts import invitations, tokens
 from parlascope.accounts.models import ApiToken, Role, User
 from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
 from parlascope.api.fields import Input, Link, Paged
@@ -55,7 +55,8 @@ class OneToken(Endpoint):
     @operation(answer=None)
     def delete(self) -> None:
         """Revoke one of your tokens."""
-        get_object_or_404(self.user.api_tokens, pk=self.kwargs["token_id"]).delete()
+        token = get_object_or_404(self.user.api_tokens, pk=self.kwargs["token_id"])
+        tokens.revoke(self.user, ApiToken.objects.filter(pk=token.pk))
 
 
 class People(Endpoint):

@@ -33,7 +33,6 @@ class User(AbstractBaseUser):
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     role = models.CharField(max_length=20, choices=Role, default=Role.ANNOTATOR)
     is_active = models.BooleanField(default=True)
-    joined_at = models.DateTimeField(auto_now_add=True)
 
     USERNAME_FIELD = "username"
     objects = UserManager()
@@ -49,7 +48,14 @@ class User(AbstractBaseUser):
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def open(self) -> "InvitationQuerySet":
-        return self.filter(accepted_by=None, expires_at__gt=timezone.now())
+        """A link is no better than its maker's access is now."""
+        makers = User.objects.filter(is_active=True)
+        is_backed = (
+            models.Q(created_by=None)
+            | models.Q(created_by__in=makers.filter(role=Role.ADMIN))
+            | models.Q(created_by__in=makers.filter(role=Role.RESEARCHER), role=Role.ANNOTATOR)
+        )
+        return self.filter(is_backed, accepted_by=None, expires_at__gt=timezone.now())
 
 
 class Invitation(models.Model):

@@ -3,11 +3,13 @@
 import secrets
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
-from parlascope.accounts.models import ApiToken, User, hashed
+from parlascope.accounts.invitations import ACCOUNT
+from parlascope.accounts.models import ApiToken, Invitation, User, hashed
 
 # Noting every use would make each reading request a writer.
 NOTE_USE_EVERY = timedelta(minutes=10)
@@ -18,6 +20,12 @@ def issue(user: User, name: str) -> str:
     token = secrets.token_urlsafe(32)
     ApiToken.objects.create(user=user, name=name, token_hash=hashed(token))
     return token
+
+
+def revoke(user: User, tokens: QuerySet[ApiToken]) -> None:
+    """A token that has leaked may have made invitations, so the user's open ones to new accounts end with it."""
+    if tokens.delete()[0]:
+        Invitation.objects.open().filter(created_by=user, purpose=ACCOUNT).delete()
 
 
 class BearerAuthentication(TokenAuthentication):

@@ -8,17 +8,11 @@ app_name = "accounts"
 change_password = auth.PasswordChangeView.as_view(
     template_name="accounts/password.html", success_url=reverse_lazy("home")
 )
-reset_password = auth.PasswordResetConfirmView.as_view(
-    template_name="accounts/reset.html",
-    success_url=reverse_lazy("home"),
-    post_reset_login=True,
-    post_reset_login_backend="django.contrib.auth.backends.ModelBackend",
-)
 urlpatterns = [
     path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("password/", change_password, name="password"),
-    path("reset/<uidb64>/<token>/", reset_password, name="reset"),
+    path("reset/<uidb64>/<token>/", views.ResetView.as_view(), name="reset"),
     path("tokens/", views.api_tokens, name="tokens"),
     path("join/<token>/", views.JoinView.as_view(), name="join"),
     path("first-admin/<token>/", views.JoinView.as_view(purpose=FIRST_ADMIN), name="first-admin"),

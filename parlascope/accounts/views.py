@@ -5,10 +5,11 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordResetConfirmView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.decorators import method_decorator
 from django.views import View
 from django.views.decorators.cache import never_cache
@@ -57,6 +58,16 @@ class JoinView(View):
         return redirect(destination)
 
 
+class ResetView(PasswordResetConfirmView):
+    template_name, success_url = "accounts/reset.html", reverse_lazy("home")
+    post_reset_login, post_reset_login_backend = True, "django.contrib.auth.backends.ModelBackend"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        """Whoever had the old password may have made a token with it."""
+        tokens.revoke(form.user, form.user.api_tokens.all())
+        return super().form_valid(form)
+
+
 def show_link(request: HttpRequest, path: str, **context: Any) -> HttpResponse:
     """The one time that an invitation's link can be seen."""
     link = invitations.link_to(path, request)
@@ -96,7 +107,7 @@ def change_access(request: SignedInRequest, user_id: int) -> HttpResponse:
 def api_tokens(request: SignedInRequest) -> HttpResponse:
     own = request.user.api_tokens.all()
     if (revoked := request.POST.get("revoke")) is not None:
-        own.filter(pk__in=[each.pk for each in own if str(each.pk) == revoked]).delete()
+        tokens.revoke(request.user, own.filter(pk__in=[each.pk for each in own if str(each.pk) == revoked]))
         return redirect("accounts:tokens")
     form = TokenForm(request.POST or None)
     token = form.is_valid() and tokens.issue(request.user, form.cleaned_data["name"])

@@ -29,11 +29,12 @@ def test_a_restore_gives_back_every_row_and_file_and_overwrites_nothing(study, c
     label_item(study.items.get(number=1), "Negative", "Positive")
     command("backup", backup := tmp_path / "backup.zip")
     assert backup.stat().st_mode & 0o077 == 0
-    restored = Installation(tmp_path / "restored")
+    (restored := Installation(tmp_path / "restored")).home.mkdir(mode=0o755)
     assert "damaged or incomplete" in restored(
         "restore", write(tmp_path, "cut.zip", backup.read_bytes()[:-99]), fails=True
     )
     restored("restore", backup)
+    assert restored.home.stat().st_mode & 0o007 == 0
     assert dump_of(restored.home) == dump_of(settings.HOME)
     assert "Hits: 0" not in restored("corpus", "search", "Small", "the")
     assert "never overwrites" in restored("restore", backup, fails=True)
@@ -45,6 +46,7 @@ def test_a_waiting_upload_is_imported_after_a_restore_and_an_empty_installation_
     client.force_login(cast.lead)
     client.post("/api/studies/import/", {"name": "S", "file": SimpleUploadedFile("t.csv", b"text\nHello.")})
     command("backup", backup := tmp_path / "backup.zip")
+    assert zipfile.ZipFile(backup).read("database/django_session.jsonl") == b""
     restored = Installation(tmp_path / "restored")
     with serving(PARLASCOPE_HOME=str(restored.home)):
         assert "has no data" in restored("backup", backup, fails=True)
@@ -78,7 +80,7 @@ def test_an_upgrade_first_backs_up_the_old_tables_and_a_downgrade_is_refused(stu
     from django.db.migrations.recorder import MigrationRecorder
 
     call_command("migrate", "training", "zero", verbosity=0)
-    home.migrate_if_needed()
+    Installation(settings.HOME)("migrate")
     (copy,) = (settings.HOME / "backups").iterdir()
     manifest = json.loads(zipfile.ZipFile(copy).read("manifest.json"))
     assert (manifest["rows"]["annotation_item"], "training_classifier" in manifest["rows"]) == (60, False)

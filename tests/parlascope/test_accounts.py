@@ -3,7 +3,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation import studies
-from parlascope.accounts import invitations
+from parlascope.accounts import invitations, tokens
 from parlascope.accounts.models import Invitation, User
 from tests.support import draw_study
 
@@ -33,6 +33,15 @@ def test_a_link_expires_and_is_not_stored():
     assert join(path, "late").status_code == 410
 
 
+@pytest.mark.parametrize("loss", [{"is_active": False}, {"role": "researcher"}, None])
+def test_a_link_ends_with_its_makers_access_or_token(cast, loss):
+    path = invitations.account_path("admin", cast.admin)
+    tokens.issue(cast.admin, "Leaked")
+    assert Client().get(path).status_code == 200
+    User.objects.update(**loss) if loss else tokens.revoke(cast.admin, cast.admin.api_tokens.all())
+    assert join(path, "late").status_code == 410
+
+
 def test_a_refused_form_does_not_spend_the_link(cast):
     path = invitations.account_path("researcher", None)
     assert "has this username already" in join(path, "ANA").text
@@ -54,7 +63,7 @@ def test_a_seats_link_gives_that_seat_and_nothing_else(cast, corpus, client):
 
 
 def test_wrong_passwords_are_throttled(client):
-    statuses = [client.post("/login/", {"username": "x", "password": "wrong"}).status_code for _ in range(10)]
+    statuses = [client.post("/login/", {"username": name, "password": "wrong"}).status_code for name in "xXｘxX" * 2]
     assert statuses == [200] * 9 + [429]
 
 
@@ -69,7 +78,9 @@ def test_a_forgotten_password_is_replaced_through_a_link_that_works_once(cast, c
     client.force_login(cast.admin)
     link = client.post(f"/people/{cast.ana.pk}/", {"reset": ""}).context["link"]
     client.logout()
+    tokens.issue(cast.ana, "Old")
     chosen = dict.fromkeys(["new_password1", "new_password2"], "a new long password")
     assert client.post(client.get(link).url, chosen, follow=True).context["user"] == cast.ana
     assert User.objects.get(pk=cast.ana.pk).check_password("a new long password")
+    assert not cast.ana.api_tokens.exists()
     assert "no longer works" in client.get(link, follow=True).text
