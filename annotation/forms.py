@@ -115,6 +115,11 @@ class LaterRoundForm(forms.Form):
         self.study = study
         coders: Any = self.fields["coders"]
         coders.queryset, coders.initial = study.coders.select_related("user"), study.usual_team()
+        if not coders.initial:
+            coders.help_text = (
+                "These seats hold imported labels, so choose them only if the same people go on. "
+                "For anybody else, first press “Add an annotator” on the study's overview."
+            )
         self.fields["overlap"].initial = min(studies.USUAL_OVERLAP, len(coders.initial) or 1)
 
     def clean_coders(self) -> list[Coder]:

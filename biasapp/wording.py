@@ -54,7 +54,7 @@ MEASURES = {
         "CBT",
         "t",
         "Higher means more bias. Above 0, {T1} occurs more with the favourable attributes (A1) than {T2} does. "
-        "t also grows with the number of known targets. The p-value is two-sided.",
+        "The t value also grows with the number of known targets. The p-value is two-sided.",
         "Where a target lies between A2, at 0, and A1, at 1.",
     ),
     "weat_counts": replace(_WEAT, title="WEAT, count-based"),

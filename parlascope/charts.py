@@ -55,6 +55,10 @@ def drawing(width: float, height: float) -> Iterator["Figure"]:
         yield Figure(figsize=(width, height), layout="constrained")
 
 
+def shortened(label: str, most: int) -> str:
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[-(most // 2) :]}"
+
+
 def mark_years(axes: Any) -> None:
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.xaxis.set_major_formatter("{x:.0f}")

@@ -11,7 +11,7 @@ from parlascope import charts
 from parlascope.corpus.clustered import SPEECH
 from parlascope.corpus.store import PUBLIC_COLUMNS, SPEECH_SCHEMA
 from parlascope.tables.writing import csv_chunks, jsonl_chunks, parquet_chunks
-from training import figures, reports
+from training import reports, trend_chart
 from training.methods.tables import Table
 from training.methods.trends import SENTIMENT, Question
 from training.models import ScoredCorpus
@@ -41,14 +41,14 @@ def _means(scoring: ScoredCorpus, _folder: str, question: Question) -> pl.DataFr
 def trend_table(scoring: ScoredCorpus, question: Question) -> Table:
     names = {"low": "Mean low", "high": "Mean high"}
     table = means(scoring, question).rename(lambda name: names.get(name, name.title()))
-    measure = figures.measure_title(question, scoring.classifier.scale)
+    measure = trend_chart.measure_title(question, scoring.classifier.scale)
     title = f"{measure} of {question.selection} in {scoring.version.corpus}"
     return Table.of("trend", title, "In brackets is the 95% interval, clustered by speech.", table.to_dicts())
 
 
 def trend_figure(scoring: ScoredCorpus, question: Question) -> AbstractContextManager[Any]:
     remarks = f"In {scoring.version.corpus}: {question.selection}{marks_of(scoring)}"
-    return figures.trend(means(scoring, question), question, scoring.classifier.scale, remarks)
+    return trend_chart.trend(means(scoring, question), question, scoring.classifier.scale, remarks)
 
 
 def described_trend(scoring: ScoredCorpus, question: Question) -> dict[str, Any]:

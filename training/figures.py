@@ -1,21 +1,14 @@
-"""The charts of training, evaluation and scored corpora. Each draws on a figure from `charts.drawing`."""
+"""The charts of training and evaluation. Each draws on a figure from `charts.drawing`."""
 
 import math
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from parlascope import charts
-from training.methods.trends import ALL_TIME, SENTIMENT, UNDATED, Question
-
-MOST_LINES = len(charts.PALETTE)
-MOST_BARS = 25
-LONGEST_LABEL = 40
 
 
 @contextmanager
@@ -26,7 +19,8 @@ def curves(losses: list[list[float]], history: list[dict[str, float]], measure: 
             axes.plot(*zip(*losses, strict=True), color=charts.colour(0), marker=".", clip_on=False)
             axes.set(title="Training loss", xlabel="Epoch", xlim=(0, math.ceil(losses[-1][0])))
         scores = [each["dev"] for each in history]
-        right.plot([each["epochs"] for each in history], scores, color=charts.colour(1), marker="o", clip_on=False)
+        if scores:  # an empty line that is not clipped would upset the layout
+            right.plot([each["epochs"] for each in history], scores, color=charts.colour(1), marker="o", clip_on=False)
         right.set(title=f"Dev {measure}", xlabel="Epoch" if losses else "Epochs")
         # A range of at least 0.1, so that noise looks like noise.
         right.set_ylim((min(scores) - 0.05, min(max(scores) + 0.05, 1)) if scores else (0, 1))
@@ -63,7 +57,7 @@ def _draw_runs(figure: Any, models: list[dict[str, Any]]) -> None:
         axes.plot(each["values"], [place] * len(each["values"]), "o", color=charts.colour(0), alpha=0.55)
         axes.plot(np.mean(each["values"]), place, "|", color="black", markersize=18, markeredgewidth=2)
     measures = " or ".join(dict.fromkeys(each["measure"] for each in models))
-    axes.set_yticks(range(len(models)), [_short(each["title"], 60) for each in models])
+    axes.set_yticks(range(len(models)), [charts.shortened(each["title"], 60) for each in models])
     axes.set(xlabel=f"Test {measures}: a dot for each run, and a bar for their mean", ylim=(len(models) - 0.5, -0.5))
 
 
@@ -73,7 +67,9 @@ def _draw_reliability(figure: Any, models: list[dict[str, Any]]) -> None:
     for number, each in enumerate(models):
         bins = pl.DataFrame(each["reliability"])
         style = {"color": charts.colour(number), "marker": charts.marker(number)}
-        axes.plot(bins["confidence"], bins["accuracy"], markersize=3, label=" " + _short(each["title"], 50), **style)
+        axes.plot(
+            bins["confidence"], bins["accuracy"], markersize=3, label=" " + charts.shortened(each["title"], 50), **style
+        )
         area = 300 * bins["answers"] / bins["answers"].sum()
         axes.scatter(bins["confidence"], bins["accuracy"], area, clip_on=False, **style)
     axes.set(xlabel="The model's confidence", ylabel="Share of answers that are right", xlim=(0, 1), ylim=(0, 1))
@@ -102,68 +98,4 @@ def _draw_confusion(figure: Any, model: dict[str, Any]) -> None:
         axes.set(title=title, xlabel="Predicted", ylim=(len(classes), 0))
         axes.grid(False)
     figure.axes[0].set_ylabel("Labelled")
-    figure.suptitle(_short(model["title"], 70))
-
-
-def charted_groups(means: pl.DataFrame, question: Question) -> list[str]:
-    """The largest, as many as a chart can tell apart."""
-    return (
-        means["group"].unique(maintain_order=True).head(MOST_BARS if question.period == "all" else MOST_LINES).to_list()
-    )
-
-
-def measure_title(question: Question, classes: list[str]) -> str:
-    if question.measure == SENTIMENT:
-        return f"Mean sentiment, from −1 ({classes[0]}) to +1 ({classes[-1]})"
-    return f"Share of sentences that the model calls {question.measure}"
-
-
-@contextmanager
-def trend(means: pl.DataFrame, question: Question, classes: list[str], remarks: str) -> Iterator[Any]:
-    groups = charted_groups(means, question)
-    shown = means.filter(pl.col("group").is_in(groups))
-    is_over_time = bool(set(shown["period"]) - {ALL_TIME, UNDATED})
-    with charts.drawing(width=10, height=4.4 if is_over_time else 1.5 + 0.3 * len(groups)) as figure:
-        axes = figure.subplots()
-        (_draw_lines if is_over_time else _draw_bars)(axes, shown)
-        axes.set_title(f"{measure_title(question, classes)}", fontsize=11)
-        axes.set_xlabel(textwrap.fill(remarks, 150), fontsize=8, loc="left", color="#444444")
-        yield figure
-
-
-def _draw_lines(axes: Any, means: pl.DataFrame) -> None:
-    dated = means.filter(pl.col("period") != UNDATED)
-    is_monthly = "-" in dated["period"][0]
-    steps = np.array(dated["period"].to_list(), "datetime64")
-    # A period without speech gets an empty row, which breaks the line.
-    every = pl.DataFrame({"period": np.arange(steps.min(), steps.max() + 1).astype(str)})
-    when = [date.fromisoformat(f"{period}-15") if is_monthly else int(period) for period in every["period"]]
-    lines = {}
-    for number, ((group,), own) in enumerate(dated.group_by("group", maintain_order=True)):
-        rows = every.join(own, on="period", how="left", maintain_order="left")
-        mean, low, high = (rows[name].to_numpy() for name in ("mean", "low", "high"))
-        colour, has_interval = charts.colour(number), ~np.isnan(low)
-        axes.plot(when, np.where(has_interval, mean, np.nan), color=colour, linewidth=1.2)
-        style = {"color": colour, "marker": charts.marker(number), "markersize": 4, "linestyle": "none"}
-        sure = np.array(when)[has_interval]
-        axes.fill_between(when, low, high, color=colour, alpha=0.15, linewidth=0)
-        axes.vlines(sure, low[has_interval], high[has_interval], color=colour, alpha=0.35, linewidth=1)
-        (lines[_short(str(group), LONGEST_LABEL)],) = axes.plot(sure, mean[has_interval], **style)
-        axes.plot(np.array(when)[~has_interval], mean[~has_interval], markerfacecolor="white", **style)
-    axes.figure.legend(lines.values(), lines, loc="outside lower center", ncols=min(len(lines), 4))
-    if not is_monthly:
-        charts.mark_years(axes)
-
-
-def _draw_bars(axes: Any, means: pl.DataFrame) -> None:
-    means = means.sort("mean")
-    places = np.arange(means.height)
-    axes.hlines(places, means["low"].to_numpy(), means["high"].to_numpy(), color=charts.colour(0))
-    faces = np.where(means["low"].is_null(), "white", charts.colour(0))
-    axes.scatter(means["mean"], places, facecolors=faces, edgecolors=charts.colour(0), zorder=3)
-    axes.set_yticks(places, [_short(group, LONGEST_LABEL) for group in means["group"]])
-    axes.set_ylim(-0.6, means.height - 0.4)
-
-
-def _short(label: str, most: int) -> str:
-    return label if len(label) <= most else f"{label[: most // 2]}…{label[-(most // 2) :]}"
+    figure.suptitle(charts.shortened(model["title"], 70))

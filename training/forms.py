@@ -118,7 +118,9 @@ class _TrainingOptions(SourceForm):
 
 class TrainingForm(_TrainingOptions):
     task = forms.ChoiceField(label="What to predict")
-    base = forms.ChoiceField(label="Kind of model", widget=forms.RadioSelect)
+    base = forms.ChoiceField(
+        label="Kind of model", widget=forms.RadioSelect, help_text="All but fastText are downloaded the first time."
+    )
     seed = SeedField("The same seed gives the same model on the same machine.")
     field_order = ["task", "base", "other"]
     advanced = ["vector_corpora", "vectors", "epochs", "seed", "language"]

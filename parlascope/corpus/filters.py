@@ -10,7 +10,7 @@ import polars as pl
 
 from parlascope.corpus.store import NOT_CHAIR, Part, Store
 from parlascope.errors import UserError, listing
-from parlascope.text.spelling import fold, tidy
+from parlascope.text.spelling import fold, fold_umlauts, tidy
 from parlascope.text.words import words_of
 
 
@@ -66,9 +66,13 @@ def _speaker_named(typed: str, store: Store) -> str:
     if len(matches) > 1:
         raise UserError(f"Several speakers are called “{typed}”. Name one: {listing(f'“{n}”' for n in matches)}.")
     if not matches:
-        close = {near for word in wanted for near in get_close_matches(word, set().union(*speakers.values()), 2)}
-        similar = [f"“{name}”" for name, words in speakers.items() if words & close]
-        raise UserError(f"The corpus has no speaker “{typed}”." + f" Close: {listing(similar, 5)}." * bool(similar))
+        known = set().union(*speakers.values())
+        close = {near for word in wanted for near in get_close_matches(word, known, 1, cutoff=0.75)}
+        closest = sorted(
+            (name for name, words in speakers.items() if words & close), key=lambda n: -len(speakers[n] & close)
+        )
+        similar = [f"“{name}”" for name in closest]
+        raise UserError(f"The corpus has no speaker “{typed}”." + f" Close: {listing(similar, 3)}." * bool(similar))
     return matches[0]
 
 
@@ -80,4 +84,6 @@ def _speakers(parts: tuple[Part, ...]) -> dict[str, set[str]]:
 
 
 def _name_words(names: pl.Series) -> list[set[str]]:
-    return [set(map(fold, words)) for words in words_of(names.str.replace_all("-", " ")).to_list()]
+    return [
+        {fold_umlauts(fold(word)) for word in words} for words in words_of(names.str.replace_all("-", " ")).to_list()
+    ]

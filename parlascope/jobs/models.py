@@ -92,6 +92,11 @@ class Job(models.Model):
         return self.state in ACTIVE_STATES
 
     @property
+    def is_waiting(self) -> bool:
+        """For its turn, or for that of its parts."""
+        return self.state == State.QUEUED or (self.state == State.IN_PARTS and not self.running_parts().exists())
+
+    @property
     def is_young(self) -> bool:
         """Most jobs end within seconds, so their page asks often at first."""
         return timezone.now() - self.created_at < timedelta(seconds=10)

@@ -1,6 +1,7 @@
 """Mend text that was set in lines, as in scanned or printed protocols."""
 
 import re
+from collections.abc import Iterable
 
 # "Luft-" at the end of a line is no broken word if "und" follows.
 _CONJUNCTION = re.compile(r"(?:und|oder|sowie|bzw|beziehungsweise|resp|respektive|bis)\b[ .]")
@@ -9,7 +10,7 @@ _NUMBER_AFTER_WORD = re.compile(r"\d(?<=[a-zäöüß]{3}\d)")
 _BEFORE_A_STUCK_WORD = re.compile(r"\d(?=[A-ZÄÖÜ][a-zäöüß]{2})|-(?=(?:und|oder) )(?<=\w-)")
 
 
-def join_lines(lines: list[str]) -> str:
+def join_lines(lines: Iterable[str]) -> str:
     pieces: list[str] = []
     for line in lines:
         last = pieces[-1] if pieces else ""

@@ -62,6 +62,27 @@ def test_parlamint_speeches_become_sentences_with_their_speaker_on_that_day(rele
     assert [entry["file"] for entry in corpus.current.left_out] == ["release/README.md"]
 
 
+def test_page_breaks_divide_no_sentence_and_a_new_name_makes_no_new_speaker(tmp_path):
+    names = (
+        '<persName to="2005"><surname>Old</surname></persName><persName from="2006"><surname>New</surname></persName>'
+    )
+    day = "<setting><date when='2001-01-01'/></setting>"
+    speech = (
+        "<seg>Wir präsentie-</seg><pb/><seg>ren ein</seg><pb/><seg>Modell. Diese Vor- <pb/>\n schläge gelten.</seg>"
+        "<pb/><seg>Ein Titel</seg><seg>Luft- <pb/> und Raumfahrt der Euro- <pb/> Staaten.</seg>"
+    )
+    header = f'<teiHeader>{day}<listPerson><person xml:id="P">{names}</person></listPerson></teiHeader>'
+    tei = f'<TEI xmlns="http://www.tei-c.org/ns/1.0">{header}<text><body><u who="#P">{speech}</u></body></text></TEI>'
+    sentences = sentences_of(import_corpus("C", write(tmp_path, "t.xml", tei), language="de"))
+    assert list(sentences["sentence"]) == [
+        "Wir präsentieren ein Modell.",
+        "Diese Vorschläge gelten.",
+        "Ein Titel",
+        "Luft- und Raumfahrt der Euro-Staaten.",
+    ]
+    assert set(sentences["name"]) == {"New"}
+
+
 def test_archives_and_copies_give_the_same_corpus_as_the_folder(release, tmp_path):
     with tarfile.open(tmp_path / "inner.tar.xz", "w:xz") as tar:
         tar.add(release, "anything")

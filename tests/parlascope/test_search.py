@@ -55,7 +55,10 @@ def test_a_typed_name_means_one_speaker_or_is_asked_about(tmp_path):
     meant = {"kurz": 0, "Sebastian  Kurz": 0, "Курз": 0, "Anna Huber": 2, "maria huber": 3, "Rendi Wagner": 4}
     assert {typed: names.index(corpus.filters({"speaker": typed}).speaker) for typed in meant} == meant
     assert found(corpus, "Tag", speaker=names[2]) == ["Tag"]
-    for typed, message in [("Huber", "Name one: “Huber, Anna”, “Huber, Anna Maria”"), ("Kurtz", "Close: “Kurz, ")]:
+    for typed, message in [
+        ("Huber", "Name one: “Huber, Anna”, “Huber, Anna Maria”"),
+        ("Dr. Maria Hubr", "Close: “Huber, Anna Maria"),
+    ]:
         with pytest.raises(UserError, match=message):
             corpus.filters({"speaker": typed})
 

@@ -7,6 +7,7 @@ from sklearn.metrics import f1_score, r2_score
 
 from annotation.methods.schemes import SIX_LEVEL
 from parlascope.tables.writing import latex_table
+from training import figures
 from training.methods import calibration, metrics, runs
 from training.methods.report import build_report
 from training.methods.tables import Table
@@ -119,3 +120,9 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean(p):
         dropped, untouched = layer(ones), layer.eval()(ones)
     assert ((dropped == 0).float().mean(), dropped.mean()) == (pytest.approx(p, abs=0.005), pytest.approx(1, abs=0.01))
     assert untouched.equal(ones)
+
+
+def test_the_curves_fill_their_figure_before_the_first_epoch_has_ended():
+    with figures.curves([[0.1, 1.0], [0.2, 0.9]], [], "macro-F1") as figure:
+        figure.draw_without_rendering()
+        assert min(axes.get_position().width for axes in figure.axes) > 0.35

@@ -89,7 +89,8 @@ def transfer_table(runs: Sequence[Tested]) -> Table:
             record |= spread(f"Tested on {parliament}", _values(_tested_on(sound(own), parliament)))
         records.append(record | _collapsed(own, runs))
     title = f"Training on one parliament: {runs[0].task.measure_name}, {task_title(runs[0].task)}"
-    return Table.of("transfer", title, SPREAD + _note_on_collapses(runs), records)
+    note = f"{SPREAD} A parliament with few train sentences is only tested on.{_note_on_collapses(runs)}"
+    return Table.of("transfer", title, note, records)
 
 
 def reduction_table(runs: Sequence[Tested], scheme: Scheme) -> Table:

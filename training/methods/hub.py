@@ -5,13 +5,15 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from parlascope.errors import UserError
+from training.methods.recipes import PRESETS
 
 
 def not_downloaded(base: str | Path) -> UserError:
-    return UserError(
-        f"The model “{base}” could not be downloaded. Check its name on huggingface.co, that it is public, and "
-        "this machine's connection. An admin can also give a folder that holds it."
-    )
+    if base in PRESETS:
+        advice = "Check that this machine can reach huggingface.co, or choose another model."
+    else:
+        advice = "Check its name on huggingface.co, that it is public, and this machine's connection."
+    return UserError(f"The model “{base}” could not be downloaded. {advice} An admin can also give its folder.")
 
 
 def require_available(base: str) -> None:

@@ -16,7 +16,7 @@ from parlascope.downloads import download
 from parlascope.errors import UserError
 from parlascope.forms import errors_as_messages, errors_shown_in, submitted
 from parlascope.jobs.services import enqueue
-from training import estimating, exploring, figures, scoring
+from training import estimating, exploring, scoring, trend_chart
 from training.methods.trends import Question
 from training.models import ScoredCorpus
 from training.scoring_forms import QuestionForm, ScoringForm
@@ -63,9 +63,9 @@ def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
         with errors_shown_in(form):
             question = form.question()
             means = exploring.means(scored, question)
-            groups = figures.charted_groups(means, question)
+            groups = trend_chart.charted_groups(means, question)
             context |= {
-                "title": figures.measure_title(question, scored.classifier.scale),
+                "title": trend_chart.measure_title(question, scored.classifier.scale),
                 "points": means.filter(means["group"].is_in(groups)).to_dicts(),
                 "hidden_groups": means["group"].n_unique() - len(groups),
             }
@@ -124,6 +124,7 @@ def estimates(request: SignedInRequest, scoring_id: int) -> HttpResponse:
         for number, each in enumerate(scored.estimates)
     ]
     context = {"scoring": scored, "estimates": found, "study": scored.classifier.dataset.study}
+    context["has_estimate_of_all"] = any(each["table"] and each.get("is_about_all") for each in found)
     return render(request, "training/estimates.html", context)
 
 

@@ -1,5 +1,6 @@
 """ParlaMint TEI, plain or linguistically annotated."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -19,6 +20,8 @@ from parlascope.corpus.readers.xml import (
 )
 from parlascope.errors import FileError
 from parlascope.text.languages import LANGUAGES, dictionary_of
+
+_ENDS_A_SENTENCE = re.compile(r"[.!?:]\W*$")
 
 
 def read_parlamint(source: Source, reading: Reading) -> Iterator[Speech]:
@@ -44,7 +47,18 @@ def read_parlamint(source: Source, reading: Reading) -> Iterator[Speech]:
 
 
 def _paragraphs(utterance: Element) -> list[str]:
-    return [spoken_text(segment) for segment in utterance.findall("{*}seg") or [utterance]]
+    """A page break may part one paragraph into two segments, in the middle of a sentence or a word."""
+    paragraphs: list[list[Element]] = []
+    goes_on = False
+    for child in utterance.iterchildren("{*}seg", "{*}pb"):
+        if local_name(child) == "pb":
+            goes_on = bool(paragraphs) and not _ENDS_A_SENTENCE.search(spoken_text(paragraphs[-1][-1])[-40:])
+        elif goes_on:
+            paragraphs[-1].append(child)
+            goes_on = False
+        else:
+            paragraphs.append([child])
+    return [spoken_text(*segments) for segments in paragraphs or [[utterance]]]
 
 
 def _annotated(sentence: Element) -> AnnotatedSentence:

@@ -62,10 +62,10 @@ class People:
         person = self.persons.get(who)
         if person is None:
             return {"name": who or None}
-        names = _current(person.names, day) or person.names
         parties = self._parties(person, day)
         return {
-            "name": names[0].fact if names else who,
+            # Their latest, or somebody who married would be two speakers.
+            "name": max(person.names, key=lambda name: name.start).fact if person.names else who,
             "gender": person.gender,
             "birth_year": person.birth_year,
             "party": ";".join(sorted({self.organisations[party][1] for party in parties})) or None,

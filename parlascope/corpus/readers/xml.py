@@ -11,6 +11,7 @@ from lxml import etree
 from parlascope.errors import FileError
 from parlascope.tables.dates import parse_date
 from parlascope.text.interjections import CUT
+from parlascope.text.wrapping import join_lines
 
 Element = Any  # lxml's element class is private
 
@@ -18,6 +19,7 @@ XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 NOT_SPOKEN = {"note", "vocal", "kinesic", "incident", "gap", "desc", "head", "stage", "fussnote", "sup", "kommentar"}
 BREAKS = {"pb", "lb", "cb"}
+_BREAK = "\ufffe"  # XML cannot contain it
 _OPTIONS: dict[str, Any] = {
     "collect_ids": False,  # real drafts repeat ids, which libxml2 would otherwise refuse
     "resolve_entities": "internal",
@@ -63,15 +65,19 @@ def text_of(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
 
 
-def spoken_text(element: Element) -> str:
+def spoken_text(*elements: Element) -> str:
+    """Of a paragraph, or of its pieces on several pages. A word that a page or line break divides is mended."""
+    return join_lines(filter(None, map(str.strip, _BREAK.join(map(_marked_text, elements)).split(_BREAK))))
+
+
+def _marked_text(element: Element) -> str:
     """Notes and applause sit inside a paragraph, and the speech goes on in their tails."""
     pieces = [element.text or ""]
     for child in element:
-        name = local_name(child)
-        if name in NOT_SPOKEN or (name in BREAKS and child.get("break") != "no"):
-            pieces.append(CUT)
+        if (name := local_name(child)) in BREAKS and child.get("break") != "no":
+            pieces.append(_BREAK)
         else:
-            pieces.append(spoken_text(child))
+            pieces.append(CUT if name in NOT_SPOKEN else _marked_text(child))
         pieces.append(child.tail or "")
     return "".join(pieces)
 

@@ -64,7 +64,7 @@ def frequency(request: SignedInRequest, corpus_id: int, answer: str = "page") ->
             if answer == "csv":
                 return download(csv_chunks([table]), f"{corpus} frequencies", "csv")
             if answer == "svg":
-                return _frequency_chart(table)
+                return _frequency_chart(request, corpus, table)
             filters = form.filters()
             years = table.with_columns(
                 start=pl.max_horizontal(pl.date("year", 1, 1), pl.lit(filters.start, pl.Date)).cast(pl.String),
@@ -74,7 +74,7 @@ def frequency(request: SignedInRequest, corpus_id: int, answer: str = "page") ->
     return render(request, "corpus/frequency.html", context)
 
 
-def _frequency_chart(table: pl.DataFrame) -> HttpResponse:
+def _frequency_chart(request: SignedInRequest, corpus: Corpus, table: pl.DataFrame) -> HttpResponseBase:
     with charts.drawing(width=10, height=3.6) as figure:
         axes = figure.subplots()
         years = range(table["year"][0], table["year"][-1] + 1)
@@ -87,4 +87,4 @@ def _frequency_chart(table: pl.DataFrame) -> HttpResponse:
         figure.legend(lines, table["term"].unique(maintain_order=True), loc="outside lower center", ncols=len(lines))
         axes.set(ylabel="Per 100,000 words", ylim=(0, None))
         charts.mark_years(axes)
-        return charts.svg_response(figure)
+        return charts.figure_response(request, figure, f"{corpus} frequencies")

@@ -1,0 +1,108 @@
+"""The chart of a scored corpus's trend."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from parlascope import charts
+from training.methods.trends import ALL_TIME, SENTIMENT, UNDATED, UNKNOWN, Question
+
+MOST_LINES_TOGETHER = 3  # more groups get a panel each
+MOST_PANELS, PANELS_A_ROW = 12, 3
+MOST_BARS = 25
+MOST_MONTHS_NAMED = 36
+LONGEST_LABEL = 40
+
+
+def charted_groups(means: pl.DataFrame, question: Question) -> list[str]:
+    """The largest, as many as a chart has room for. Speech whose group is unknown comes last."""
+    groups = sorted(means["group"].unique(maintain_order=True), key=lambda group: group == UNKNOWN)
+    return groups[: MOST_BARS if question.period == "all" else MOST_PANELS]
+
+
+def measure_title(question: Question, classes: list[str]) -> str:
+    if question.measure == SENTIMENT:
+        return f"Mean sentiment, from −1 ({classes[0]}) to +1 ({classes[-1]})"
+    return f"Share of sentences that the model calls {question.measure}"
+
+
+@contextmanager
+def trend(means: pl.DataFrame, question: Question, classes: list[str], remarks: str) -> Iterator[Any]:
+    groups = charted_groups(means, question)
+    shown = means.filter(pl.col("group").is_in(groups))
+    dated = shown.filter(~pl.col("period").is_in([ALL_TIME, UNDATED]))
+    title = measure_title(question, classes)
+    with charts.drawing(width=10, height=4.4) as figure:
+        if dated.height:
+            _draw_over_time(figure, dated, [group for group in groups if group in dated["group"]])
+        else:
+            figure.set_figheight(1.5 + 0.3 * len(groups))
+            _draw_bars(figure.subplots(), shown)
+            title += ". The speech is undated" * (question.period != "all")
+        figure.suptitle(title, x=0.01, ha="left", fontsize=11)
+        figure.supxlabel(textwrap.fill(remarks, 150), x=0.01, ha="left", fontsize=8, color="#444444")
+        yield figure
+
+
+def _draw_over_time(figure: Any, means: pl.DataFrame, groups: list[str]) -> None:
+    is_monthly = "-" in means["period"][0]
+    steps = np.array(means["period"].to_list(), "datetime64")
+    # A period without speech gets an empty row, which breaks the line.
+    every = pl.DataFrame({"period": np.arange(steps.min(), steps.max() + 1).astype(str)})
+    when = np.array(
+        [int(period[:4]) + (int(period[5:]) - 0.5) / 12 if is_monthly else int(period) for period in every["period"]]
+    )
+    series = [every.join(means.filter(group=group), on="period", how="left", maintain_order="left") for group in groups]
+    names = [charts.shortened(group, LONGEST_LABEL) for group in groups]
+    if len(groups) <= MOST_LINES_TOGETHER:
+        axes = figure.subplots()
+        lines = [_draw_series(axes, when, rows, number) for number, rows in enumerate(series)]
+        axes.legend(lines, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=len(lines))
+    else:
+        rows_of_panels = math.ceil(len(groups) / PANELS_A_ROW)
+        figure.set_figheight(0.9 + 1.9 * rows_of_panels)
+        axes = None
+        for number, (name, rows) in enumerate(zip(names, series, strict=True), 1):
+            axes = figure.add_subplot(rows_of_panels, PANELS_A_ROW, number, sharex=axes, sharey=axes)
+            _draw_series(axes, when, rows, 0)
+            axes.set_title(name, fontsize=10)
+    # A few wide intervals would flatten everything else.
+    lowest, highest = means.select(
+        low=pl.min_horizontal(pl.min("mean"), pl.quantile("low", 0.1)),
+        high=pl.max_horizontal(pl.max("mean"), pl.quantile("high", 0.9)),
+    ).row(0)
+    margin = max(0.1 * (highest - lowest), 0.01)
+    axes.set_ylim(lowest - margin, highest + margin)
+    if is_monthly and len(when) <= MOST_MONTHS_NAMED:
+        step = math.ceil(len(when) / 4)
+        axes.set_xticks(when[::step], every["period"].gather_every(step))
+    else:
+        axes.locator_params(axis="x", nbins=5 if len(groups) > MOST_LINES_TOGETHER else 10)
+        charts.mark_years(axes)
+
+
+def _draw_series(axes: Any, when: Any, rows: pl.DataFrame, number: int) -> Any:
+    mean, low, high = (rows[name].to_numpy() for name in ("mean", "low", "high"))
+    colour, sure = charts.colour(number), ~np.isnan(low)
+    axes.plot(when, np.where(sure, mean, np.nan), color=colour, linewidth=1.2)
+    axes.fill_between(when, low, high, color=colour, alpha=0.15, linewidth=0)
+    axes.vlines(when[sure], low[sure], high[sure], color=colour, alpha=0.3, linewidth=1)
+    size = 4 if len(when) <= 50 else 2.5
+    style = {"color": colour, "marker": charts.marker(number), "markersize": size, "linestyle": "none"}
+    axes.plot(when[~sure], mean[~sure], markerfacecolor="white", markeredgewidth=0.6, **style)
+    return axes.plot(when[sure], mean[sure], **style)[0]
+
+
+def _draw_bars(axes: Any, means: pl.DataFrame) -> None:
+    means = means.sort("mean")
+    places = np.arange(means.height)
+    axes.hlines(places, means["low"].to_numpy(), means["high"].to_numpy(), color=charts.colour(0))
+    faces = np.where(means["low"].is_null(), "white", charts.colour(0))
+    axes.scatter(means["mean"], places, facecolors=faces, edgecolors=charts.colour(0), zorder=3)
+    axes.set_yticks(places, [charts.shortened(group, LONGEST_LABEL) for group in means["group"]])
+    axes.set_ylim(-0.6, means.height - 0.4)
