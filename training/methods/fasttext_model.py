@@ -20,7 +20,7 @@ LABEL = "__label__"
 # Chosen by cross-validation on ParlaSent's train split. One thread makes a seed give the same model.
 SETTINGS = {"lr": 0.5, "dim": 16, "minn": 3, "maxn": 5, "wordNgrams": 1, "bucket": 200_000, "thread": 1}
 EPOCHS = (25, 50, 100)
-RATE_WITH_VECTORS, EPOCHS_WITH_VECTORS = 0.2, (10, 15, 25)
+WITH_VECTORS, EPOCHS_WITH_VECTORS = {"lr": 0.2, "wordNgrams": 2}, (8, 10, 15)
 
 
 class FastTextModel:
@@ -52,7 +52,7 @@ def fit(lesson: Lesson, vectors: Path | None, work: Path, report: Report) -> tup
     """`vectors` is a file as word_vectors.py writes them."""
     lines, training_file = _training_lines(lesson), work / "train.txt"
     training_file.write_text("".join(lines), encoding="utf-8")
-    settings = SETTINGS | ({"lr": RATE_WITH_VECTORS, "dim": dimensions_of(vectors)} if vectors else {})
+    settings = SETTINGS | (WITH_VECTORS | {"dim": dimensions_of(vectors)} if vectors else {})
     options = settings | {"seed": lesson.seed, "verbose": 0, "pretrainedVectors": str(vectors or "")}
     candidates = (lesson.epochs,) if lesson.epochs else EPOCHS_WITH_VECTORS if vectors else EPOCHS
 
