@@ -229,6 +229,8 @@ def _table(file: str, numbered: NumberedRows, header: _Header, place_noun: str) 
     for _, cells in numbered:
         cells[:] = map(str.strip, cells)
     numbered = [row for row in numbered if any(row[1])]
+    if numbered and numbered[0][1][0].startswith("```") and numbered[-1][1] == ["```"]:
+        numbered = numbered[1:-1]  # it was copied from a chat, with Markdown's fence
     titles: list[str] = []
     if candidates := [row for row in numbered[: header.within] if header.names_in(row[1])]:
         # A title may be a column's name too, but it stands alone in its row, or beside no other name.

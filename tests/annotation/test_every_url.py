@@ -10,6 +10,7 @@ from django.test import Client
 from annotation import studies
 from annotation.datasets import freeze
 from annotation.models import Assignment, Revision
+from parlascope.jobs.models import Job
 from tests.everything import MARKUP, urls_with
 from tests.support import label_all
 
@@ -93,7 +94,8 @@ def test_every_page_opens_for_somebody_and_keeps_text_as_text(urls, study, cast)
     Assignment.objects.update(comment=MARKUP)
     study.name, study.guidelines = MARKUP, f"{MARKUP} [link](javascript:alert(1))"
     study.save()
-    opened = set()
+    failed = Job.objects.create(title=MARKUP, error=MARKUP, state="failed", params={})
+    urls, opened = [*urls, ("jobs:detail", set(), failed.get_absolute_url())], set()
     for client in map(signed_in, (cast.admin, cast.boris)):
         for name, _, url in [each for each in urls if each[0] not in opened or each[0] in MEMBERS]:
             response = client.get(url)

@@ -32,6 +32,7 @@ def new_page(chromium, transactional_db):
     def open_page(server, user=None, **options):
         context = chromium.new_context(base_url=server.url, **options)
         contexts.append(context)
+        context.set_default_timeout(90_000)  # a click may wait for a job, on a busy machine
         context.on("weberror", lambda fault: faults.append(str(fault.error)))
         context.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
         if user:

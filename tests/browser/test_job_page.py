@@ -11,10 +11,10 @@ def test_polling_outlasts_an_outage_and_a_slow_result_is_asked_for_once(server, 
     page, held = new_page(server, cast.lead), []
     page.route("**/studies/", lambda route: held.append(route))
     page.goto(job.get_absolute_url())
-    page.route("**/jobs/*/", lambda route: route.abort(), times=1)
-    page.wait_for_event("requestfailed")
-    page.route("**/jobs/*/", lambda route: route.fulfill(status=502), times=1)
-    page.wait_for_event("response", lambda response: response.status == 502)
+    with page.expect_event("requestfailed"):
+        page.route("**/jobs/*/", lambda route: route.abort(), times=1)
+    with page.expect_response(lambda response: response.status == 502):
+        page.route("**/jobs/*/", lambda route: route.fulfill(status=502), times=1)
 
     Job.objects.update(state="done", result_url="/studies/")
     wait_until(lambda: page.wait_for_timeout(50) or held)

@@ -42,6 +42,10 @@ def test_a_title_empty_rows_and_capitals_change_nothing(tmp_path):
     assert (table.rows, table.text_column(), list(table.places)) == (ROWS, 2, [4, 6])
 
 
+def test_a_markdown_fence_is_no_row(tmp_path):
+    assert read_table(write(tmp_path, "t.csv", f"```csv\n{delimited([HEADER, *ROWS])}```\n"), ["text"]).rows == ROWS
+
+
 def test_other_formats_give_the_same_cells(tmp_path):
     frame = pl.DataFrame(ROWS, HEADER, orient="row")
     frame.write_parquet(tmp_path / "t.parquet")
