@@ -71,15 +71,19 @@ def fast_path_with_stock_settings(base):
     return {"test_macro_f1": macro_f1(test.truth, model.probabilities(test.texts).argmax(axis=1))}
 
 
-def trainer_training(base, sentences):
+def trainer_training(base, sentences, frozen_layers=0):
     """Hugging Face's Trainer with dynamic padding and length grouping, and our batch size. It needs `accelerate`."""
     import transformers
 
     tokenizer, (texts, labels) = transformers.AutoTokenizer.from_pretrained(base), split("train", sentences)
     encoded = tokenizer(texts, truncation=True, max_length=128)["input_ids"]
     settings = {"per_device_train_batch_size": 16, "num_train_epochs": 1, "train_sampling_strategy": "group_by_length"}
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(base, num_labels=3)
+    if frozen_layers := int(frozen_layers):
+        network.base_model.embeddings.requires_grad_(False)
+        network.base_model.encoder.layer[:frozen_layers].requires_grad_(False)
     trainer = transformers.Trainer(
-        transformers.AutoModelForSequenceClassification.from_pretrained(base, num_labels=3),
+        network,
         transformers.TrainingArguments(
             ".", save_strategy="no", report_to=[], use_cpu=True, disable_tqdm=True, **settings
         ),

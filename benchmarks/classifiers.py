@@ -48,6 +48,7 @@ def speed(preset):
             "ours": {"sentences_a_second": fit["sentences_a_second"], "peak_mib": peak, **fit["settings"]},
             "stock": contestant("stock_training", base, sentences),
             "trainer": contestant("trainer_training", base, 2 * sentences),
+            "trainer_frozen": contestant("trainer_training", base, 2 * sentences, fit["settings"]["frozen_layers"]),
             "prediction": contestant("prediction", ours.folder / "model", min(300, 2 * sentences)),
         }
 

@@ -47,6 +47,7 @@ DELETE studies/2/?confirmation=I
 POST studies/2/restore/
 POST models/ {"name": "N", "dataset": 1, "base": "fasttext"}
 POST models/register/ {"name": "N", "dataset": 1, "base": "some/model"}
+POST models/1/tests/ {"dataset": 3}
 POST models/1/predictions/ {"sentences": ["Das ist gut."]}
 POST experiments/ {"name": "N", "dataset": 1, "bases": ["fasttext"]}
 POST experiments/4/resume/
