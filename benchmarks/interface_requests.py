@@ -1,4 +1,4 @@
-"""The requests of benchmarks.interfaces: every address that can be read, and every operation of the API that writes."""
+"""The requests of benchmarks.interfaces: every address that can be read, and the API's operations that write."""
 
 import json
 import subprocess
@@ -47,7 +47,6 @@ DELETE studies/2/?confirmation=I
 POST studies/2/restore/
 POST models/ {"name": "N", "dataset": 1, "base": "fasttext"}
 POST models/register/ {"name": "N", "dataset": 1, "base": "some/model"}
-POST models/1/tests/ {"dataset": 3}
 POST models/1/predictions/ {"sentences": ["Das ist gut."]}
 POST experiments/ {"name": "N", "dataset": 1, "bases": ["fasttext"]}
 POST experiments/4/resume/

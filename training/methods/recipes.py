@@ -44,7 +44,7 @@ PRESETS = {
         Recipe(epochs=3, layer_decay=1, frozen_layers=6),
     ),
     XLM_R: Preset(
-        "xlm-r", "XLM-R base", "100 languages, three times slower than MiniLM", Recipe(epochs=6, frozen_layers=4)
+        "xlm-r", "XLM-R base", "100 languages, four times slower than MiniLM", Recipe(epochs=6, frozen_layers=4)
     ),
     "classla/bcms-bertic": Preset(
         "bertic", "BERTić", "Bosnian, Croatian, Montenegrin and Serbian", languages=("bs", "hr", "sr")
