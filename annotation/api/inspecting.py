@@ -6,14 +6,16 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation import browsing, studies
-from annotation.agreement import MOST_GROUPS, agreement_report
+from annotation.agreement import MOST_GROUPS, LabelMatrix, agreement_report
 from annotation.api.access import ForLeads
 from annotation.blindness import hidden_count, seal_own_labels, unhidden_items, visible_items
+from annotation.forms import SelectionForm
 from annotation.methods.schemes import HARD, SOFT
 from annotation.methods.splitting import SPLITS
 from annotation.models import Assignment, Item, Reconciliation, Revision
 from parlascope.api.endpoints import PageOf, Slices, Typed, operation
 from parlascope.api.fields import Paged
+from parlascope.errors import listing
 
 ANSWER_FIELDS = ["label", "sarcasm", "is_skipped", "comment"]
 
@@ -88,6 +90,20 @@ class SentenceFilters(Paged):
     label = serializers.CharField(required=False, help_text="Given this label by that annotator, or by any.")
 
 
+class AgreementCell(Paged):
+    level = serializers.CharField(required=False, help_text="By default, the scheme's main one.")
+    round = serializers.CharField(required=False)
+    parliament = serializers.CharField(required=False)
+    stratum = serializers.CharField(required=False)
+    stretch = serializers.IntegerField(required=False, help_text="A stretch of time, from 1.")
+    first = serializers.IntegerField(required=False, help_text="Labelled by this annotator.")
+    first_chose = serializers.CharField(required=False, help_text="Who gave this class.")
+    second = serializers.IntegerField(required=False)
+    second_chose = serializers.CharField(required=False)
+    shared = serializers.BooleanField(default=False, help_text="With two labels or more.")
+    differing = serializers.BooleanField(default=False, help_text="With labels that differ at this level.")
+
+
 class Sentences(ForLeads):
     @operation(SentenceFilters, PageOf(Sentence))
     def get(self, typed: Typed) -> Slices:
@@ -129,3 +145,21 @@ class Agreement(ForLeads):
         """
         report = agreement_report(self.study, self.user, MOST_GROUPS)
         return report | {"hidden": hidden_count(self.study, self.user)}
+
+
+class AgreementSentences(ForLeads):
+    @operation(AgreementCell, PageOf(Sentence))
+    def get(self, typed: Typed) -> Slices:
+        """The sentences behind an alpha, or behind a cell of two annotators' confusion matrix."""
+        items = visible_items(self.study, self.user)
+        matrix = LabelMatrix(self.study, items)
+        if typed.get("level", matrix.levels[0]) not in matrix.levels:
+            raise serializers.ValidationError({"level": [f"The levels are: {listing(matrix.levels)}."]})
+        for side in ("first", "second"):
+            if f"{side}_chose" in typed and side not in typed:
+                raise serializers.ValidationError({side: ["Name the annotator who chose that class."]})
+        if not (form := SelectionForm(matrix, typed)).is_valid():
+            raise serializers.ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
+        seal_own_labels(self.user, items)  # even a count would tell of others' labels
+        ids = matrix.select(form.selection())
+        return Slices(len(ids), lambda skip, many: browsing.revealed(self.study, self.user, ids[skip : skip + many]))

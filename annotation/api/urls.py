@@ -25,6 +25,7 @@ in_study = {
     "sentences/": inspecting.Sentences,
     "sentences/<int:number>/": inspecting.OneSentence,
     "agreement/": inspecting.Agreement,
+    "agreement/sentences/": inspecting.AgreementSentences,
     "export.<slug:extension>": exporting.StudyExport,
     "datasets/": exporting.Datasets,
     "datasets/<int:version>.<slug:extension>": exporting.DatasetExport,

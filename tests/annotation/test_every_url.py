@@ -35,6 +35,7 @@ FILTERS = {
     "annotation:export": ["?all", "?each"],
     "api:StudyExport": ["?all=true", "?each=true"],
     "api:Sentences": ["?marked=flagged", "?seat=2&label=M_Positive"],
+    "api:AgreementSentences": ["?level=six&first=2&first_chose=M_Positive"],
     "api:Disagreements": ["?settled=true"],
 }
 

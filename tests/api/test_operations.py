@@ -70,6 +70,12 @@ def test_sentences_are_filtered_and_keep_their_history(lead, study, cast):
     assert numbers(disagreement="hard") == numbers(marked="flagged") == numbers(seat=2, label="Positive") == [1]
     assert (numbers(seat=1, label="Positive"), len(numbers(round="second"))) == ([], 30)
 
+    behind, cell = f"GET studies/{study.pk}/agreement/sentences/", {"first": 1, "second": 2, "second_chose": "Positive"}
+    assert [row["number"] for row in lead(behind, first_chose="Negative", **cell)["results"]] == [1]
+    assert lead(behind, level="six", first_chose="Negative", **cell)["count"] == 0
+    for mistake in ({"level": "seven"}, {"first": 9}, {"first_chose": "Negative"}):
+        lead(behind, 400, **mistake)
+
     ana, path = Caller(cast.ana), f"studies/{study.pk}/disagreements/1/"
     assert [each["label"] for each in ana(f"GET {path}")["answers"]] == ["M_Negative", "Positive"]
     study.items.get(number=1).assignments.update(sarcasm=True)
