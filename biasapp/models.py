@@ -27,7 +27,7 @@ class AnalysisQuerySet(SharedQuerySet):
         return self.defer("findings", "terms", "term_check")
 
     def visible_to(self, user: User) -> SharedQuerySet:
-        return self.light() if user.is_researcher else self.none()
+        return SharedQuerySet.visible_to(self.light(), user)
 
 
 class Analysis(models.Model):

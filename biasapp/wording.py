@@ -139,11 +139,12 @@ def _against_random_targets(means: list[dict[str, Any]], measure: Measure) -> st
     beyond: dict[str, list[str]] = defaultdict(list)
     barely: list[str] = []
     for mean in tested:
-        if (side := band_side(mean, "random_band")) != "within":
-            periods = (
-                beyond[_reading(mean["value"], side == "above", measure)] if mean["random_p"] <= needed else barely
-            )
-            periods.append(mean["period"])
+        if (side := band_side(mean, "random_band")) == "within":
+            continue
+        if mean["random_p"] <= needed:
+            beyond[_reading(mean["value"], side == "above", measure)].append(mean["period"])
+        else:
+            barely.append(mean["period"])
     sentences = [
         f"In {listing(periods)}, the mean shows {reading} than random targets get."
         for reading, periods in beyond.items()

@@ -80,17 +80,16 @@ def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
     """Read or learn the vectors, unless an earlier job has."""
     if "kept" in source:
         return source
-    if "file" in source and not (settings.HOME / source["file"]).exists():
+    file = settings.HOME / source["file"] if "file" in source else None
+    if file and not file.exists():
         raise FileError(source["title"], "the file is gone, as an upload is once its job is stopped. Begin anew.")
     versions = CorpusVersion.objects.filter(pk__in=source.get("corpus_versions", [])).order_by("pk")
-    origin = (
-        file_sha256(settings.HOME / source["file"]) if "file" in source else [version.parts for version in versions]
-    )
+    origin = file_sha256(file) if file else [version.parts for version in versions]
     place = f"word-vectors/{hashlib.sha256(repr((FORMAT, origin)).encode()).hexdigest()}.vec"
     if not (path := settings.HOME / place).exists():
-        if "file" in source:
+        if file:
             attempt.report(0.01, f"Reading {source['title']}", now=True)
-            words, vectors = first_vectors(settings.HOME / source["file"], word_vectors.MOST_WORDS)
+            words, vectors = first_vectors(file, word_vectors.MOST_WORDS)
         else:
             stage = attempt.stage(0.01, 0.7, f"Learning word vectors from {source['title']}")
             words, vectors = word_vectors.learn_vectors([each.store for each in versions], attempt.scratch, stage)

@@ -40,8 +40,7 @@ class _MonthNames(parser.parserinfo):
 
 def parse_dates(table: Table, column: int | None) -> list[date | None]:
     """Whether 03/04/2019 is in March or April is settled by the other dates of its column."""
-    slashed = [match for cell in set(table.cells(column)) if (match := _YEAR_LAST.fullmatch(cell))]
-    slashed = [match for match in slashed if match[2] != "."]
+    slashed = [match for match in map(_YEAR_LAST.fullmatch, set(table.cells(column))) if match and match[2] != "."]
     day_first = any(int(match[1]) > 12 for match in slashed)
     month_first = any(int(match[3]) > 12 for match in slashed)
     return table.parse(column, lambda cell: parse_date(cell, None if day_first == month_first else day_first))

@@ -122,7 +122,8 @@ def _class_reduction(scheme: Scheme, fine: Task, coarse: Task) -> Any:
 
 
 def _collapsed(of_row: Sequence[Tested], of_table: Sequence[Tested]) -> dict[str, int]:
-    return {"Collapsed runs": sum(run.is_collapsed for run in of_row)} if _note_on_collapses(of_table) else {}
+    has_column = any(run.is_collapsed for run in of_table)
+    return {"Collapsed runs": sum(run.is_collapsed for run in of_row)} if has_column else {}
 
 
 def _note_on_collapses(runs: Sequence[Tested]) -> str:

@@ -60,12 +60,12 @@ def frequency(request: SignedInRequest, corpus_id: int, answer: str = "page") ->
     context: dict[str, Any] = {"corpus": corpus, "form": form}
     if form.is_valid():
         with errors_shown_in(form):
-            table = frequencies(corpus.current.store, form.cleaned_data["q"].split(","), form.by_lemma, form.filters())
+            filters = form.filters()
+            table = frequencies(corpus.current.store, form.cleaned_data["q"].split(","), form.by_lemma, filters)
             if answer == "csv":
                 return download(csv_chunks([table]), f"{corpus} frequencies", "csv")
             if answer == "svg":
                 return _frequency_chart(request, corpus, table)
-            filters = form.filters()
             years = table.with_columns(
                 start=pl.max_horizontal(pl.date("year", 1, 1), pl.lit(filters.start, pl.Date)).cast(pl.String),
                 end=pl.min_horizontal(pl.date("year", 12, 31), pl.lit(filters.end, pl.Date)).cast(pl.String),
