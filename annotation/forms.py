@@ -6,7 +6,6 @@ from annotation import studies
 from annotation.agreement import LabelMatrix, Selection
 from annotation.assigning import MAX_PASSAGE_LENGTH
 from annotation.drawing import Plan
-from annotation.labelling import MAX_COMMENT_LENGTH
 from annotation.later_rounds import MAX_ROUND_SIZE
 from annotation.methods.sampling import LEXICON, PASSAGES, RANDOM
 from annotation.methods.schemes import LABEL_KEYS, MAX_LABEL_LENGTH, Label, Scheme, scheme_of_labels
@@ -199,13 +198,6 @@ class KnownAnswersForm(forms.Form):
         allow_empty_file=True,
         help_text="A table with the columns text and label, and if you like explanation, before and after.",
     )
-
-
-class ReconcileForm(forms.Form):
-    label = forms.CharField()
-    sarcasm = forms.BooleanField(required=False)
-    note = forms.CharField(required=False, max_length=MAX_COMMENT_LENGTH, widget=forms.Textarea({"rows": 2}))
-    decisions_seen = forms.IntegerField(widget=forms.HiddenInput)
 
 
 class SchemeForm(NamedForm):

@@ -1,21 +1,25 @@
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import polars as pl
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.files.lexicons import Entries
-from annotation.methods.sampling import Design
 from annotation.methods.schemes import HARD, MAX_LABEL_LENGTH, SOFT, Scheme
 from parlascope.accounts.models import Invitation, User
 from parlascope.corpus.models import CorpusVersion
 from parlascope.jobs.models import Job
 from parlascope.names import MAX_NAME_LENGTH
+
+if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
+    import polars as pl
+
+    from annotation.files.lexicons import Entries
+    from annotation.methods.sampling import Design
 
 
 class CustomScheme(models.Model):
@@ -46,7 +50,9 @@ class Lexicon(models.Model):
         return reverse("annotation:lexicon", args=[self.pk])
 
     @cached_property
-    def entries(self) -> Entries:
+    def entries(self) -> "Entries":
+        from annotation.files.lexicons import Entries
+
         return Entries(set(self.words["negative"]), set(self.words["neutral"]), set(self.words["positive"]))
 
 
@@ -149,8 +155,10 @@ class Sample(models.Model):
     libraries = models.JSONField()
 
     @property
-    def drawn_by(self) -> Design:
+    def drawn_by(self) -> "Design":
         """Only for a sample that the Sampler drew: not for a validation round or a model's choice."""
+        from annotation.methods.sampling import Design
+
         return Design(**{field.name: self.design[field.name] for field in fields(Design)})
 
 
@@ -355,5 +363,7 @@ class Dataset(models.Model):
     def path(self) -> Path:
         return settings.HOME / self.file
 
-    def rows(self) -> pl.DataFrame:
+    def rows(self) -> "pl.DataFrame":
+        import polars as pl
+
         return pl.read_parquet(self.path, glob=False)

@@ -1,6 +1,14 @@
 from django.urls import include, path
 
-from annotation.views import agreement, annotating, exporting, inspecting, leading, lexicons, reconciling, starting
+from annotation.views import annotating, reconciling
+from parlascope.web.research_views import ResearchViews
+
+agreement = ResearchViews("annotation.views.agreement")
+exporting = ResearchViews("annotation.views.exporting")
+inspecting = ResearchViews("annotation.views.inspecting")
+leading = ResearchViews("annotation.views.leading")
+lexicons = ResearchViews("annotation.views.lexicons")
+starting = ResearchViews("annotation.views.starting")
 
 app_name = "annotation"
 

@@ -1,19 +1,21 @@
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from biasapp.methods.design import Design
-from biasapp.methods.exploring import Explorer
 from biasapp.methods.specification import Specification
 from parlascope.accounts.models import User
 from parlascope.corpus.models import CorpusVersion, SharedQuerySet
 from parlascope.names import MAX_NAME_LENGTH
+
+if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
+    from biasapp.methods.design import Design
+    from biasapp.methods.exploring import Explorer
 
 
 def shelf_folder() -> Path:
@@ -57,7 +59,9 @@ class Analysis(models.Model):
         return reverse("biasapp:detail", args=[self.pk])
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> "Design":
+        from biasapp.methods.design import Design
+
         return Design.from_json(json.loads(self.design_json))
 
     @property
@@ -65,7 +69,9 @@ class Analysis(models.Model):
         return self.design.specification
 
     @cached_property
-    def explorer(self) -> Explorer:
+    def explorer(self) -> "Explorer":
+        from biasapp.methods.exploring import Explorer
+
         version = self.corpus_version
         return Explorer(version.store, version.corpus.language, self.design, shelf_folder(), self.files)
 

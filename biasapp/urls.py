@@ -1,15 +1,21 @@
 from django.urls import include, path
 
-from biasapp.score_charts import mean_chart, views_chart
-from biasapp.views import exploring, own_vectors, results, specifications, starting
+from parlascope.web.research_views import ResearchViews
+
+exploring = ResearchViews("biasapp.views.exploring")
+own_vectors = ResearchViews("biasapp.views.own_vectors")
+results = ResearchViews("biasapp.views.results")
+specifications = ResearchViews("biasapp.views.specifications")
+starting = ResearchViews("biasapp.views.starting")
+
 
 app_name = "biasapp"
 of_an_analysis = [
     path("", results.overview, name="detail"),
     path("scores/", results.scores, name="scores"),
     path("score/", results.cell, name="cell"),
-    path("means.svg", results.chart, {"draw": mean_chart}, name="mean-chart"),
-    path("views.svg", results.chart, {"draw": views_chart}, name="views-chart"),
+    path("means.svg", results.means_figure, name="mean-chart"),
+    path("views.svg", results.views_figure, name="views-chart"),
     path("terms/", results.terms, name="terms"),
     path("downloads/", results.downloads, name="downloads"),
     path("report.zip", results.report, name="report"),

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from biasapp.methods.design import DRAWS
 from biasapp.models import Analysis
 from parlascope.errors import UserError, listing
 
@@ -121,7 +120,8 @@ def verdicts(analysis: Analysis, key: str) -> list[str]:
     if not means:
         lacks_text = MEASURES[key].uses_vectors and not analysis.explorer.periods_with_vectors
         return ["No period has enough text for word vectors." if lacks_text else "No view has a score. Each says why."]
-    sentences = [_against_random_targets(means, MEASURES[key]), _against_shuffles(analysis, key)]
+    draws = analysis.settings["resampling"]["draws"]
+    sentences = [_against_random_targets(means, MEASURES[key], draws), _against_shuffles(analysis, key)]
     scored = defaultdict(set)
     for result in analysis.findings["results"]:
         if result["measure"] == key and result["value"] is not None:
@@ -131,11 +131,11 @@ def verdicts(analysis: Analysis, key: str) -> list[str]:
     return list(filter(None, sentences))
 
 
-def _against_random_targets(means: list[dict[str, Any]], measure: Measure) -> str | None:
+def _against_random_targets(means: list[dict[str, Any]], measure: Measure, draws: int) -> str | None:
     """Among many periods some leave the band by chance, so a finding must allow for their number."""
     if not (tested := [mean for mean in means if mean["random_band"]]):
         return None
-    needed = max(ALPHA / len(tested), 2 / DRAWS)  # the draws can show no less
+    needed = max(ALPHA / len(tested), 2 / draws)  # the draws can show no less
     beyond: dict[str, list[str]] = defaultdict(list)
     barely: list[str] = []
     for mean in tested:

@@ -3,10 +3,12 @@
 from django.urls import include, path
 
 from parlascope.accounts import api as accounts
-from parlascope.api import schema
 from parlascope.api.endpoints import routes
-from parlascope.corpus import api as corpus
-from parlascope.jobs import api as jobs
+from parlascope.web.research_views import ResearchViews
+
+corpus = ResearchViews("parlascope.corpus.api")
+jobs = ResearchViews("parlascope.jobs.api")
+schema = ResearchViews("parlascope.api.schema")
 
 app_name = "api"
 urlpatterns = [

@@ -1,7 +1,10 @@
 """The Celery app. It carries one task, whose message holds only a job's id."""
 
+from functools import cache
+
 from celery import Celery
 from django.conf import settings
+from filelock import FileLock
 
 RUN_JOB = "parlascope.run_job"
 
@@ -17,3 +20,12 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_enable_remote_control=False,
 )
+
+
+@cache
+def prepare_broker() -> None:
+    """The SQLite broker makes its tables and queues on first use, and two processes doing so at once collide."""
+    if not settings.REDIS_URL:
+        with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as broker:
+            for queue in settings.WORKERS:
+                broker.default_channel.queue_declare(queue)

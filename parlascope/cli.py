@@ -12,7 +12,7 @@ from parlascope.errors import UserError
 
 # Each command's module and summary. Only the module that is asked for is imported, to start quickly.
 COMMANDS = {
-    "serve": ("parlascope.serving", "Start the web server and its workers."),
+    "serve": ("parlascope.web.serving", "Start the web server and its workers."),
     "demo": ("parlascope.demo", "Load a small invented parliament to look around in."),
     "corpus": ("parlascope.corpus.commands", "Import, inspect and export proceedings."),
     "study": ("annotation.commands", "Sample, import, measure and export annotation studies."),

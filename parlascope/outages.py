@@ -30,8 +30,12 @@ def server_error(request: HttpRequest) -> HttpResponse:
     cause = shortage(error)
     if not cause and isinstance(error, OperationalError | InterfaceError):
         cause = "The database does not answer."
-    message = f"{cause} Try again later, and tell your admin if it stays so." if cause else OUR_FAULT
-    status = 503 if cause else 500
-    if request.path.startswith("/api/"):
+    if not cause:
+        return failure_response(request.path, OUR_FAULT, 500)
+    return failure_response(request.path, f"{cause} Try again later, and tell your admin if it stays so.", 503)
+
+
+def failure_response(path: str, message: str, status: int) -> HttpResponse:
+    if path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(render_to_string("500.html", {"message": message}), status=status)

@@ -3,11 +3,14 @@
 from django.urls import include, path
 
 from parlascope import views
+from parlascope.web.research_views import ResearchViews
+
+jobs = ResearchViews("parlascope.jobs.views")
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("health/", views.health, name="health"),
-    path("demo/", views.load_demo, name="demo"),
+    path("demo/", jobs.load_demo, name="demo"),
     path("", include("parlascope.accounts.urls")),
     path("jobs/", include("parlascope.jobs.urls")),
     path("corpora/", include("parlascope.corpus.urls")),

@@ -6,13 +6,9 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.demo import order_demo
-from parlascope.forms import errors_as_messages
+from parlascope.accounts.access import SignedInRequest
 from parlascope.jobs.models import Job
-from parlascope.jobs.services import enqueue
 
 LISTED_MODELS = {
     "corpora": "corpus.Corpus",
@@ -42,11 +38,3 @@ def health(_: HttpRequest) -> HttpResponse:
     except DatabaseError:
         return HttpResponse("The database does not answer.\n", "text/plain", status=503)
     return HttpResponse("ok\n", "text/plain")
-
-
-@require_POST
-@researchers_only
-def load_demo(request: SignedInRequest) -> HttpResponse:
-    with errors_as_messages(request):
-        return redirect(enqueue(order_demo(), request.user))
-    return redirect("home")

@@ -1,8 +1,7 @@
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -12,10 +11,11 @@ from parlascope.accounts.models import User
 from parlascope.corpus.models import Corpus, Scoring
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import dictionary_of
-from training.methods.recipes import title_of
-from training.methods.runs import Tested
-from training.methods.tables import Table
-from training.methods.task import Task
+
+if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
+    from training.methods.runs import Tested
+    from training.methods.tables import Table
+    from training.methods.task import Task
 
 FORMAT = 1  # of models' folders, runs' predictions and reports
 PREDICTIONS_FILE = "predictions.parquet"
@@ -76,7 +76,9 @@ class Classifier(Made):
         return settings.HOME / self.folder
 
     @property
-    def task(self) -> Task:
+    def task(self) -> "Task":
+        from training.methods.task import Task
+
         return Task(self.task_name, self.classes)
 
     @property
@@ -86,6 +88,8 @@ class Classifier(Made):
 
     @property
     def base_title(self) -> str:
+        from training.methods.recipes import title_of
+
         return title_of(self.base)
 
     @cached_property
@@ -112,7 +116,9 @@ class Report(Made):
     objects = OfDatasetQuerySet.as_manager()
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list["Table"]:
+        from training.methods.tables import Table
+
         return [Table(**table) for table in self.content.get("tables", [])]
 
     @property
@@ -182,7 +188,12 @@ class Run(models.Model):
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["report", "number"], name="one_run_a_number")]
 
-    def tested(self) -> Tested:
+    def tested(self) -> "Tested":
+        import polars as pl
+
+        from training.methods.runs import Tested
+        from training.methods.task import Task
+
         predictions = pl.read_parquet(settings.HOME / self.folder / PREDICTIONS_FILE, glob=False)
         task = Task(self.task_name, self.classes)
         return Tested(self.model, task, predictions, self.trained_on, self.split, self.is_collapsed)

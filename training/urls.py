@@ -1,6 +1,12 @@
 from django.urls import include, path
 
-from training.views import classifiers, experiments, reports, scorings
+from parlascope.web.research_views import ResearchViews
+
+classifiers = ResearchViews("training.views.classifiers")
+experiments = ResearchViews("training.views.experiments")
+reports = ResearchViews("training.views.reports")
+scorings = ResearchViews("training.views.scorings")
+
 
 app_name = "training"
 pages = [

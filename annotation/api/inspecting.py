@@ -8,24 +8,15 @@ from rest_framework import serializers
 from annotation import browsing, studies
 from annotation.agreement import MOST_GROUPS, LabelMatrix, agreement_report
 from annotation.api.access import ForLeads
+from annotation.api.reconciling import ANSWER_FIELDS, Decision, GivenAnswer
 from annotation.blindness import hidden_count, seal_own_labels, unhidden_items, visible_items
 from annotation.forms import SelectionForm
 from annotation.methods.schemes import HARD, SOFT
 from annotation.methods.splitting import SPLITS
-from annotation.models import Assignment, Item, Reconciliation, Revision
+from annotation.models import Assignment, Item, Revision
 from parlascope.api.endpoints import PageOf, Slices, Typed, operation
 from parlascope.api.fields import Paged
 from parlascope.errors import listing
-
-ANSWER_FIELDS = ["label", "sarcasm", "is_skipped", "comment"]
-
-
-class GivenAnswer(serializers.ModelSerializer):
-    seat = serializers.IntegerField(source="coder.number")
-
-    class Meta:
-        model = Assignment
-        fields = ["seat", *ANSWER_FIELDS, "is_withdrawn"]
 
 
 class PastAnswer(serializers.ModelSerializer):
@@ -39,12 +30,6 @@ class AnswerHistory(GivenAnswer):
 
     class Meta(GivenAnswer.Meta):
         fields = [*GivenAnswer.Meta.fields, "revisions"]
-
-
-class Decision(serializers.ModelSerializer):
-    class Meta:
-        model = Reconciliation
-        fields = ["label", "sarcasm", "note", "created_at"]
 
 
 class Sentence(serializers.ModelSerializer):

@@ -3,12 +3,27 @@ from rest_framework import serializers
 
 from annotation import reconciling
 from annotation.api.access import ForMembers
-from annotation.api.inspecting import Decision, GivenAnswer
 from annotation.blindness import visible_items
 from annotation.labelling import MAX_COMMENT_LENGTH
-from annotation.models import Item
+from annotation.models import Assignment, Item, Reconciliation
 from parlascope.api.endpoints import PageOf, Typed, operation
 from parlascope.api.fields import Input, Paged, text
+
+ANSWER_FIELDS = ["label", "sarcasm", "is_skipped", "comment"]
+
+
+class GivenAnswer(serializers.ModelSerializer):
+    seat = serializers.IntegerField(source="coder.number")
+
+    class Meta:
+        model = Assignment
+        fields = ["seat", *ANSWER_FIELDS, "is_withdrawn"]
+
+
+class Decision(serializers.ModelSerializer):
+    class Meta:
+        model = Reconciliation
+        fields = ["label", "sarcasm", "note", "created_at"]
 
 
 class DisagreementFilter(Paged):

@@ -1,7 +1,13 @@
 from django.urls import include, path
 
-from annotation.api import exporting, inspecting, labelling, leading, reconciling, starting
+from annotation.api import labelling, reconciling
 from parlascope.api.endpoints import routes
+from parlascope.web.research_views import ResearchViews
+
+exporting = ResearchViews("annotation.api.exporting")
+inspecting = ResearchViews("annotation.api.inspecting")
+leading = ResearchViews("annotation.api.leading")
+starting = ResearchViews("annotation.api.starting")
 
 in_study = {
     "": leading.OneStudy,

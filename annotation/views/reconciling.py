@@ -1,3 +1,4 @@
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Max
@@ -9,10 +10,17 @@ from annotation import reconciling
 from annotation.access import for_members, is_lead
 from annotation.blindness import visible_items
 from annotation.browsing import with_answers
-from annotation.forms import ReconcileForm
+from annotation.labelling import MAX_COMMENT_LENGTH
 from annotation.models import Item, Study
 from parlascope.accounts.access import SignedInRequest
 from parlascope.forms import errors_as_messages, submitted
+
+
+class ReconcileForm(forms.Form):
+    label = forms.CharField()
+    sarcasm = forms.BooleanField(required=False)
+    note = forms.CharField(required=False, max_length=MAX_COMMENT_LENGTH, widget=forms.Textarea({"rows": 2}))
+    decisions_seen = forms.IntegerField(widget=forms.HiddenInput)
 
 
 @for_members

@@ -1,7 +1,10 @@
 from django.urls import include, path
 
-from biasapp.api import results, starting
 from parlascope.api.endpoints import routes
+from parlascope.web.research_views import ResearchViews
+
+results = ResearchViews("biasapp.api.results")
+starting = ResearchViews("biasapp.api.starting")
 
 of_an_analysis = {
     "": results.OneAnalysis,

@@ -1,16 +1,14 @@
 """An analysis's scores, from their means down to their terms, and its downloads."""
 
-from collections.abc import Callable
-
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from biasapp.charting import Chart
 from biasapp.methods.design import FEWEST_SHUFFLES
 from biasapp.models import Analysis
 from biasapp.presenting import Grid, grids, laid_out_check, methods_paragraph, opened_cell
 from biasapp.report import manifest_bytes, report_bytes
+from biasapp.score_charts import mean_chart, views_chart
 from biasapp.tables import TABLES
 from biasapp.views import chart_response, of_analysis
 from parlascope.accounts.access import SignedInRequest
@@ -42,8 +40,13 @@ def cell(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
 
 
 @of_analysis
-def chart(request: SignedInRequest, analysis: Analysis, draw: Callable[[Grid], Chart]) -> HttpResponseBase:
-    return chart_response(request, analysis, draw(_grid(request, analysis)))
+def means_figure(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    return chart_response(request, analysis, mean_chart(_grid(request, analysis)))
+
+
+@of_analysis
+def views_figure(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
+    return chart_response(request, analysis, views_chart(_grid(request, analysis)))
 
 
 @of_analysis

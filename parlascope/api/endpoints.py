@@ -1,6 +1,6 @@
 """An endpoint finds what its address names. Its operations check their input and describe themselves."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, wraps
 from typing import Any, cast
@@ -18,6 +18,7 @@ from rest_framework.response import Response
 from parlascope.accounts.models import Role, User
 from parlascope.api.fields import MOST_ROWS_A_PAGE, Input
 from parlascope.errors import UserError
+from parlascope.web.research_views import ResearchView
 
 Typed = dict[str, Any]  # an operation's checked input
 DOCUMENT, FILE = OpenApiTypes.OBJECT, OpenApiTypes.BINARY
@@ -46,9 +47,8 @@ class Endpoint(views.APIView):
         return super().perform_content_negotiation(request, force=True)  # a download has only the one type
 
     def handle_exception(self, error: Exception) -> Response:
-        is_mistake = isinstance(
-            error, UserError | SuspiciousOperation
-        )  # the second is Django's for too large a request
+        # Django calls too large a request suspicious.
+        is_mistake = isinstance(error, UserError | SuspiciousOperation)
         return super().handle_exception(exceptions.ParseError(str(error)) if is_mistake else error)
 
 
@@ -77,8 +77,11 @@ class _Pagination(LimitOffsetPagination):
     default_limit, max_limit = 100, MOST_ROWS_A_PAGE
 
 
-def routes(endpoints: dict[str, type[Endpoint]]) -> list[URLPattern]:
-    return [path(address, endpoint.as_view(), name=endpoint.__name__) for address, endpoint in endpoints.items()]
+def routes(endpoints: Mapping[str, type[Endpoint] | ResearchView]) -> list[URLPattern]:
+    return [
+        path(address, endpoint if isinstance(endpoint, ResearchView) else endpoint.as_view(), name=endpoint.__name__)
+        for address, endpoint in endpoints.items()
+    ]
 
 
 def operation(

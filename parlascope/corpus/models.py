@@ -1,18 +1,20 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
 from parlascope.accounts.models import User
-from parlascope.corpus.filters import Filters
-from parlascope.corpus.scores import Scores
-from parlascope.corpus.store import Part, Store
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
+
+if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
+    from parlascope.corpus.filters import Filters
+    from parlascope.corpus.scores import Scores
+    from parlascope.corpus.store import Store
 
 
 class SharedQuerySet(models.QuerySet):
@@ -54,8 +56,10 @@ class Corpus(models.Model):
         read = {"formats": version.formats(), "left_out": version.left_out}
         return facts | {"files": len(version.sources)} | version.summary | read
 
-    def filters(self, typed: Mapping[str, Any]) -> Filters:
+    def filters(self, typed: Mapping[str, Any]) -> "Filters":
         """From the checked fields of a form, an API request or a command."""
+        from parlascope.corpus.filters import Filters
+
         filters = Filters(**{name: typed[name] for name in vars(Filters()) if name in typed})
         return filters.spelt_as_in(self.current.store, self.current.summary)
 
@@ -78,7 +82,9 @@ class CorpusVersion(models.Model):
         constraints = [models.UniqueConstraint(fields=["corpus", "number"], name="one_version_a_number")]
 
     @property
-    def store(self) -> Store:
+    def store(self) -> "Store":
+        from parlascope.corpus.store import Part, Store
+
         return Store([Part(settings.HOME / part) for part in self.parts])
 
     def formats(self) -> list[dict[str, Any]]:
@@ -120,5 +126,7 @@ class Scoring(models.Model):
         return self.name
 
     @property
-    def scores(self) -> Scores:
+    def scores(self) -> "Scores":
+        from parlascope.corpus.scores import Scores
+
         return Scores(settings.HOME / self.folder, self.version.store)

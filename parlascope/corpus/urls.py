@@ -1,6 +1,10 @@
 from django.urls import path
 
-from parlascope.corpus.views import corpora, exploring
+from parlascope.web.research_views import ResearchViews
+
+corpora = ResearchViews("parlascope.corpus.views.corpora")
+exploring = ResearchViews("parlascope.corpus.views.exploring")
+
 
 app_name = "corpus"
 urlpatterns = [

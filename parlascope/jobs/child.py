@@ -13,15 +13,21 @@ def main() -> None:
     start_django()
     from django.conf import settings
     from django.urls import reverse
+    from django.utils.module_loading import import_string
 
     from parlascope.jobs import services
     from parlascope.jobs.attempt import execute
     from parlascope.jobs.models import Job
-    from parlascope.tables.reading import warm_up
+    from parlascope.jobs.supervisor import WATCHED_QUEUES
 
     settings.ROOT_URLCONF = "parlascope.page_urls"
-    reverse("home")  # imports every view, which must not happen later, while the job holds the database's lock
-    if not select.select([0], [], [], 0)[0]:  # a spare child has time to load what every import needs
+    reverse("home")  # imports the URLs, which must not happen later, while the job holds the database's lock
+    if not select.select([0], [], [], 0)[0]:  # a spare child has time to load what its jobs need
+        for work, queue in settings.JOB_KINDS.values():
+            if queue in WATCHED_QUEUES:
+                import_string(work)
+        from parlascope.tables.reading import warm_up
+
         warm_up()
     gc.freeze()  # or each collection walks through all that was imported
     if not (order := os.read(0, 100).split()):

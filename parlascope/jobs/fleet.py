@@ -12,7 +12,6 @@ from typing import Annotated
 import typer
 from django.conf import settings
 
-from parlascope.celery import app as celery_app
 from parlascope.console import command_group
 from parlascope.errors import UserError, listing
 from parlascope.jobs.lifeline import start_child
@@ -33,11 +32,6 @@ class Fleet:
         self._keeper = threading.Thread(target=self._keep_running, daemon=True)
 
     def __enter__(self) -> None:
-        if not settings.REDIS_URL:
-            # The SQLite broker makes its tables on first use, and two workers doing so at once collide.
-            with celery_app.connection_for_write() as broker:
-                for queue in self._workers:
-                    broker.default_channel.queue_declare(queue)
         for queue in self._workers:
             self._start(queue)
         self._keeper.start()

@@ -8,18 +8,22 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from socket import socket
 from typing import IO
 
 
 def start_child(
-    module: str, *arguments: object, output: IO[bytes] | None = None, answers: bool = False
+    module: str, *arguments: object, output: IO[bytes] | None = None, answers: bool = False, line: socket | None = None
 ) -> subprocess.Popen[bytes]:
-    """What the child prints goes to `output` or our standard error; with `answers`, to its `stdout` pipe."""
+    """What the child prints goes to `output` or our standard error; with `answers`, to its `stdout` pipe.
+
+    Its standard input is a pipe, or the `line` whose other end the parent keeps.
+    """
     return subprocess.Popen(
         # With -P and the data folder as its own, a user's training.py cannot shadow our package.
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
         cwd=os.environ["PARLASCOPE_HOME"],
-        stdin=subprocess.PIPE,
+        stdin=line.fileno() if line else subprocess.PIPE,
         stdout=subprocess.PIPE if answers else output or sys.__stderr__,
         stderr=output,
         # Ctrl-C then reaches the parent alone, which stops its children in good order.

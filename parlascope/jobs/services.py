@@ -111,9 +111,10 @@ def follow_up(job: Job, owner: User, **params: Any) -> Job:
 
 def send(job: Job) -> None:
     """Tell the workers. If the broker is down, the row stays queued and the sweep tells them later."""
-    from parlascope.celery import RUN_JOB, app
+    from parlascope.celery import RUN_JOB, app, prepare_broker
 
     try:
+        prepare_broker()
         app.send_task(RUN_JOB, args=[job.pk], queue=job.queue, retry=False)
     except Exception as error:  # each broker's client has exceptions of its own
         logger.warning("Job %s waits for the broker: %s", job.pk, error)

@@ -1,6 +1,9 @@
 from django.urls import path
 
-from parlascope.jobs import views
+from parlascope.web.research_views import ResearchViews
+
+views = ResearchViews("parlascope.jobs.views")
+
 
 app_name = "jobs"
 urlpatterns = [

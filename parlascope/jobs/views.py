@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.demo import order_demo
 from parlascope.forms import errors_as_messages
 from parlascope.jobs import services
 from parlascope.jobs.models import Job, unserved_queues
@@ -44,3 +45,11 @@ def go_on(request: SignedInRequest, job_id: int) -> HttpResponse:
     with errors_as_messages(request):
         return redirect(services.follow_up(job, request.user))
     return redirect(job)
+
+
+@require_POST
+@researchers_only
+def load_demo(request: SignedInRequest) -> HttpResponse:
+    with errors_as_messages(request):
+        return redirect(services.enqueue(order_demo(), request.user))
+    return redirect("home")

@@ -85,11 +85,12 @@ def stop(**_: object) -> None:
 
 def main(queue: str, concurrency: int) -> None:
     start_django()
-    from parlascope.celery import RUN_JOB, app
+    from parlascope.celery import RUN_JOB, app, prepare_broker
     from parlascope.jobs.supervisor import WATCHED_QUEUES
 
     # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
     SqliteTransport.polling_interval = 0.1 if queue in WATCHED_QUEUES else 0.5
+    prepare_broker()
     app.task(name=RUN_JOB)(run_job)
     sweeper = threading.Thread(target=keep_sweeping, args=[queue, concurrency], daemon=True)
     signals.worker_ready.connect(lambda **_: sweeper.start(), weak=False)

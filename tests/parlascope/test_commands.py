@@ -87,10 +87,11 @@ def test_first_use_from_a_folder_with_a_users_own_modules(tmp_path):
     assert (tmp_path / "new").stat().st_mode & 0o077 == 0
 
 
-def test_the_web_process_loads_no_heavy_library():
-    code = "import parlascope, sys; parlascope.start_django(); import parlascope.urls; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"torch", "gensim", "fasttext", "sklearn", "scipy", "matplotlib"} & set(loaded)
+def test_no_page_loads_a_library_for_training_or_drawing_before_it_is_needed():
+    code = "import parlascope.web.research_views as views, parlascope, sys; parlascope.start_django()"
+    program = [sys.executable, "-c", f"{code}; views.import_all(); print(*sys.modules)"]
+    loaded = set(subprocess.run(program, capture_output=True, text=True, check=True).stdout.split())
+    assert loaded & {"polars", "torch", "gensim", "fasttext", "sklearn", "scipy", "matplotlib"} == {"polars"}
 
 
 def test_the_models_match_their_migrations(db):

@@ -1,5 +1,9 @@
 from parlascope.api.endpoints import routes
-from training.api import classifiers, experiments, scorings
+from parlascope.web.research_views import ResearchViews
+
+classifiers = ResearchViews("training.api.classifiers")
+experiments = ResearchViews("training.api.experiments")
+scorings = ResearchViews("training.api.scorings")
 
 urlpatterns = routes(
     {

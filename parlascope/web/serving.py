@@ -1,6 +1,6 @@
 """`parlascope serve`: the web server, and the workers when there is no Redis."""
 
-import ctypes
+import os
 import resource
 import signal
 import socket
@@ -8,6 +8,7 @@ import sys
 import tempfile
 from contextlib import nullcontext
 from typing import Annotated, Any
+from wsgiref.types import WSGIApplication
 
 import typer
 import waitress
@@ -19,9 +20,10 @@ from parlascope.accounts.invitations import first_admin_path
 from parlascope.console import command_group
 from parlascope.errors import UserError
 from parlascope.jobs.fleet import Fleet
+from parlascope.web.relay import ResearchProcess, with_research_process
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
-M_MMAP_THRESHOLD = -3  # from malloc.h
+THREADS = 16  # one that waits for the research process serves no annotator
 
 app = command_group()
 
@@ -34,10 +36,10 @@ def serve(
     """Start the web server and its workers. Ctrl-C stops everything."""
     public_name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(public_name)
+    os.environ["PARLASCOPE_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for the research process
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
-    _give_back_large_blocks()
     tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)  # uploads wait there, and the system's may be small
-    server = _listen(host, port)
+    server = _listen(with_research_process(get_wsgi_application(), ResearchProcess()), host, port)
 
     address = settings.PUBLIC_URL or f"http://{public_name}:{port}"
     print(f"Parlascope is running at {address}/ with its data in {settings.HOME}")
@@ -51,7 +53,7 @@ def serve(
     print("Stopped. Unfinished jobs go on at the next start.")
 
 
-def _listen(host: str, port: int) -> BaseWSGIServer | MultiSocketServer:
+def _listen(application: WSGIApplication, host: str, port: int) -> BaseWSGIServer | MultiSocketServer:
     # The proxy says who the visitor is, so that wrong passwords lock out one address and not everybody.
     behind_proxy: dict[str, Any] = {
         "url_scheme": "https",
@@ -60,10 +62,10 @@ def _listen(host: str, port: int) -> BaseWSGIServer | MultiSocketServer:
     }
     try:
         return waitress.create_server(
-            get_wsgi_application(),
+            application,
             host=host,
             port=port,
-            threads=8,
+            threads=THREADS,
             connection_limit=500,
             asyncore_use_poll=True,
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
@@ -78,9 +80,3 @@ def _allow_open_files(count: int) -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < count:
         resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))
-
-
-def _give_back_large_blocks() -> None:
-    """By default glibc keeps the blocks that each thread has freed, which after a few exports is hundreds of MB."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**20)

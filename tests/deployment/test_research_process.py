@@ -1,0 +1,86 @@
+"""The web process, and the process to which it passes researchers' requests."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import IncompleteRead
+from subprocess import TimeoutExpired
+from urllib.request import Request, urlopen
+
+import psutil
+import pytest
+import requests
+from django.db import transaction
+from django.test import Client
+
+from parlascope.accounts.tokens import issue
+from parlascope.web.relay import ResearchProcess
+from tests.everything import urls_with
+from tests.servers import wait_until
+from tests.support import import_study, serving, write
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def research_process_of(server):
+    [found] = [each for each in psutil.Process(server.pid).children() if "research_process" in " ".join(each.cmdline())]
+    return found
+
+
+def test_the_web_process_stays_small_and_passes_every_answer_on_unchanged(everything, cast):
+    with serving() as server:
+        for user in (cast.admin, cast.boris):
+            (here := Client()).force_login(user)
+            cookies = {"sessionid": here.cookies["sessionid"].value}
+            for name, _, url in urls_with(everything):
+                there = requests.get(server.url + url, cookies=cookies, allow_redirects=False)
+                assert there.status_code < 500, url
+                if name.endswith(("export", "Export", "Files")) or there.status_code >= 400:
+                    same = here.get(url, headers={"Host": f"127.0.0.1:{server.port}"})
+                    assert there.status_code == same.status_code, url
+                    assert there.headers.get("Content-Disposition") == same.get("Content-Disposition"), url
+                    assert not url.endswith((".jsonl", ".csv")) or not there.ok or there.content == same.getvalue()
+        web = psutil.Process(server.pid)
+        assert [each.path for each in web.memory_maps() if "polars" in each.path or "numpy" in each.path] == []
+        assert web.memory_info().rss < 150e6
+
+
+def test_annotators_outlive_the_research_process_and_no_half_download_passes_for_whole(study, cast, tmp_path):
+    large = import_study(write(tmp_path, "rows.csv", "text\n" + "".join(f"{n} {'x' * 999}\n" for n in range(40_000))))
+    admin, ana = ({"Authorization": f"Bearer {issue(user, 'Tests')}"} for user in (cast.admin, cast.ana))
+    with serving() as server, ThreadPoolExecutor(1) as elsewhere:
+        studies = f"{server.url}/api/studies/"
+        stranger = requests.post(f"{studies}import/", files={"file": os.urandom(2**23)})
+        assert stranger.status_code == 403
+
+        research_process_of(server).suspend()
+        assert requests.get(f"{studies}{study.pk}/queue/", headers=ana, timeout=30).ok
+        waiting = elsewhere.submit(requests.get, studies, headers=admin)
+        research_process_of(server).kill()
+        assert waiting.result().json()["count"] == 2  # it had not begun, so another process took it
+
+        download = urlopen(Request(f"{studies}{large.pk}/export.jsonl?all=true", headers=admin))
+        research_process_of(server).kill()
+        with pytest.raises(IncompleteRead):
+            download.read()
+
+        assert requests.get(studies, headers=admin).ok
+        with transaction.atomic():  # the request has to wait for this lock
+            waiting = elsewhere.submit(requests.post, f"{studies}{study.pk}/seats/", headers=admin)
+            wait_until(lambda: len(research_process_of(server).net_connections("unix")) > 1)
+            time.sleep(0.2)
+            research_process_of(server).kill()
+        assert (waiting.result().status_code, "was cut off" in waiting.result().json()["detail"]) == (503, True)
+        assert study.coders.count() == 2
+
+
+def test_an_idle_research_process_is_ended_and_a_busy_one_is_not():
+    research = ResearchProcess(idle_seconds=0.05)
+    with research.connection():
+        first = research.process
+        with pytest.raises(TimeoutExpired):
+            first.wait(0.3)
+    wait_until(lambda: first.returncode is not None)
+    with research.connection():
+        assert research.process.poll() is None
+    wait_until(lambda: research.process.returncode is not None)
