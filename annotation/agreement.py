@@ -154,6 +154,9 @@ class LabelMatrix:
             timed.sort("labelled_at", "row")["row"], np.arange(timed.height) * count // timed.height + 1
         )
 
+    def level_or_main(self, level: str | None) -> str:
+        return level if level and level in self.levels else self.scheme.main
+
     def select(self, wanted: Selection) -> list[int]:
         """The ids of the items behind a cell."""
         keep = np.ones(self.items.height, bool)

@@ -12,6 +12,7 @@ from annotation.methods.schemes import LABEL_KEYS, MAX_LABEL_LENGTH, Label, Sche
 from annotation.models import Coder, Lexicon, Round, Study
 from parlascope.accounts.models import Role, User
 from parlascope.corpus.models import Corpus
+from parlascope.errors import listing
 from parlascope.forms import FilesField, SeedField
 from parlascope.names import MAX_NAME_LENGTH
 
@@ -221,7 +222,7 @@ class SchemeForm(NamedForm):
 
 
 class SelectionForm(forms.Form):
-    """The query string of the list of sentences."""
+    """A cell of the agreement page, as a page's query string or an API request names it."""
 
     round = forms.CharField(required=False, empty_value=None, strip=False)
     parliament = forms.CharField(required=False, empty_value=None, strip=False)
@@ -232,12 +233,25 @@ class SelectionForm(forms.Form):
 
     def __init__(self, matrix: LabelMatrix, query: Any) -> None:
         super().__init__(query)
-        self.level = query.get("level") if query.get("level") in matrix.levels else matrix.scheme.main
+        self.level = matrix.level_or_main(query.get("level"))
+        self.fields["level"] = forms.ChoiceField(
+            choices=[(name, name) for name in matrix.levels],
+            required=False,
+            error_messages={"invalid_choice": f"The levels are: {listing(matrix.levels)}."},
+        )
         numbers = [(coder.number, coder.number) for coder in matrix.coders]
         classes = [(name, name) for name in matrix.classes(self.level)]
         for side in ("first", "second"):
             self.fields[side] = forms.TypedChoiceField(choices=numbers, coerce=int, required=False, empty_value=None)
             self.fields[f"{side}_chose"] = forms.TypedChoiceField(choices=classes, required=False, empty_value=None)
 
+    def clean_level(self) -> str:
+        return self.level
+
+    def clean(self) -> None:
+        for side in ("first", "second"):
+            if self.cleaned_data.get(f"{side}_chose") and not self.cleaned_data.get(side):
+                self.add_error(side, "Name the annotator who chose that class.")
+
     def selection(self) -> Selection:
-        return Selection(self.level, **self.cleaned_data)
+        return Selection(**self.cleaned_data)

@@ -11,6 +11,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 SHARED = Path(__file__).parents[2] / "shared"
 DATA = SHARED / "data"
 CROATIAN = [DATA / "corpora" / name for name in ("sabor-plain.txt", "ParlaMint-HR.xml", "ParlaMint-BA.xml")]
@@ -47,12 +49,25 @@ class Installation:
             self.port = free.getsockname()[1]
         with self.start("serve", "--port", self.port) as server:
             try:
+                self._web_process = psutil.Process(server.pid)
                 greeting = "".join(iter(server.stdout.readline, "Press Ctrl-C to stop.\n"))
                 self.admin_path = re.search(r"/first-admin/\S+", greeting)[0]
                 yield server
             finally:
                 server.terminate()
                 server.wait()
+
+    def research_process(self):
+        return next(each for each in self._web_process.children() if "research_process" in each.cmdline()[-1])
+
+    def memory_mb(self):
+        """What the server's two processes hold now, and the most that each has held."""
+        figures = {}
+        for name, process in {"web": self._web_process, "research": self.research_process()}.items():
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            now, peak = (int(re.search(rf"{key}:\s*(\d+)", status)[1]) * 1024 // 10**6 for key in ("VmRSS", "VmHWM"))
+            figures[name] = {"now": now, "peak": peak}
+        return figures
 
 
 @contextmanager

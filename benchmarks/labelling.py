@@ -21,8 +21,6 @@ import uuid
 from collections import Counter
 from contextlib import closing
 
-import psutil
-
 from benchmarks.installation import SHARED, installation, report
 
 PEER_SCRIPT = SHARED / "peers/measure_label_studio.py"
@@ -99,13 +97,13 @@ def median_seconds(lead, path):
     return statistics.median((lead.get(path), lead.seconds)[1] for _ in range(3))
 
 
-def download(lead, server, path):
-    """Its seconds, and how far the web process grew meanwhile."""
-    process, sizes, finished = psutil.Process(server.pid), [], threading.Event()
+def download(ours, lead, path):
+    """Its seconds, and how far the server's two processes grew meanwhile."""
+    sizes, finished = [], threading.Event()
 
     def watch():
-        while not sizes or not finished.wait(0.02):
-            sizes.append(process.memory_info().rss)
+        while not sizes or not finished.wait(0.05):
+            sizes.append(sum(each["now"] for each in ours.memory_mb().values()))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -117,9 +115,19 @@ def download(lead, server, path):
     return {
         "seconds": seconds,
         "lines": lines,
-        "growth_mib": (max(sizes) - sizes[0]) >> 20,
-        "peak_mib": max(sizes) >> 20,
+        "growth_mb": max(sizes) - sizes[0],
+        "peak_mb": max(sizes),
     }
+
+
+def save_beside_export(annotator, study, lead, path):
+    """The median and the slowest milliseconds of a save and the next sentence, while somebody exports."""
+    export, cycles = threading.Thread(target=lambda: lead.send("GET", path).read()), []
+    export.start()
+    while export.is_alive() and len(cycles) < TIMED_LABELS:
+        cycles.append(annotator.label_next(study, LABELS[0])[1] * 1000)
+    export.join()
+    return {"median": statistics.median(cycles), "slowest": max(cycles)}
 
 
 def give_times(ours, study):
@@ -133,7 +141,7 @@ def give_times(ours, study):
         )
 
 
-def measure_size(ours, server, lead, size):
+def measure_size(ours, lead, size):
     content, imports = PEER["as_csv"](PEER["rows"](size)), []
     for name in ("once", "twice", "plain"):
         time.sleep(SECONDS_TO_FILL_THE_FORM)
@@ -147,14 +155,16 @@ def measure_size(ours, server, lead, size):
         "save_and_next_ms": statistics.median(cycles) * 1000,
         "labelling_page_seconds": median_seconds(annotators[0], f"/studies/{study}/label/"),
         **{
-            f"export_{kind}": download(lead, server, f"/studies/{study}/exports/study.{kind}?all")
+            f"export_{kind}": download(ours, lead, f"/studies/{study}/exports/study.{kind}?all")
             for kind in ("jsonl", "csv")
         },
     }
+    workbook = f"/studies/{study}/exports/study.xlsx?all"
+    figures["save_and_next_ms_beside_an_export"] = save_beside_export(annotators[0], study, lead, workbook)
     study, import_seconds = lead.import_study(f"labelled{size}", labelled_csv(size))
     figures["double_labelled"] = {
         "import_seconds": import_seconds,
-        "export_jsonl": download(lead, server, f"/studies/{study}/exports/study.jsonl"),
+        "export_jsonl": download(ours, lead, f"/studies/{study}/exports/study.jsonl"),
         **{
             f"{page}_page_seconds": median_seconds(lead, f"/studies/{study}/{page}/".replace("overview/", ""))
             for page in ("overview", "agreement", "sentences", "reconcile")
@@ -235,15 +245,15 @@ def main(venv=None):
     if venv:
         report({"label_studio": measure_label_studio(venv)})
     started = time.perf_counter()
-    with installation() as ours, ours.serving() as server:
+    with installation() as ours, ours.serving():
         lead = Browser(ours.port)
         lead.get("/login/")
         figures = {"first_start_seconds": time.perf_counter() - started}
         lead.join(ours.admin_path, "lead")
         first = lead.import_study("first", PEER["as_csv"](PEER["rows"](SIZES[0])))
         figures["import_before_a_worker_is_up_seconds"] = first[1]
-        figures |= {size: measure_size(ours, server, lead, size) for size in SIZES}
-        report({"parlascope": figures | {"crowd": measure_crowd(ours, lead)}})
+        figures |= {size: measure_size(ours, lead, size) for size in SIZES}
+        report({"parlascope": figures | {"crowd": measure_crowd(ours, lead), "memory_mb": ours.memory_mb()}})
 
 
 if __name__ == "__main__":

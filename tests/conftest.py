@@ -10,7 +10,8 @@ from annotation import studies
 from parlascope.accounts.models import User
 from parlascope.cli import main
 from tests.everything import make_everything
-from tests.support import draw_study, import_corpus, invented_file
+from tests.support import draw_study, import_corpus, invented_file, sentences_of
+from training.methods import recipes
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -61,6 +62,23 @@ def study(cast, corpus):
     for coder, user in zip(drawn.coders.all(), [cast.ana, cast.boris], strict=True):
         studies.take_seat(coder, user)
     return drawn
+
+
+@pytest.fixture
+def tiny_encoder(corpus, tmp_path, monkeypatch):
+    """A BERT of two small layers, in a folder whose name simpletransformers would take for a checkpoint."""
+    import transformers
+
+    words = sorted(set(" ".join(sentences_of(corpus)["sentence"]).lower().replace(".", "").replace(",", "").split()))
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *(f"unused{number}" for number in range(500))]
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    transformers.set_seed(0)
+    folder = tmp_path / "base-5000"
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
+    transformers.BertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
+    quick = recipes.Recipe(learning_rate=4e-3, head_factor=1)  # it starts from random weights
+    monkeypatch.setitem(recipes.PRESETS, str(folder), recipes.Preset("tiny", "Tiny", "for tests", quick))
+    return folder
 
 
 @pytest.fixture

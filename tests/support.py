@@ -7,9 +7,10 @@ import signal
 import subprocess
 import sys
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import polars as pl
+import psutil
 from django.db.models import Q
 
 from annotation import drawing, importing
@@ -158,3 +159,11 @@ def serving(port=None, through=(), **environment):
         finally:
             server.send_signal(signal.SIGTERM)
             server.wait(30)
+
+
+def descendants(server, module=""):
+    found = []
+    for child in [each for top in server.with_workers for each in psutil.Process(top.pid).children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * (module in " ".join(child.cmdline()))
+    return found

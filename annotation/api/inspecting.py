@@ -16,7 +16,6 @@ from annotation.methods.splitting import SPLITS
 from annotation.models import Assignment, Item, Revision
 from parlascope.api.endpoints import PageOf, Slices, Typed, operation
 from parlascope.api.fields import Paged
-from parlascope.errors import listing
 
 
 class PastAnswer(serializers.ModelSerializer):
@@ -138,11 +137,6 @@ class AgreementSentences(ForLeads):
         """The sentences behind an alpha, or behind a cell of two annotators' confusion matrix."""
         items = visible_items(self.study, self.user)
         matrix = LabelMatrix(self.study, items)
-        if typed.get("level", matrix.levels[0]) not in matrix.levels:
-            raise serializers.ValidationError({"level": [f"The levels are: {listing(matrix.levels)}."]})
-        for side in ("first", "second"):
-            if f"{side}_chose" in typed and side not in typed:
-                raise serializers.ValidationError({side: ["Name the annotator who chose that class."]})
         if not (form := SelectionForm(matrix, typed)).is_valid():
             raise serializers.ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
         seal_own_labels(self.user, items)  # even a count would tell of others' labels

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from annotation.api import labelling, reconciling
-from parlascope.api.endpoints import routes
+from parlascope.api.endpoints import Addresses, routes
 from parlascope.web.research_views import ResearchViews
 
 exporting = ResearchViews("annotation.api.exporting")
@@ -9,7 +9,7 @@ inspecting = ResearchViews("annotation.api.inspecting")
 leading = ResearchViews("annotation.api.leading")
 starting = ResearchViews("annotation.api.starting")
 
-in_study = {
+in_study: Addresses = {
     "": leading.OneStudy,
     "restore/": leading.StudyRestoration,
     "seats/": leading.Seats,

@@ -11,7 +11,6 @@ from django.urls import reverse
 from annotation.access import for_leads
 from annotation.agreement import GROUPINGS, MOST_GROUPS, LabelMatrix
 from annotation.blindness import hidden_count, visible_items
-from annotation.forms import SelectionForm
 from annotation.methods.alpha import Agreement
 from annotation.models import Study
 from parlascope import charts
@@ -25,7 +24,7 @@ Row = dict[str, Any]
 @for_leads
 def agreement(request: SignedInRequest, study: Study) -> HttpResponse:
     matrix = LabelMatrix(study, visible_items(study, request.user))
-    tables = _Tables(study, matrix, SelectionForm(matrix, request.GET).level)
+    tables = _Tables(study, matrix, matrix.level_or_main(request.GET.get("level")))
     breakdowns = tables.breakdowns()
     pairs = {f"{first}-{second}": (first, second) for first, second in sorted(matrix.pairs)}
     pair = pairs.get(request.GET.get("pair", ""), next(iter(pairs.values()), None))

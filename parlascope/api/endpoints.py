@@ -77,7 +77,10 @@ class _Pagination(LimitOffsetPagination):
     default_limit, max_limit = 100, MOST_ROWS_A_PAGE
 
 
-def routes(endpoints: Mapping[str, type[Endpoint] | ResearchView]) -> list[URLPattern]:
+Addresses = Mapping[str, type[Endpoint] | ResearchView]
+
+
+def routes(endpoints: Addresses) -> list[URLPattern]:
     return [
         path(address, endpoint if isinstance(endpoint, ResearchView) else endpoint.as_view(), name=endpoint.__name__)
         for address, endpoint in endpoints.items()

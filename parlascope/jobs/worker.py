@@ -66,6 +66,7 @@ def keep_sweeping(queue: str, concurrency: int) -> None:
         except DatabaseError as error:
             logger.warning("The sweep for lost jobs will try again: %s", error)
             connection.close()
+            ages = resend_ages(concurrency)  # a message that came during an outage was taken and not claimed
         # After a laptop's sleep every job looks silent, so the jobs are given a moment to beat again.
         paused_at = 0.0
         while time.time() - paused_at > 2 * SWEEP_SECONDS:

@@ -22,7 +22,7 @@ class ResearchView:
     @cached_property
     def view(self) -> Any:
         found = import_string(f"{self.__module__}.{self.__name__}")
-        return found.as_view() if isinstance(found, type) else found
+        return found.as_view() if hasattr(found, "as_view") else found
 
     def __call__(self, request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
         return self.view(request, **kwargs)

@@ -12,10 +12,14 @@ from playwright.sync_api import expect
 
 from annotation import drawing, known_answers, later_rounds, studies
 from annotation.models import Lexicon, Study
+from biasapp.models import Analysis
 from parlascope.accounts.invitations import account_path
 from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
-from tests.support import LEXICON, run, write
+from parlascope.jobs.models import Job
+from tests.servers import wait_until
+from tests.support import LEXICON, descendants, run, write
+from training.models import Classifier
 
 LOOKS = {
     "wide": {"viewport": {"width": 1200, "height": 800}, "color_scheme": "light"},
@@ -60,7 +64,11 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
     page.get_by_role("button", name="Load the demo").click()
     expect(page.get_by_text("% after")).to_be_visible()
     faults += faults_of(page, "wide-running-job")
+    wait_until(Job.objects.filter(kind="model-train", state="running").exists, seconds=120)
+    for worker in descendants(server, "parlascope.jobs.worker data"):
+        worker.kill()  # the demo must go on from where it was, and make nothing twice
     expect(page.get_by_text("Invented, model-labelled")).to_have_count(2, timeout=180_000)
+    assert (Job.objects.get(kind="demo").attempt, Classifier.objects.count(), Analysis.objects.count()) == (2, 1, 1)
 
     study, corpus = Study.objects.get(), Corpus.objects.get()
     studies.take_seat(study.coders.last(), cast.admin)

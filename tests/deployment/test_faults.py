@@ -25,6 +25,7 @@ from tests import support
 from tests.biasapp.support import analyse
 from tests.servers import wait_until
 from tests.support import import_study, invented_file, label_all, run, serving, write
+from training.classifiers import order_registration
 from training.evaluating import order_evaluation
 from training.experiments import Plan, begin_experiment, order_experiment
 from training.models import Classifier, ScoredCorpus
@@ -130,8 +131,10 @@ def killed(transactional_db, monkeypatch):
 
 
 def test_every_kind_of_job_is_killed_shows_nothing_and_is_then_applied_once(
-    killed, everything, study, corpus, tmp_path
+    killed, everything, study, corpus, tiny_encoder, tmp_path
 ):
+    from transformers import BertForSequenceClassification
+
     classifier, coders = Classifier.objects.get(), list(study.coders.all())
     label_all(study)
     run(later_rounds.order_further_round(study, 6, coders, 1))
@@ -143,8 +146,10 @@ def test_every_kind_of_job_is_killed_shows_nothing_and_is_then_applied_once(
     run(order_experiment(begin_experiment("Vectors", classifier.dataset, plan, None)))
     import_study(write(tmp_path, "labels.csv", "text,annotator1\nAwful.,-1\n"))
     analyse(corpus, name="Trained", seeds=1, shuffles=20)
+    BertForSequenceClassification.from_pretrained(tiny_encoder, num_labels=1).save_pretrained(tiny_encoder)
+    run(order_registration("R", classifier.dataset, str(tiny_encoder), is_score=True))
 
-    # The demo only runs other jobs, and registering ends as training does, after ten seconds of importing torch.
-    assert killed == set(settings.JOB_KINDS) - {"demo", "model-register"}
+    # The demo publishes step by step. Its worker is killed in browser/test_every_page.py, which loads it anyway.
+    assert killed == set(settings.JOB_KINDS) - {"demo"}
     assert set(Job.objects.values_list("state", flat=True)) == {"done"}
-    assert list(visible().values()) == [1, 1, 2, 4, 2, 2, 60 + 1 + 6 + 7 + 8 + 1, 1, 4]
+    assert list(visible().values()) == [1, 2, 3, 5, 2, 2, 60 + 1 + 6 + 7 + 8 + 1, 1, 5]

@@ -17,13 +17,13 @@ from parlascope.accounts.tokens import issue
 from parlascope.web.relay import ResearchProcess
 from tests.everything import urls_with
 from tests.servers import wait_until
-from tests.support import import_study, serving, write
+from tests.support import descendants, import_study, serving, write
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def research_process_of(server):
-    [found] = [each for each in psutil.Process(server.pid).children() if "research_process" in " ".join(each.cmdline())]
+    [found] = descendants(server, "research_process")
     return found
 
 

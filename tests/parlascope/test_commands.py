@@ -110,3 +110,9 @@ def test_every_command_option_and_setting_is_documented():
             assert [option for option in options if option not in manual] == []
     settings = re.findall(r'env\.\w+\("(\w+)"', (ROOT / "parlascope/settings.py").read_text())
     assert [name for name in settings if name not in (ROOT / "docs/settings.md").read_text()] == []
+
+
+def test_the_benchmark_has_every_command_and_every_writing_operation():
+    from benchmarks.interfaces import commands, steps
+
+    assert commands.left_out() | steps.left_out() == set()

@@ -18,7 +18,7 @@ from parlascope.corpus.models import Corpus
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
 from tests.servers import wait_until
-from tests.support import answer, import_corpus, invented_file, serving, write
+from tests.support import answer, descendants, import_corpus, invented_file, serving, write
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -41,11 +41,6 @@ def begin_import(speeches):
 def ended(job):
     wait_until(lambda: not now(job).is_active)
     return now(job)
-
-
-def descendants(server, module=""):
-    children = [each for top in server.with_workers for each in psutil.Process(top.pid).children(recursive=True)]
-    return [child for child in children if module in " ".join(child.cmdline())]
 
 
 def child_at_work(server):

@@ -1,0 +1,118 @@
+import os
+import shutil
+import sqlite3
+import sys
+import tempfile
+import time
+import zipfile
+from contextlib import closing
+
+from parlascope import start_django
+
+# This process needs the product's URLs and commands, and must not touch anybody's data folder.
+os.environ["PARLASCOPE_HOME"] = (_unused_home := tempfile.TemporaryDirectory()).name
+start_django()
+
+from benchmarks.installation import DATA, installation, report  # noqa: E402
+from benchmarks.interfaces import commands, steps  # noqa: E402
+from benchmarks.interfaces.commands import time_commands  # noqa: E402
+from benchmarks.interfaces.visiting import Visits, wait_for_quiet  # noqa: E402
+from tests import everything  # noqa: E402
+
+# For each size: its proceedings, and the sentences in its study.
+SIZES = {
+    "small": (DATA / "corpora/germaparl-wp13.tar.xz", 600),
+    "large": (DATA / "corpora/parlamint-at", 20_000),
+}
+# Scripted labels, since sending so many through the page would take minutes. A third of each stratum is neutral,
+# and the first sentence is left to reconcile.
+GIVE_LABELS = """
+UPDATE annotation_assignment SET label = (
+    SELECT CASE WHEN id % 3 = 0 OR stratum = 'neither' THEN 'P_Neutral'
+    WHEN stratum = 'negative' THEN 'Negative' ELSE 'Positive' END FROM annotation_item WHERE id = item_id);
+UPDATE annotation_assignment SET label = iif(coder_id = 1, 'Negative', 'Positive') WHERE item_id = 1;
+UPDATE annotation_item SET disagreement = 'hard' WHERE id = 1;
+"""
+
+
+def build(ours, size):
+    """The commands' times, and the corpus as it is shown."""
+    proceedings, sentences = SIZES[size]
+    lexicons = {
+        sign: shutil.copy(next(DATA.glob(f"lexicons/SentiWS*{sign.title()}.txt")), ours.folder / f"{sign}.txt")
+        for sign in ("negative", "positive")
+    }
+    seconds = time_commands(ours, commands.UNTIL_LABELS, proceedings=proceedings, size=sentences, **lexicons)
+    with closing(sqlite3.connect(ours.folder / "home/parlascope.sqlite3")) as database, database:
+        database.executescript(GIVE_LABELS)
+    corpus = ours.run("corpus", "show", "C", "--json")
+    seconds |= time_commands(ours, commands.FROM_LABELS, out=ours.folder)
+    zipfile.ZipFile(ours.folder / "report.zip").extract("manifest.json", ours.folder)
+    seconds |= time_commands(ours, commands.FROM_REPORT, out=ours.folder, period=corpus["by_party"][0]["party"])
+    return seconds, corpus
+
+
+def every_address(ours, corpus):
+    hit = ours.run("corpus", "search", "C", "Freiheit", "--json")["lines"][0]
+    values = {parameter: [1] for _, parameters in everything.patterns() for parameter in parameters} | everything.FIXED
+    values |= {"source": [hit["source"]], "speech": [hit["speech"]], "year": [hit["date"][:4]], "word": ["Freiheit"]}
+    values |= {"period": [corpus["by_party"][0]["party"]], "view": ["sentiment"], "estimate": [0, 1]}
+    values |= {"report_id": [3], "experiment_id": [3]}
+    return [url for _, _, url in everything.urls_with(values)]
+
+
+def visit(ours, corpus, seconds):
+    addresses = every_address(ours, corpus)
+    started = time.perf_counter()
+    with ours.serving():
+        (visits := Visits(ours)).send("GET", "/login/")
+        seconds["serve"] = time.perf_counter() - started
+        visits.read(ours.admin_path)
+        visits.take(steps.JOINING)
+        visits.take(steps.LEXICON)
+        for card in visits.send("GET", "/api/studies/1/queue/?limit=200").json()["cards"]:
+            visits.values["card"] = card["id"]  # unlabelled, the lead's pages would hide these
+            visits.take(steps.LABELLING, waits_for_quiet=False)
+        wait_for_quiet()
+        seconds |= time_commands(ours, commands.WHILE_SERVING)
+        for address in addresses:
+            visits.read(address)
+        visits.take(steps.FORMS)
+        visits.take(steps.OPERATIONS)
+        memory = ours.memory_mb()
+
+        ours.research_process().kill()
+        wait_for_quiet()
+        visits.send("GET", "/studies/")
+        return visits, {"memory_mb": memory, "first_page_of_a_new_research_process": visits.seconds}
+
+
+def time_worker(ours):
+    started = time.perf_counter()
+    with ours.start("worker") as worker:
+        worker.stdout.readline()
+        seconds = time.perf_counter() - started
+        worker.terminate()
+    return seconds
+
+
+def measure(size):
+    with installation() as ours:
+        seconds, corpus = build(ours, size)
+        visits, figures = visit(ours, corpus, seconds)
+        seconds["worker"] = time_worker(ours)
+        for line in commands.WHEN_EMPTY:
+            with installation() as empty:
+                seconds |= time_commands(empty, line, out=ours.folder)
+    times = {"commands": seconds, "first": visits.first, "again": visits.again, "writes": visits.writes}
+    left_out = commands.left_out() | steps.left_out() | (visits.offered - {*visits.again, *visits.writes})
+    figures |= {"words": corpus["tokens"], "left_out": sorted(left_out)}
+    return figures | {kind: slowest_first(each) for kind, each in times.items()}
+
+
+def slowest_first(seconds):
+    return {name: round(seconds[name], 3) for name in sorted(seconds, key=seconds.get, reverse=True)}
+
+
+report(results := {size: measure(size) for size in sys.argv[1:] or SIZES})
+sys.exit("Some interfaces were not timed." if any(each["left_out"] for each in results.values()) else 0)

@@ -1,0 +1,109 @@
+"""Every command, in an order in which each finds what it needs. Together they build the installation."""
+
+import shlex
+from importlib import import_module
+
+from typer.main import get_command
+
+from parlascope.cli import COMMANDS
+
+UNTIL_LABELS = """
+corpus import C {proceedings} --language de
+study sample S --corpus C --lexicon {positive} --lexicon {negative} --size {size}
+"""
+# A job that is queued while no worker runs, and then cancelled, leaves something to resume.
+FROM_LABELS = """
+--help
+corpus list
+corpus show C
+corpus search C Freiheit
+corpus frequency C Freiheit
+corpus export C -o {out}/corpus.jsonl
+study list
+study agreement S
+study freeze S
+study export S -o {out}/study.csv
+study import I {out}/study.csv
+study add-round S --size 100 --validate C
+study invite S
+model train M --study S --base fasttext --epochs 3
+model list
+model show M
+model evaluate M --study I
+model export M -o {out}/model
+model predict M {out}/study.csv -o {out}/predictions.jsonl
+model score M --corpus C --name Scores
+experiment run E --study S --base fasttext --seeds 2 --epochs 3
+experiment list
+experiment show E
+experiment export E -o {out}/experiment.zip
+experiment run Later --study S --base fasttext --seeds 1 --epochs 3 --queue --json
+job cancel {job}
+experiment resume Later
+model score M --corpus C --name Later --percent 5 --queue --json
+job cancel {job}
+scores resume Later
+model register R --study S --base distilbert/distilbert-base-uncased-finetuned-sst-2-english
+scores list
+scores trend Scores --by party
+scores estimate Scores
+scores export Scores -o {out}/scores.parquet
+scores add-round Scores --size 100
+bias check --corpus C --spec anticommunism --periods party
+bias run A --corpus C --spec anticommunism --periods party --method counts
+bias report A -o {out}/report.zip
+"""
+FROM_REPORT = """
+bias list
+bias show A
+bias terms A --period {period} --view sentiment
+bias sentences A Freiheit --period {period}
+bias frequency A Freiheit
+bias neighbours A Freiheit
+bias changed A
+bias vectors A --period {period} -o {out}/vectors.txt
+bias score --vectors {out}/vectors.txt --spec anticommunism
+bias export-spec anticommunism -o {out}/lists.csv
+bias add-spec {out}/lists.csv --name Own
+bias specs
+job list
+job show 1
+job wait 1
+user invite
+bias repeat R {out}/manifest.json
+backup {out}/backup.zip
+"""
+WHILE_SERVING = """
+user list
+user token admin
+user reset admin
+doctor
+"""
+WHEN_EMPTY = ["restore {out}/backup.zip", "demo"]
+UNTIL_READY = ["serve", "worker"]  # these two never end
+
+
+def name_of(line):
+    first, *rest = line.split()
+    return f"{first} {rest[0]}" if rest and f"{first} {rest[0]}" in every_command() else first
+
+
+def every_command():
+    groups = {name: get_command(import_module(module).app) for name, (module, _) in COMMANDS.items()}
+    return {f"{name} {action}".strip() for name, group in groups.items() for action in getattr(group, "commands", [""])}
+
+
+def left_out():
+    scripts = [UNTIL_LABELS, FROM_LABELS, FROM_REPORT, WHILE_SERVING, *WHEN_EMPTY, *UNTIL_READY]
+    return every_command() - {name_of(line) for script in scripts for line in script.strip().splitlines()}
+
+
+def time_commands(ours, script, **values):
+    """Of a command that runs twice, the first time counts."""
+    seconds = {}
+    for line in script.strip().splitlines():
+        printed = ours.run(*shlex.split(line.format(**{key: shlex.quote(str(each)) for key, each in values.items()})))
+        seconds.setdefault(name_of(line), ours.seconds)
+        if "--queue" in line:
+            values["job"] = printed["job"]
+    return seconds

@@ -1,0 +1,190 @@
+"""The requests that change something, and the pages that only those lead to, in an order that works.
+
+A step reads `[NAME =] [VISITOR:] METHOD PATH [FIELDS]`. The admin takes it, unless it names another visitor.
+A page's form is sent with its defaults and these fields, among which "@NAME" is a file. `$NAME` is the id or link
+that an earlier step gave. A job is cancelled at once, since the commands time its work, unless a WAIT follows.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from string import Template
+from urllib.parse import urlsplit
+
+from django.urls import resolve
+
+from parlascope.api.schema import openapi
+
+PASSWORD = "a-benchmark-password"
+FILES = {
+    "speeches.csv": "text\nGuten Tag.",
+    "more.csv": "text\nGuten Abend.",
+    "serbian.csv": "text\nTo je lep dan.",
+    "broken.xml": "<TEI",
+    "labels.csv": "text,label\nSchrecklich.,-1",
+    "lexicon.tsv": "schlecht\t-1\ngut\t1\nlijep\t1",
+}
+JOINING = """
+POST $first_admin {"username": "admin", "password1": "$password", "password2": "$password"}
+link = POST /people/ {"role": "annotator"}
+guest: GET $link
+guest: POST $link {"username": "guest", "password1": "$password", "password2": "$password"}
+POST /studies/1/seats/1/ {"take": ""}
+"""
+FORMS = """
+POST /tokens/ {"name": "N"}
+link = POST /people/2/ {"reset": ""}
+link = forgetful: POST $link
+forgetful: GET $link
+forgetful: POST $link {"new_password1": "$password", "new_password2": "$password"}
+forgetful: POST /password/ {"old_password": "$password", "new_password1": "$password", "new_password2": "$password"}
+forgetful: POST /logout/
+forgetful: POST /login/ {"username": "guest", "password": "$password"}
+job = POST /demo/
+POST /jobs/$job/cancel/
+POST /corpora/import/ {"name": "Serbian", "language": "sr", "uploads": "@serbian.csv"}
+job = WAIT
+GET /corpora/import/$job/
+POST /corpora/import/$job/ {"text": "text"}
+serbian = WAIT
+POST /corpora/$serbian/add/ {"uploads": ["@broken.xml", "@more.csv"]}
+job = WAIT
+POST /corpora/import/$job/ {"text": "text"}
+job = WAIT
+GET /jobs/$job/
+POST /jobs/$job/go-on/
+lexicon = POST /lexicons/ {"name": "Form", "lexicon_files": "@lexicon.tsv"}
+POST /lexicons/$lexicon/?corpus=$serbian {"form": "lep"}
+GET /lexicons/$sentiws/?corpus=1
+POST /schemes/ {"name": "Form", "label1": "For", "label2": "Against"}
+POST /studies/sample/ {"name": "Form", "corpora": 1, "lexicons": "$sentiws", "size": 600}
+job = WAIT
+GET /studies/sample/$job/
+POST /studies/sample/$job/
+study = WAIT
+POST /studies/import/ {"name": "Imported", "file": "@study.csv"}
+POST /studies/$study/seats/
+link = POST /studies/$study/seats/3/
+forgetful: GET $link
+forgetful: POST $link
+POST /studies/$study/seats/2/move/ {"newcomer": "on"}
+POST /studies/1/rounds/2/
+POST /studies/1/rounds/add/ {"size": 100}
+POST /studies/$study/quality/ {"kind": "check", "file": "@labels.csv"}
+round = POST /api/studies/$study/known-answers/ {"kind": "practice", "file": "@labels.csv"}
+POST /studies/$study/rounds/$round/delete/ {"confirmation": "labels"}
+POST /studies/1/settings/ {"guidelines": "# Ours"}
+POST /studies/1/reconcile/1/ {"label": "Positive"}
+POST /studies/1/exports/
+POST /studies/$study/delete/ {"confirmation": "Form"}
+POST /studies/$study/restore/
+POST /models/train/ {"name": "N", "source": "dataset-1", "base": "fasttext"}
+POST /models/register/ {"name": "N", "source": "dataset-1", "base": "some/model"}
+POST /models/1/try/ {"sentences": "Das ist gut."}
+POST /models/1/test/ {"source": "study-1"}
+POST /models/1/score/1/ {"percent": 40}
+POST /models/scores/3/
+POST /models/scores/1/estimates/
+POST /models/scores/1/next-round/ {"size": 100}
+POST /models/experiments/new/ {"name": "Form", "source": "dataset-1", "bases": "fasttext"}
+POST /models/experiments/6/
+POST /bias/new/ {"corpus": 1, "specification": "anticommunism", "periods": "party"}
+job = WAIT
+GET /bias/new/$job/
+POST /bias/new/$job/
+POST /bias/1/again/
+POST /bias/repeat/ {"name": "N", "manifest": "@manifest.json"}
+POST /bias/specifications/ {"name": "Form", "file": "@lists.csv"}
+POST /bias/specifications/edit/?name=antisemitism {"name": "Edited"}
+POST /bias/vectors/ {"specification": "anticommunism", "vectors": "@vectors.txt"}
+job = WAIT
+GET /bias/vectors/$job/
+GET /bias/vectors/$job/scores.csv
+GET /api/bias/vectors/$job/
+"""
+OPERATIONS = """
+POST /api/accounts/ {"role": "annotator"}
+PATCH /api/accounts/2/ {"role": "researcher"}
+POST /api/accounts/2/password-link/
+job = POST /api/jobs/demo/
+POST /api/jobs/$job/cancel/
+POST /api/corpora/ {"name": "N", "language": "de", "files": "@speeches.csv"}
+POST /api/corpora/$serbian/files/ {"files": ["@broken.xml", "@speeches.csv"]}
+job = WAIT
+POST /api/jobs/$job/go-on/
+POST /api/lexicons/ {"name": "L", "lexicon_files": "@lexicon.tsv"}
+POST /api/lexicons/$lexicon/serbian-forms/ {"name": "Ekavian", "corpus": "$serbian", "forms": ["lep"]}
+POST /api/schemes/ {"name": "Stance", "labels": [{"name": "For"}, {"name": "Against"}]}
+POST /api/studies/sample/ {"name": "N", "corpora": [1], "lexicons": ["$sentiws"], "size": 600}
+POST /api/studies/import/ {"name": "N", "file": "@study.csv"}
+PATCH /api/studies/1/ {"guidelines": "# Still ours"}
+POST /api/studies/1/datasets/
+POST /api/studies/1/seats/
+POST /api/studies/1/seats/2/move/ {"seats": [3]}
+POST /api/studies/2/seats/
+link = POST /api/studies/2/seats/3/invitation/
+POST /api/work/ {"link": "$link"}
+DELETE /api/studies/2/seats/3/holder/
+PUT /api/studies/2/seats/3/holder/
+PUT /api/studies/1/rounds/2/ {"seats": [1, 2]}
+POST /api/studies/1/rounds/ {"size": 100}
+round = POST /api/studies/1/known-answers/ {"kind": "check", "file": "@labels.csv"}
+DELETE /api/studies/1/known-answers/$round/?confirmation=labels
+POST /api/studies/1/known-answers/$round/restore/
+PUT /api/studies/1/disagreements/1/ {"label": "Negative", "decisions_seen": 1}
+DELETE /api/studies/$study/?confirmation=Form
+POST /api/studies/$study/restore/
+POST /api/models/ {"name": "N", "dataset": 1, "base": "fasttext"}
+POST /api/models/register/ {"name": "N", "dataset": 1, "base": "some/model"}
+POST /api/models/1/predictions/ {"sentences": ["Das ist gut."]}
+POST /api/models/2/tests/ {"dataset": 2}
+POST /api/experiments/ {"name": "N", "dataset": 1, "bases": ["fasttext"]}
+POST /api/experiments/7/resume/
+DELETE /api/experiments/7/
+POST /api/scores/ {"name": "N", "model": 1, "corpus": 1, "percent": 50}
+POST /api/scores/4/resume/
+DELETE /api/scores/4/
+POST /api/scores/1/estimates/
+POST /api/scores/1/next-round/ {"size": 100}
+lists = POST /api/bias/specifications/ {"name": "N", "file": "@lists.csv"}
+PUT /api/bias/specifications/$lists/ {"name": "N", "file": "@lists.csv"}
+DELETE /api/bias/specifications/$lists/
+POST /api/bias/checks/ {"corpus": 1, "specification": "anticommunism"}
+POST /api/bias/analyses/ {"name": "N", "corpus": 1, "specification": "anticommunism"}
+POST /api/bias/analyses/repeat/ {"name": "N", "manifest": "@manifest.json"}
+POST /api/bias/vectors/ {"specification": "anticommunism", "vectors": "@vectors.txt"}
+DELETE /api/accounts/me/tokens/1/
+"""
+LEXICON = 'sentiws = POST /api/lexicons/ {"name": "SentiWS", "lexicon_files": ["@negative.txt", "@positive.txt"]}'
+LABELLING = 'PUT /api/studies/1/answers/$card/ {"label": "Negative", "token": "benchmark"}'
+
+_STEP = re.compile(r"(?:(\w+) = )?(?:(\w+): )?([A-Z]+) ?(\S*) ?(.*)")
+
+
+@dataclass
+class Step:
+    name: str | None
+    visitor: str
+    method: str
+    path: str
+    fields: dict
+
+    @classmethod
+    def read(cls, line, values):
+        name, visitor, method, path, fields = _STEP.fullmatch(Template(line).substitute(values)).groups()
+        return cls(name, visitor or "admin", method, path, json.loads(fields or "{}"))
+
+
+def name_of(method, path):
+    return f"{method} {resolve(urlsplit(path).path).view_name}"
+
+
+def left_out():
+    """The API's writing operations that no step takes. Pages and forms are known only once they have been seen."""
+    described = [(method.upper(), path) for path, methods in openapi()["paths"].items() for method in methods]
+    taken = [_STEP.fullmatch(line).group(3, 4) for line in [*OPERATIONS.strip().splitlines(), LABELLING]]
+    wanted, timed = (
+        {name_of(method, re.sub(r"\{\w+}|\$\w+", "1", path)) for method, path in pairs if method not in ("GET", "WAIT")}
+        for pairs in (described, taken)
+    )
+    return wanted - timed
