@@ -34,7 +34,7 @@ POST /studies/1/seats/1/ {"take": ""}
 FORMS = """
 POST /tokens/ {"name": "N"}
 link = POST /people/2/ {"reset": ""}
-link = forgetful: POST $link
+link = forgetful: GET $link
 forgetful: GET $link
 forgetful: POST $link {"new_password1": "$password", "new_password2": "$password"}
 forgetful: POST /password/ {"old_password": "$password", "new_password1": "$password", "new_password2": "$password"}

@@ -11,6 +11,8 @@ import requests
 
 from benchmarks.interfaces.steps import FILES, PASSWORD, Step, name_of
 
+_REFUSAL = re.compile(r'(alert-danger" role="alert">[^<]|invalid-feedback).*')
+
 
 class Visits:
     def __init__(self, ours):
@@ -40,6 +42,7 @@ class Visits:
         if reply.status_code != 405:
             self.offered.add(name)
         self.offered |= {name_of("POST", urljoin(path, form.action or "")) for form in _forms(reply)}
+        return reply
 
     def take(self, script, waits_for_quiet=True):
         lines = script.strip().splitlines()
@@ -48,7 +51,7 @@ class Visits:
             if waits_for_quiet and step.method != "WAIT":
                 wait_for_quiet()
             if step.method == "GET":
-                self.read(step.path, step.visitor)
+                self.values[step.name] = self.read(step.path, step.visitor).headers.get("Location")
             else:
                 self.values[step.name] = self._wait() if step.method == "WAIT" else self._write(step)
             if "WAIT" not in following and (job := self._newest_job())["is_active"]:
@@ -67,8 +70,8 @@ class Visits:
         self.writes[name] = max(self.writes[name], self.seconds)
         # A page's refusal is in its form, or on the page that it leads to.
         shown = self.send("GET", reply.headers["Location"], step.visitor) if reply.is_redirect else reply
-        if not reply.ok or (refusal := re.search("(alert-danger|invalid-feedback).*", shown.text)):
-            raise SystemExit(f"{step} was refused: {refusal[0] if reply.ok else reply.text}")
+        if not reply.ok or (refusal := _REFUSAL.search(shown.text)):
+            raise SystemExit(f"{step} was refused: {refusal[0] if reply.ok else reply.text[-400:]}")
         return _id_or_link(reply)
 
     def _defaults(self, step):
