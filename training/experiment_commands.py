@@ -51,7 +51,7 @@ def run(
         frozen, bases, task or [], by_parliament, seeds=seeds, resplits=resplits, epochs=epochs, vectors=source
     )
     experiments.begin_experiment(name, frozen, plan, None)
-    tell(f"This is {len(plan.setups()):,} runs. If the job is stopped, `parlascope experiment resume` goes on.")
+    tell(f"Runs to do: {len(plan.setups()):,}. If the job is stopped, `parlascope experiment resume` goes on.")
     resume(name, queue, as_json)
 
 

@@ -56,7 +56,7 @@ def every_address(ours, corpus):
     hit = ours.run("corpus", "search", "C", "Freiheit", "--json")["lines"][0]
     values = {parameter: [1] for _, parameters in everything.patterns() for parameter in parameters} | everything.FIXED
     values |= {"source": [hit["source"]], "speech": [hit["speech"]], "year": [hit["date"][:4]], "word": ["Freiheit"]}
-    values |= {"period": [corpus["by_party"][0]["party"]], "view": ["sentiment"], "estimate": [0, 1]}
+    values |= {"period": [corpus["by_party"][0]["party"]], "view": ["sentiment"]}
     values |= {"report_id": [3], "experiment_id": [3]}
     return [url for _, _, url in everything.urls_with(values)]
 

@@ -85,6 +85,8 @@ POST /models/1/test/ {"source": "study-1"}
 POST /models/1/score/1/ {"percent": 40}
 POST /models/scores/3/
 POST /models/scores/1/estimates/
+WAIT
+GET /models/scores/1/estimates/0.tex
 POST /models/scores/1/next-round/ {"size": 100}
 POST /models/experiments/new/ {"name": "Form", "source": "dataset-1", "bases": "fasttext"}
 POST /models/experiments/6/

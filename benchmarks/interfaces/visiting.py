@@ -39,7 +39,7 @@ class Visits:
         for seconds in (self.first, self.again):
             if (reply := self.send("GET", path, visitor)).status_code == 200:
                 seconds[name] = max(seconds[name], self.seconds)
-        if reply.status_code != 405:
+        if "GET" in reply.headers.get("Allow", "GET"):
             self.offered.add(name)
         self.offered |= {name_of("POST", urljoin(path, form.action or "")) for form in _forms(reply)}
         return reply

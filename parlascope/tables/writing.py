@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,14 +21,14 @@ _LATEX_TEXT = str.maketrans(
 def jsonl_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     """Missing is null, dates are ISO, and text is unescaped UTF-8."""
     for frame in frames:
-        yield frame.write_ndjson().encode()
+        yield _written(frame.write_ndjson)
 
 
 def csv_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     """CSV for spreadsheets: a byte-order mark announces UTF-8, and no text can run as a formula."""
     for number, frame in enumerate(frames):
         as_text = frame.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"))
-        yield as_text.write_csv(include_header=number == 0, include_bom=number == 0).encode()
+        yield _written(as_text.write_csv, include_header=number == 0, include_bom=number == 0)
 
 
 def xlsx_chunks(frames: Iterable[pl.DataFrame], text_sheets: dict[str, list[str]]) -> Iterator[bytes]:
@@ -66,9 +66,7 @@ def latex_table(frame: pl.DataFrame, caption: str) -> bytes:
 
 
 def parquet_bytes(frame: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    frame.write_parquet(buffer)
-    return buffer.getvalue()
+    return _written(frame.write_parquet)
 
 
 def parquet_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
@@ -78,6 +76,11 @@ def parquet_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
             frame.write_parquet(Path(folder, f"{number:09}.part"), compression="lz4")
         pl.scan_parquet(sorted(Path(folder).iterdir()), glob=False).sink_parquet(whole := Path(folder, "whole"))
         yield from _read_and_close(whole.open("rb"))
+
+
+def _written(write: Callable[..., object], **options: bool) -> bytes:
+    write(buffer := io.BytesIO(), **options)
+    return buffer.getvalue()
 
 
 def _add_sheet(workbook: Any, name: str) -> Any:

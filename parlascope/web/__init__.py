@@ -4,6 +4,7 @@ Everything else is answered by a research process, which is started when it is n
 An export or a chart thus never slows or kills somebody's labelling, and its memory is given back.
 
 serving.py           the command, and the web process
+application.py       what both processes do to get ready
 research_views.py    how the URLs name a view of the research process
 relay.py             the web process's side of a request that it passes on
 research_process.py  the other side

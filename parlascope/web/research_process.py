@@ -1,35 +1,27 @@
 """Answers the requests that relay.py passes on, until the web process closes its standard input."""
 
-import ctypes
 import gc
 import logging
 import os
 import pickle
 import socket
-import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from typing import IO, Any
 
-from django.conf import settings
-from django.core.wsgi import get_wsgi_application
-
 from parlascope import start_django
 from parlascope.web import research_views
+from parlascope.web.application import prepare_to_serve
 from parlascope.web.relay import PIECE_BYTES
 
 THREADS = 8
-M_MMAP_THRESHOLD = -3  # from malloc.h
 
 logger = logging.getLogger(__name__)
 
 
 def main() -> None:
     start_django()
-    _give_back_large_blocks()
-    tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)  # for workbooks, which can outgrow the system's
-    application = get_wsgi_application()
+    application = prepare_to_serve()
     research_views.import_all()
     gc.freeze()  # or each collection walks through all that was imported
     web_process, threads = socket.socket(fileno=0), ThreadPoolExecutor(THREADS)
@@ -61,12 +53,6 @@ def _answer(application: Any, request: IO[bytes], answer: IO[bytes]) -> None:
             for start in range(0, len(chunk), PIECE_BYTES):
                 pickle.dump(chunk[start : start + PIECE_BYTES], answer)
     pickle.dump(None, answer)
-
-
-def _give_back_large_blocks() -> None:
-    """By default glibc keeps the blocks that each thread has freed, which after a few exports is hundreds of MB."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**20)
 
 
 if __name__ == "__main__":

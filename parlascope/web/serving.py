@@ -5,7 +5,6 @@ import resource
 import signal
 import socket
 import sys
-import tempfile
 from contextlib import nullcontext
 from typing import Annotated, Any
 from wsgiref.types import WSGIApplication
@@ -13,13 +12,13 @@ from wsgiref.types import WSGIApplication
 import typer
 import waitress
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from waitress.server import BaseWSGIServer, MultiSocketServer
 
 from parlascope.accounts.invitations import first_admin_path
 from parlascope.console import command_group
 from parlascope.errors import UserError
 from parlascope.jobs.fleet import Fleet
+from parlascope.web.application import prepare_to_serve
 from parlascope.web.relay import ResearchProcess, with_research_process
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -38,8 +37,7 @@ def serve(
     settings.ALLOWED_HOSTS.append(public_name)
     os.environ["PARLASCOPE_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for the research process
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
-    tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)  # uploads wait there, and the system's may be small
-    server = _listen(with_research_process(get_wsgi_application(), ResearchProcess()), host, port)
+    server = _listen(with_research_process(prepare_to_serve(), ResearchProcess()), host, port)
 
     address = settings.PUBLIC_URL or f"http://{public_name}:{port}"
     print(f"Parlascope is running at {address}/ with its data in {settings.HOME}")
@@ -67,6 +65,7 @@ def _listen(application: WSGIApplication, host: str, port: int) -> BaseWSGIServe
             port=port,
             threads=THREADS,
             connection_limit=500,
+            outbuf_high_watermark=2**19,  # by default, each download holds 16 MB
             asyncore_use_poll=True,
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
             **(behind_proxy if settings.IS_BEHIND_HTTPS else {}),

@@ -59,7 +59,10 @@ def test_annotators_outlive_the_research_process_and_no_half_download_passes_for
         research_process_of(server).kill()
         assert waiting.result().json()["count"] == 2  # it had not begun, so another process took it
 
-        download = urlopen(Request(f"{studies}{large.pk}/export.jsonl?all=true", headers=admin))
+        export = Request(f"{studies}{large.pk}/export.jsonl?all=true", headers=admin)
+        assert {urlopen(export).read().count(b"\n") for _ in range(4)} == {40_000}
+        assert psutil.Process(server.pid).memory_info().rss < 150e6
+        download = urlopen(export)
         research_process_of(server).kill()
         with pytest.raises(IncompleteRead):
             download.read()
