@@ -58,7 +58,7 @@ class Installation:
                 server.wait()
 
     def research_process(self):
-        return next(each for each in self._web_process.children() if "research_process" in each.cmdline()[-1])
+        return next(each for each in self._web_process.children() if "research_process" in str(each.cmdline()))
 
     def memory_mb(self):
         """What the server's two processes hold now, and the most that each has held."""

@@ -24,18 +24,20 @@ def shortage(error: BaseException | str | None) -> str | None:
     return None
 
 
+def cause_of(error: BaseException | None) -> str | None:
+    """None for a fault of our own."""
+    is_of_database = isinstance(error, OperationalError | InterfaceError)
+    return shortage(error) or ("The database does not answer." if is_of_database else None)
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
+    return failure_response(request.path, cause_of(sys.exception()))
+
+
+def failure_response(path: str, cause: str | None) -> HttpResponse:
     """It reads nothing from the database, which may be what failed."""
-    error = sys.exception()
-    cause = shortage(error)
-    if not cause and isinstance(error, OperationalError | InterfaceError):
-        cause = "The database does not answer."
-    if not cause:
-        return failure_response(request.path, OUR_FAULT, 500)
-    return failure_response(request.path, f"{cause} Try again later, and tell your admin if it stays so.", 503)
-
-
-def failure_response(path: str, message: str, status: int) -> HttpResponse:
+    message = f"{cause} Try again later, and tell your admin if it stays so." if cause else OUR_FAULT
+    status = 503 if cause else 500
     if path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(render_to_string("500.html", {"message": message}), status=status)

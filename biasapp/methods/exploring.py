@@ -1,4 +1,4 @@
-"""A finished analysis's words: their sentences, frequencies and neighbours. This runs in the web process."""
+"""A finished analysis's words: their sentences, frequencies and neighbours."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -48,7 +48,7 @@ class Explorer:
         return [name for name in self.periods if self.files["periods"][name]["vectors"]]
 
     def find(self, typed: str) -> dict[str, Any]:
-        """The word that was meant. The lemmatiser is too large for the web process, but the corpus knows its forms."""
+        """The word that was meant. The lemmatiser is too large to load for a page, but the corpus knows its forms."""
         typed = tidy(typed)
         words, tokens = self._scan("words"), self._scan("tokens")
         for source, condition in [

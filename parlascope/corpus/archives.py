@@ -18,6 +18,7 @@ MAX_NESTING = 3
 # Far above what real proceedings shrink by, and low enough to stop a file that would fill the disk.
 MAX_EXPANSION = 500
 MAX_EXPANSION_FROM_BYTES = 100 * 2**20
+MAX_TAR_PADDING = 16 * 2**20
 
 TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2")
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -83,6 +84,9 @@ def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
             for member in tar:
                 if member.isfile() and (content := tar.extractfile(member)):
                     yield member.name, content
+            # tarfile takes a damaged header for the end, and leaves the checksum after the real end unread.
+            if tar.fileobj.read(MAX_TAR_PADDING).strip(b"\0"):
+                raise tarfile.TarError("a file's header is unreadable")
     else:
         with DECOMPRESSORS[archive.suffix.lower()](archive) as stream:
             yield archive.stem, stream

@@ -67,7 +67,7 @@ def clustered_difference(first: pl.DataFrame, second: pl.DataFrame, value: str) 
 
 
 def t_95(degrees_of_freedom: ArrayLike) -> NDArray[np.float64]:
-    from scipy.special import stdtrit  # scipy.stats would take the web process a second to import
+    from scipy.special import stdtrit  # scipy.stats would take a page a second to import
 
     return stdtrit(np.asarray(degrees_of_freedom, float), 0.975)
 

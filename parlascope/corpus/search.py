@@ -90,7 +90,7 @@ class Search:
         return [{str(path): tokens for (path,), tokens in found.filter(each).group_by("path")} for each in conditions]
 
     def _lemmas_of(self, word: str) -> list[str]:
-        """The lemmatiser is too large for the web process, but the corpus knows its own words' lemmas."""
+        """The lemmatiser is too large to load for a page, but the corpus knows its own words' lemmas."""
         conditions = [_matches(column, fold(word)) for column in ("folded_form", "folded_lemma")]
         found = self._look_up(conditions, "form", "lemma", "folded_lemma")
         # German tells "Steuern", taxes, from "steuern", to steer, by the capital alone.

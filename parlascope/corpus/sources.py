@@ -46,6 +46,11 @@ def take_inventory(
         except FileError as error:
             inventory.broken.append(error)
 
+    stems = {stem for source in sources for stem in (source.path.stem, source.path.name.partition(".")[0])}
+    for stem in [stem for stem in metadata if stem not in stems]:
+        for orphan in metadata[stem]:
+            inventory.leave_out(orphan.file, f"Its name makes it the metadata of {stem}, which is not there.")
+
     taken_names = {source["name"] for source in earlier}
     for source in _each_once(sources, earlier, inventory):
         name = source.path.name

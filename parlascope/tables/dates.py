@@ -72,7 +72,8 @@ def _parse_worded(cell: str) -> date:
             parser.parse(cell, _MonthNames(), default=datetime(filler, filler, filler), ignoretz=True).date()
             for filler in (1, 3)
         )
-        if first == second and str(first.year) in cell and re.search(r"[^\W\d]{3}", cell):
+        names_month = any(map(_MonthNames().month, re.findall(r"[^\W\d]+", cell)))  # or the order would be a guess
+        if first == second and str(first.year) in cell and names_month:
             return first
     except (ValueError, OverflowError):
         pass

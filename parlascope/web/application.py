@@ -3,7 +3,9 @@
 import ctypes
 import sys
 import tempfile
-from wsgiref.types import WSGIApplication
+from collections.abc import Iterable
+from pathlib import Path
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -11,10 +13,19 @@ from django.core.wsgi import get_wsgi_application
 M_MMAP_THRESHOLD = -3  # from malloc.h
 
 
-def prepare_to_serve() -> WSGIApplication:
+def prepare_to_serve(temporary_folder: Path) -> WSGIApplication:
     # Uploads and workbooks wait in temporary files, and the system's folder for those may be small.
-    tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)
+    settings.FILE_UPLOAD_TEMP_DIR = tempfile.tempdir = str(temporary_folder)
     # By default glibc keeps the large blocks that each thread has freed, which after a few exports is hundreds of MB.
     if sys.platform == "linux":
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**20)
-    return get_wsgi_application()
+    django = get_wsgi_application()
+
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        response = django(environ, start_response)
+        if environ["REQUEST_METHOD"] != "HEAD":
+            return response
+        response.close()  # neither Django nor waitress would leave the body out
+        return []
+
+    return application

@@ -11,20 +11,23 @@ import socket
 import subprocess
 import threading
 import time
+import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from typing import Self
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from django.conf import settings
 from django.core.handlers.wsgi import get_path_info
-from django.urls import Resolver404, resolve
+from django.http import HttpResponse
 
 from parlascope.jobs.lifeline import start_child
 from parlascope.outages import failure_response
-from parlascope.web.research_views import ResearchView
+from parlascope.web.dispatching import is_for_research
 
 IDLE_SECONDS = 1800
 PIECE_BYTES = 2**18
-CUT_OFF = "The work on this request was cut off, perhaps for lack of memory. If it stays so, tell your admin."
+CUT_OFF = "The work on this request was cut off, perhaps for lack of memory."
 
 
 class ResearchProcess:
@@ -32,21 +35,31 @@ class ResearchProcess:
 
     def __init__(self, idle_seconds: float = IDLE_SECONDS) -> None:
         self._idle_seconds = idle_seconds
-        self._lock = threading.Lock()
+        self._lock, self._is_closed = threading.Lock(), threading.Event()
         self._requests, self._used_at = 0, time.monotonic()
+        self._temporary_folder = settings.HOME / "tmp" / f"research-{uuid.uuid4().hex}"
+
+    def __enter__(self) -> Self:
         self._start()
         threading.Thread(target=self._end_when_idle, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._is_closed.set()
+        self._end()
 
     @contextmanager
     def connection(self) -> Iterator[socket.socket]:
         ours, theirs = socket.socketpair()
         with ours:
             with theirs, self._lock:
-                if not self._takes(theirs):  # it has been ended, or has died
+                if not (self._takes(theirs) or self._is_closed.is_set()):  # it has been ended, or has died
                     self._end()
                     self._start()
                     self._takes(theirs)
                 self._requests += 1
+            with suppress(OSError):  # on a full disk, pages can still be read
+                self._temporary_folder.mkdir(exist_ok=True)
             try:
                 yield ours
             finally:
@@ -62,16 +75,18 @@ class ResearchProcess:
     def _start(self) -> None:
         self._line, theirs = socket.socketpair()
         with theirs:
-            self.process: subprocess.Popen[bytes] = start_child("parlascope.web.research_process", line=theirs)
+            self.process: subprocess.Popen[bytes] = start_child(
+                "parlascope.web.research_process", self._temporary_folder, line=theirs, keeps_folder=True
+            )
 
     def _end(self) -> None:
-        self._line.close()
         self.process.kill()
         self.process.wait()
+        self._line.close()
+        shutil.rmtree(self._temporary_folder, ignore_errors=True)
 
     def _end_when_idle(self) -> None:
-        while True:
-            time.sleep(self._idle_seconds / 10)
+        while not self._is_closed.wait(self._idle_seconds / 10):
             with self._lock:
                 if not self._requests and time.monotonic() - self._used_at > self._idle_seconds:
                     self._end()
@@ -79,18 +94,15 @@ class ResearchProcess:
 
 def with_research_process(own: WSGIApplication, research: ResearchProcess) -> WSGIApplication:
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if _is_for_research(get_path_info(environ)):
+        if is_for_research(get_path_info(environ)):
             return _relay(research, environ, start_response)
         return own(environ, start_response)
 
     return application
 
 
-def _is_for_research(path: str) -> bool:
-    try:
-        return isinstance(resolve(path).func, ResearchView)
-    except Resolver404:
-        return False
+def head_of(response: HttpResponse) -> tuple[str, list[tuple[str, str]]]:
+    return f"{response.status_code} {response.reason_phrase}", list(response.items())
 
 
 def _relay(research: ResearchProcess, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
@@ -100,15 +112,14 @@ def _relay(research: ResearchProcess, environ: WSGIEnvironment, start_response: 
                 pickle.dump({name: value for name, value in environ.items() if isinstance(value, str)}, request)
                 shutil.copyfileobj(environ["wsgi.input"], request, PIECE_BYTES)
             line.shutdown(socket.SHUT_WR)
-            status, headers = pickle.load(answer)
-            piece = pickle.load(answer)
+            head, piece = pickle.load(answer), pickle.load(answer)
         except (ConnectionError, EOFError, pickle.UnpicklingError):
-            with closing(failure_response(environ["PATH_INFO"], CUT_OFF, 503)) as failure:
-                start_response(f"{failure.status_code} {failure.reason_phrase}", list(failure.items()))
-                yield failure.content
+            failure = failure_response(environ["PATH_INFO"], CUT_OFF)
+            start_response(*head_of(failure))
+            yield failure.content
             return
-        start_response(status, headers)
-        # From here on an error drops the connection, so that half a download is never taken for a whole one.
+        start_response(*head)
+        # From here on an error drops the connection, by which HTTP/1.1 tells half a download from a whole one.
         while piece is not None:
             yield piece
             piece = pickle.load(answer)

@@ -19,10 +19,10 @@ from parlascope.console import command_group
 from parlascope.errors import UserError
 from parlascope.jobs.fleet import Fleet
 from parlascope.web.application import prepare_to_serve
+from parlascope.web.dispatching import Dispatcher
 from parlascope.web.relay import ResearchProcess, with_research_process
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
-THREADS = 16  # one that waits for the research process serves no annotator
 
 app = command_group()
 
@@ -37,7 +37,8 @@ def serve(
     settings.ALLOWED_HOSTS.append(public_name)
     os.environ["PARLASCOPE_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for the research process
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
-    server = _listen(with_research_process(prepare_to_serve(), ResearchProcess()), host, port)
+    research = ResearchProcess()
+    server = _listen(with_research_process(prepare_to_serve(settings.HOME / "tmp"), research), host, port)
 
     address = settings.PUBLIC_URL or f"http://{public_name}:{port}"
     print(f"Parlascope is running at {address}/ with its data in {settings.HOME}")
@@ -46,7 +47,7 @@ def serve(
     print("Press Ctrl-C to stop.", flush=True)
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with nullcontext() if settings.REDIS_URL else Fleet(settings.WORKERS):
+    with research, nullcontext() if settings.REDIS_URL else Fleet(settings.WORKERS):
         server.run()  # returns on Ctrl-C
     print("Stopped. Unfinished jobs go on at the next start.")
 
@@ -63,7 +64,7 @@ def _listen(application: WSGIApplication, host: str, port: int) -> BaseWSGIServe
             application,
             host=host,
             port=port,
-            threads=THREADS,
+            _dispatcher=Dispatcher(),
             connection_limit=500,
             outbuf_high_watermark=2**19,  # by default, each download holds 16 MB
             asyncore_use_poll=True,

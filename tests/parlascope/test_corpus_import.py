@@ -1,7 +1,9 @@
 import gzip
 import io
+import random
 import tarfile
 import zipfile
+from contextlib import suppress
 from datetime import date
 
 import polars as pl
@@ -160,6 +162,28 @@ def test_archives_past_their_limits_are_refused(tmp_path, monkeypatch):
 def test_a_damaged_archive_is_named(tmp_path, name):
     with pytest.raises(UserError, match=f"{name}: the archive is damaged"):
         import_corpus("X", write(tmp_path, name, "not an archive"), language="en")
+
+
+@pytest.mark.parametrize("packing", ["gz", "xz", "bz2"])
+def test_a_flipped_bit_in_a_tar_archive_never_changes_or_drops_a_file(tmp_path, packing):
+    chance, packed = random.Random(1), io.BytesIO()
+    texts = [chance.randbytes(300).hex().encode() for _ in range(9)]
+    with tarfile.open(fileobj=packed, mode=f"w:{packing}") as tar:
+        for number, text in enumerate(texts):
+            (member := tarfile.TarInfo(f"{number}.txt")).size = len(text)
+            tar.addfile(member, io.BytesIO(text))
+    for turn in range(30):
+        damaged = bytearray(packed.getvalue())
+        damaged[chance.randrange(len(damaged))] ^= 1 << chance.randrange(8)
+        archive = write(tmp_path, f"a.tar.{packing}", bytes(damaged))
+        with suppress(UserError):
+            found = archives.Unpacker(tmp_path / str(turn), str).unpack(archive, "a", 0)
+            assert [path.read_bytes() for path, _ in found] == texts
+
+
+def test_metadata_without_its_text_is_reported(tmp_path):
+    paths = [write(tmp_path, name, "text\nHello.") for name in ("a.csv", "speeches-meta.tsv")]
+    assert [each["file"] for each in import_corpus("X", *paths, language="en").current.left_out] == [paths[1].name]
 
 
 def test_an_upload_is_queued_and_a_server_path_is_for_admins(client, cast, release):

@@ -133,7 +133,10 @@ def test_the_column_settles_an_ambiguous_date(tmp_path):
     assert dates(tmp_path, "04.05.2019", "03/27/2019")[0] == date(2019, 5, 4)
 
 
-@pytest.mark.parametrize("cell", ["03/04/2019", "2019", "March 2019", "27.03.19", "2019-02-30", "43551"])
+@pytest.mark.parametrize(
+    "cell",
+    ["03/04/2019", "2019", "March 2019", "27.03.19", "2019-02-30", "43551", "Wed 03/04/2019", "Wednesday 03.04.2019"],
+)
 def test_an_unclear_date_is_never_guessed(tmp_path, cell):
     with pytest.raises(UserError, match=f"line 2, column “date”: .*{cell}"):
         dates(tmp_path, cell)
