@@ -1,4 +1,4 @@
-"""What a lead who also annotates may not see yet."""
+"""What somebody who annotates may not see yet, and what becomes final once they have."""
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -28,9 +28,22 @@ def visible_items(study: Study, viewer: User | None) -> QuerySet[Item]:
     return unhidden_items(study, viewer) & study.main_items()
 
 
-def seal_own_labels(viewer: User | None, shown: QuerySet[Item]) -> None:
-    """Call this before showing items' labels. The viewer's own can then not be brought into line with others'."""
-    own = Assignment.objects.filter(coder__user=viewer, item__in=shown, label__isnull=False, is_sealed=False)
+def unsealed_labels(viewer: User | None, items: QuerySet[Item]) -> QuerySet[Assignment]:
+    """The viewer's own labels that could still be brought into line with somebody else's."""
+    if not (viewer and viewer.seats.exists()):
+        return Assignment.objects.none()
+    own = Assignment.objects.filter(coder__user=viewer, item__in=items, label__isnull=False, is_sealed=False)
     others = Assignment.objects.filter(item=OuterRef("item"), label__isnull=False).exclude(pk=OuterRef("pk"))
-    if viewer and viewer.seats.exists() and (unsealed := own.filter(Exists(others))).exists():
+    return own.filter(Exists(others))
+
+
+def seal_own_labels(viewer: User | None, shown: QuerySet[Item]) -> None:
+    """Call this before showing items' labels, or a count that tells of them."""
+    if (unsealed := unsealed_labels(viewer, shown)).exists():  # an UPDATE alone would make every reader a writer
         unsealed.update(is_sealed=True)
+
+
+def sealed_items(study: Study, viewer: User | None) -> QuerySet[Item]:
+    """The visible items, for a page or an export that tells of the labels of all of them."""
+    seal_own_labels(viewer, items := visible_items(study, viewer))
+    return items

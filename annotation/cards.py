@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.template.loader import render_to_string
 
+from annotation.access import is_lead
 from annotation.agreement import LabelMatrix
 from annotation.methods.schemes import SIX_LEVEL
 from annotation.methods.seeds import seed_counts
@@ -34,6 +35,8 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
             items=Count("pk"), reconciled=Count("pk", ~Q(reconciled_label=None)), first=Min("date"), last=Max("date")
         ),
     }
+    seated = study.coders.exclude(user=None).select_related("user")
+    context["has_leading_annotator"] = any(coder.user and is_lead(coder.user, study) for coder in seated)
     context["withheld"] = study.main_items().count() - context["items"]
     context["first_items"] = study.first_items().count()
     context["later_rounds"] = [describe_round(round_) for round_ in study.later_rounds()]

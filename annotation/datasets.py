@@ -19,7 +19,7 @@ from annotation.methods.splitting import (
     leaked_sentences,
     split_items,
 )
-from annotation.models import Assignment, Dataset, Item, Round, Study
+from annotation.models import LEAKS_NOTE, Assignment, Dataset, Item, Round, Study
 from annotation.rows import item_rows, non_response
 from parlascope.errors import UserError
 from parlascope.provenance import library_versions
@@ -49,15 +49,16 @@ def freeze(study: Study) -> Dataset:
     if latest and (latest.sha256, latest.open_disagreements) == (digest, still_open):
         return latest
 
-    if (waiting := everything.height - settled.height - still_open) > 0:
+    lacking = non_response(items, settled)
+    if waiting := lacking["skipped"] + lacking["unlabelled"]:
         notes.append(f"{waiting:,} sentences are left out because their labelling is unfinished or was skipped.")
+    if later := lacking["open_disagreements"] - still_open:
+        notes.append(f"{later:,} sentences of later rounds are left out because their disagreement is open.")
     if aside := settled.height - rows.height:
         notes.append(f"{aside:,} sentences are left out of train and dev because a validation round has their text.")
     if leaks := leaked_sentences(rows):
         quoted = "; ".join(f"“{sentence[:80]}”" for sentence in leaks[:3])
-        notes.append(
-            f"The imported split is kept, although {len(leaks):,} of its sentences stand in two splits: {quoted}."
-        )
+        notes.append(f"{LEAKS_NOTE} {len(leaks):,} of its sentences stand in two splits: {quoted}.")
     sizes = Counter(rows["split"])
     dataset = Dataset(
         study=study,

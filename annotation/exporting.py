@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from annotation.blindness import hidden_count, hidden_items, seal_own_labels, visible_items
+from annotation.blindness import hidden_count, hidden_items, seal_own_labels, sealed_items
 from annotation.cards import data_card
 from annotation.methods.splitting import SPLITS
 from annotation.models import Dataset, Study
@@ -34,8 +34,7 @@ class Export:
 def study_export(
     study: Study, viewer: User | None, *, with_unlabelled: bool = False, each_label: bool = False
 ) -> Export:
-    items = visible_items(study, viewer)
-    seal_own_labels(viewer, items)
+    items = sealed_items(study, viewer)
     name = study.name + " labels" * each_label + " partial" * (hidden_count(study, viewer) > 0)
     return Export(
         name,

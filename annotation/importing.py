@@ -11,7 +11,7 @@ from annotation.bulk import frame_of, insert_frame
 from annotation.files.labelled import LabelledFile, read_labelled
 from annotation.methods.schemes import Scheme
 from annotation.models import Assignment, Reconciliation, Revision, Round, Study
-from annotation.studies import find_scheme
+from annotation.studies import USUAL_OVERLAP, find_scheme
 from parlascope.accounts.models import User
 from parlascope.errors import FileError
 from parlascope.jobs.attempt import Attempt
@@ -79,15 +79,17 @@ def run_import(attempt: Attempt) -> None:
     columns = file.annotators or [""] * DEFAULT_ANNOTATORS
     study = begin_study(attempt, file.scheme, columns, seed=SEED, imported_from=report)
     purposes = _purposes(items)
+    # In our own export, a sentence that has labels and no final one waits for at least one more.
+    needed = pl.col("given") + (pl.col("is_unfinished") & (pl.col("given") > 0) & bool(purposes))
     rounds = {
         name: study.rounds.create(
             number=number,
             name=name,
-            overlap=overlap or min(len(columns), DEFAULT_ANNOTATORS),
+            overlap=min(len(columns), overlap or USUAL_OVERLAP),
             purpose=purposes.get(name, Round.Purpose.SAMPLE),
         )
         for number, (name, overlap) in enumerate(
-            items.group_by("round", maintain_order=True).agg(pl.max("given")).rows(), 1
+            items.group_by("round", maintain_order=True).agg(needed.max()).rows(), 1
         )
     }
     items = items.with_columns(round_id=pl.col("round").replace_strict({name: r.pk for name, r in rounds.items()}))
@@ -102,7 +104,7 @@ def run_import(attempt: Attempt) -> None:
         finished = in_round.filter(~pl.col("is_unfinished") | (pl.col("given") >= round_.overlap))
         if finished.height < in_round.height:
             stage = attempt.stage(0.5, 0.5, "Sharing out the work")
-            team = [coders[index] for index in took_part] or coders
+            team = [coders[index] for index in took_part] if len(took_part) >= round_.overlap else coders
             assign(round_.items.all(), team, round_.overlap, stage, leave=set(finished["item_id"]))
     publish(attempt, study, items, report)
 

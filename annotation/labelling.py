@@ -137,4 +137,4 @@ def _require_open(assignment: Assignment) -> None:
     if shows_solution(assignment):
         raise UserError("A practice answer stays as it is once its solution has been shown.")
     if assignment.is_sealed:
-        raise UserError("You have seen another annotator's label for this sentence, so yours stays as it is.")
+        raise UserError("You may have seen another annotator's label for this sentence, so yours stays as it is.")

@@ -182,6 +182,7 @@ def _add_round(
         outcome.result = {
             "study": study.name,
             "round": round_.name,
+            "round_id": round_.pk,
             "items": items.height,
             "left_out": design["size"] - items.height,
         }

@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the
     from annotation.files.lexicons import Entries
     from annotation.methods.sampling import Design
 
+LEAKS_NOTE = "The imported split is kept, although"
+
 
 class CustomScheme(models.Model):
     """A lead's own scheme. A study keeps a copy of its scheme, and so does not depend on this row."""
@@ -288,7 +290,7 @@ class Assignment(Answer):
     coder = models.ForeignKey(Coder, models.CASCADE, related_name="assignments")
     position = models.BigIntegerField()  # in this annotator's own order
     labelled_at = models.DateTimeField(null=True)  # first, and never for an imported label
-    # Set when an annotator who also leads has been shown another label for the item.
+    # Set once its annotator has been shown something that tells of another label for the item.
     is_sealed = models.BooleanField(default=False)
     # Work that was moved to somebody else is kept for its history.
     is_withdrawn = models.BooleanField(default=False)
@@ -358,6 +360,11 @@ class Dataset(models.Model):
     def is_provisional(self) -> bool:
         """Open disagreements are the hardest items, so scores without them are too good."""
         return self.open_disagreements > 0
+
+    @property
+    def notes_for_models(self) -> list[str]:
+        """A model learns from no leaked sentence, and gives its own count of them."""
+        return [note for note in self.notes if not note.startswith(LEAKS_NOTE)]
 
     @property
     def path(self) -> Path:

@@ -6,25 +6,43 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotation.access import is_lead
-from annotation.blindness import visible_items
+from annotation.blindness import seal_own_labels, unsealed_labels, visible_items
 from annotation.models import Assignment, Item, Study
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
 
 
-def open_to(user: User, items: QuerySet[Item], study: Study) -> QuerySet[Item]:
-    """A lead takes part in every reconciliation, and an annotator in those of their own labels."""
-    if is_lead(user, study):
-        return items
-    return items.filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), coder__user=user)))
+def open_count(user: User, study: Study) -> int | None:
+    """None while the user can still change a label, and so could watch the count to find somebody else's."""
+    if unsealed_labels(user, study.main_items()).exists():
+        return None
+    return _open_to(user, study.open_disagreements(), study).count()
+
+
+def waiting(user: User, study: Study) -> QuerySet[Item]:
+    """The open disagreements that the user takes part in. Asking for them makes the user's labels final."""
+    seal_own_labels(user, study.main_items())
+    return _open_to(user, study.open_disagreements(), study).order_by("number")
+
+
+def settled(user: User, study: Study) -> QuerySet[Item]:
+    return _open_to(user, visible_items(study, user).exclude(reconciled_label=None), study)
 
 
 def opened(user: User, study: Study, number: int) -> Item:
     """A disagreement that the user takes part in, locked so that its labels can be shown."""
-    item = get_object_or_404(open_to(user, visible_items(study, user), study), number=number)
+    item = get_object_or_404(_open_to(user, visible_items(study, user), study), number=number)
+    seal_own_labels(user, study.items.filter(pk=item.pk))  # that it is none would tell of the other label too
     if not lock(study, item):
         raise Http404
     return item
+
+
+def _open_to(user: User, items: QuerySet[Item], study: Study) -> QuerySet[Item]:
+    """A lead takes part in every reconciliation, and an annotator in those of their own labels."""
+    if is_lead(user, study):
+        return items
+    return items.filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), coder__user=user)))
 
 
 def suggested_sarcasm(item: Item) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Max, Q
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
@@ -60,7 +61,7 @@ def work_of(user: User) -> list[dict[str, Any]]:
         {
             "study": coder.study,
             "coder": coder,
-            "to_reconcile": reconciling.open_to(user, coder.study.open_disagreements(), coder.study).count(),
+            "to_reconcile": reconciling.open_count(user, coder.study),
             **labelling.progress(coder),
         }
         for coder in user.seats.filter(study__in=Study.objects.live()).select_related("study")
@@ -118,12 +119,14 @@ def delete_study(study: Study, typed_name: str) -> None:
     study.save()
 
 
-def restore_study(study: Study) -> None:
+def restore_study(lead: User, study_id: int) -> Study:
+    study = get_object_or_404(Study.objects.deleted().led_by(lead), pk=study_id)
     if Study.objects.live().filter(name=study.name).exists():
         suffix = f" (restored {study.pk})"
         study.name = study.name[: MAX_NAME_LENGTH - len(suffix)] + suffix
     study.deleted_at = None
     study.save()
+    return study
 
 
 def require_typed(name: str, typed: str) -> None:
@@ -157,6 +160,14 @@ class Standing:
         return sum(seat["total"] for seat in self.seats)
 
     @property
+    def skipped(self) -> int:
+        return sum(seat["skipped"] for seat in self.seats)
+
+    @property
+    def is_answered(self) -> bool:
+        return self.labelled + self.skipped == self.total
+
+    @property
     def empty_seats(self) -> list[dict[str, Any]]:
         return [seat for seat in self.seats if seat["left"] and not seat["coder"].user]
 
@@ -171,8 +182,9 @@ def standing(study: Study) -> Standing:
             **counts, skipped=Count("pk", Q(is_skipped=True)), last=Max("labelled_at")
         )
         left = seat["total"] - seat["labelled"]
-        is_absent = bool(left and seat["last"] and seat["last"] < timezone.now() - ABSENT_AFTER)
-        seats.append(seat | {"coder": coder, "left": left, "is_absent": is_absent})
+        unseen = left - seat["skipped"]
+        is_absent = bool(unseen and seat["last"] and seat["last"] < timezone.now() - ABSENT_AFTER)
+        seats.append(seat | {"coder": coder, "left": left, "unseen": unseen, "is_absent": is_absent})
     rounds = [
         {"round": round_, "items": round_.items.count()}
         | Assignment.objects.filter(item__round=round_).aggregate(**counts)

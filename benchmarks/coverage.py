@@ -63,11 +63,15 @@ def from_validation_round(store, known, seed):
 
 def coverage(frame, samples):
     """The share of intervals that hold the truth, for each class."""
+
+    def raw_holds(share, true):
+        return abs(share - true) <= 1.96 * np.sqrt(share * (1 - share) / frame.height)
+
     truth, counts = np.bincount(frame["label"]) / frame.height, np.bincount(frame["answer"])
     shares = [list(zip(class_shares(counts, frame.height, checked), truth, strict=True)) for checked in samples]
     return {
         "corrected": np.mean([[s.low <= true <= s.high for s, true in row] for row in shares], axis=0).tolist(),
-        "raw": np.mean([[s.raw_low <= true <= s.raw_high for s, true in row] for row in shares], axis=0).tolist(),
+        "raw": np.mean([[raw_holds(s.raw, true) for s, true in row] for row in shares], axis=0).tolist(),
         "mean_error": np.mean([[s.corrected - true for s, true in row] for row in shares], axis=0).round(4).tolist(),
     }
 

@@ -7,7 +7,7 @@ from biasapp.methods.periods import DIVISIONS, Period
 from biasapp.methods.specification import ATTRIBUTES, MOST_LETTERS, MOST_VIEWS, TARGETS, Specification, checked
 from biasapp.methods.specification_files import parse_terms, typed_term
 from biasapp.saved_specifications import all_specifications
-from biasapp.services import own_periods, scoring_names
+from biasapp.services import own_periods, usable_scorings
 from parlascope.corpus.models import Corpus, CorpusVersion
 from parlascope.errors import UserError
 from parlascope.names import MAX_NAME_LENGTH
@@ -89,10 +89,10 @@ class RunForm(forms.Form):
     )
 
     def __init__(self, version: CorpusVersion, design: Design, data: Any, initial: dict[str, Any]) -> None:
-        names = scoring_names(version)
+        titles = {each.name: f"{each} ({each.coverage})" for each in usable_scorings(version)}
         super().__init__(data, initial=vars(design) | {"scoring": design.scoring or ""} | initial)
-        self.fields["scoring"].choices = [*zip(names, names, strict=True), ("", "None")]  # type: ignore[attr-defined]
-        if not names:
+        self.fields["scoring"].choices = titles | {"": "None"}  # type: ignore[attr-defined]
+        if not titles:
             del self.fields["scoring"]
 
     def options(self) -> dict[str, Any]:

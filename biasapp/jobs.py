@@ -21,6 +21,7 @@ from biasapp.methods.own_vectors import score_vector_file
 from biasapp.methods.specification import Specification
 from biasapp.models import Analysis, shelf_folder
 from biasapp.services import design_in, scoring_of
+from biasapp.wording import MEASURES
 from parlascope.corpus.models import CorpusVersion
 from parlascope.corpus.readers.source import Format
 from parlascope.jobs.attempt import Attempt
@@ -31,7 +32,6 @@ from parlascope.provenance import library_versions
 FORMAT = 1
 # Starting a job takes about as long as shuffling two million words, so small shuffles share one.
 SHUFFLED_TOKENS_A_JOB = 20_000_000
-MEASURE_ORDER = ["weat", "ect", "cbt", "weat_counts", "ect_counts", "sentiment"]
 
 
 def on_one_core(work: Callable[[Attempt], None]) -> Callable[[Attempt], None]:
@@ -129,7 +129,7 @@ def _scores(attempt: Attempt, analyser: Analyser, parts: dict[str, Any], version
             pieces += [analyser.score_graph(each), analyser.without_vectors(each)]
         pieces += [analyser.score_sentiment(each, scoring.scores)] if scoring else []
     return {
-        key: sorted(records, key=lambda record: MEASURE_ORDER.index(record["measure"]))
+        key: sorted(records, key=lambda record: list(MEASURES).index(record["measure"]))
         for key, records in joined(pieces).items()
     }
 

@@ -8,7 +8,7 @@ from biasapp.methods.design import Design
 from biasapp.methods.periods import DIVISIONS
 from biasapp.methods.specification import checked, require_small
 from biasapp.models import Analysis
-from biasapp.services import order_design, scoring_names
+from biasapp.services import order_design, usable_scorings
 from parlascope.corpus.models import CorpusVersion
 from parlascope.errors import FileError, UserError
 from parlascope.jobs.services import JobOrder
@@ -80,7 +80,7 @@ def _design(document: dict[str, Any], version: CorpusVersion, file: str) -> Desi
         | {
             "specification": checked(document["specification"], file).document,
             "division": document["division"] if document["division"] in DIVISIONS else "own",
-            "scoring": document["scoring"] if document["scoring"] in scoring_names(version) else None,
+            "scoring": document["scoring"] if document["scoring"] in map(str, usable_scorings(version)) else None,
         }
     )
     if not all(isinstance(period.name, str) for period in periods_for(version, design.periods)):

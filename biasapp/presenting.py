@@ -41,6 +41,10 @@ class Grid:
         return [(view, cells, changes.get(view)) for view, cells in self.views.items()]
 
     @property
+    def has_changes(self) -> bool:
+        return any(change for _, _, change in self.rows)
+
+    @property
     def means(self) -> list[dict[str, Any] | None]:
         means = {mean["period"]: mean for mean in self._records("aggregates")}
         return [means.get(period["name"]) for period in self.periods]

@@ -23,16 +23,21 @@ from parlascope.uploads import upload_folder
 
 
 def plan(version: CorpusVersion, specification: Specification, division: str | list[Period], **options: Any) -> Design:
-    """Unless the options say otherwise, the corpus's newest sentiment scores give the fourth measure."""
+    """Unless the options say otherwise, the newest sentiment scores of the whole corpus give the fourth measure."""
+    _require_language(version, specification)
+    unfiltered = (each.name for each in usable_scorings(version) if each.selection["covers"] != "part")
+    options = {"scoring": next(unfiltered, None)} | options
+    preset = division if isinstance(division, str) else "own"
+    return Design(specification, periods_for(version, division), preset, **options)
+
+
+def _require_language(version: CorpusVersion, specification: Specification) -> None:
     language, corpus = specification.language, version.corpus
     if language and dictionary_of(language) != dictionary_of(corpus.language):
         raise UserError(
             f"The specification “{specification.name}” is in {LANGUAGES[language]}, but the corpus “{corpus}” is in "
             f"{corpus.language_name}. Give a specification in the corpus's language."
         )
-    options = {"scoring": next(iter(scoring_names(version)), None)} | options
-    preset = division if isinstance(division, str) else "own"
-    return Design(specification, periods_for(version, division), preset, **options)
 
 
 def own_periods(typed: str, file: UploadedFile | None) -> list[Period]:
@@ -40,20 +45,21 @@ def own_periods(typed: str, file: UploadedFile | None) -> list[Period]:
         return read_periods(uploads.save([file])[0]) if file else parse_periods(typed)
 
 
-def scoring_names(version: CorpusVersion) -> list[str]:
+def usable_scorings(version: CorpusVersion) -> list[Scoring]:
     """The newest first. How subjective a sentence is says nothing of its tone."""
-    found = version.scorings.filter(is_complete=True).order_by("-pk").values_list("name", "classes")
-    return [name for name, classes in found if "Subjective" not in classes]
+    return [
+        each for each in version.scorings.filter(is_complete=True).order_by("-pk") if "Subjective" not in each.classes
+    ]
 
 
 def scoring_of(version: CorpusVersion, design: Design) -> Scoring | None:
     if design.scoring is None:
         return None
-    if design.scoring in scoring_names(version):
-        return version.scorings.get(name=design.scoring)
+    if design.scoring in (usable := {each.name: each for each in usable_scorings(version)}):
+        return usable[design.scoring]
     raise UserError(
         f"Version {version.number} of the corpus “{version.corpus}” has no finished sentiment scores named "
-        f"“{design.scoring}”. It has: {listing(scoring_names(version))}."
+        f"“{design.scoring}”. It has: {listing(usable)}."
     )
 
 
@@ -72,6 +78,7 @@ def order_design(name: str, version: CorpusVersion, design: Design, repeats: dic
 
 
 def order_check(version: CorpusVersion, design: Design) -> JobOrder:
+    _require_language(version, design.specification)  # which may have been edited since it was planned
     title = f"Check the terms of “{design.specification.name}” in “{version.corpus}”"
     return JobOrder("bias-check", title[:200], design_params(version, design))
 

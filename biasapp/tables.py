@@ -7,6 +7,7 @@ import polars as pl
 
 from biasapp.methods.specification import LISTS
 from biasapp.models import Analysis
+from biasapp.wording import MEASURES
 
 
 def scores_table(analysis: Analysis) -> pl.DataFrame:
@@ -19,7 +20,8 @@ def scores_table(analysis: Analysis) -> pl.DataFrame:
         | {"lowest_seed": min(result["by_seed"], default=None), "highest_seed": max(result["by_seed"], default=None)}
         | _bounds(result, without_one="without_one_", random_band="random_", shuffled_band="shuffled_")
         | {f"terms_{name}": len(result["terms"][name]) if name in result["terms"] else None for name in LISTS}
-        | {name: periods[result["period"]][name] for name in ("tokens", "is_unstable")}
+        | {"tokens": periods[result["period"]]["tokens"]}
+        | {"is_unstable": periods[result["period"]]["is_unstable"] and MEASURES[result["measure"]].uses_vectors}
         | {"reason": result["reason"]}
         for result in analysis.results_with_terms()
     )

@@ -181,7 +181,7 @@ def is_change_untested(analysis: Analysis) -> bool:
 def _sentiment_verdicts(analysis: Analysis) -> list[str]:
     scoring = analysis.findings["sentiment"]
     source = f"These are the uncorrected scores of the model “{scoring['model_name']}”, for {scoring['coverage']}."
-    unvalidated = "The model is unvalidated: it was never tested in this corpus's language."
+    unvalidated = "The model is unvalidated: at the time, it had not been tested in this corpus's language."
     invented = "The model or its corpus is the demo's invention."
     untested = "Shuffling does not test this measure, so judge a change by the intervals."
     remarks = [unvalidated] * (not scoring["is_validated"]) + [invented] * scoring["is_invented"]

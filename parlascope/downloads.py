@@ -1,14 +1,17 @@
 """Files on their way out to a browser."""
 
 import io
+import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from django.http import StreamingHttpResponse
+from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
+
+from parlascope.safe_files import read_and_close
 
 CONTENT_TYPES = {
     "jsonl": "application/jsonl; charset=utf-8",
@@ -30,9 +33,23 @@ CONTENT_TYPES = {
 
 def download(chunks: Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:
     response = StreamingHttpResponse(chunks, content_type=CONTENT_TYPES[extension])
-    filename = f"{slugify(name, allow_unicode=True) or 'parlascope'}.{extension}"
+    filename = f"{slugify(name.replace('–', '-'), allow_unicode=True) or 'parlascope'}.{extension}"
     response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
     return response
+
+
+def with_length_for_old_clients(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
+    """Middleware. HTTP/1.0, which nginx speaks to us by default, knows a cut download only by its length."""
+
+    def middleware(request: HttpRequest) -> Any:
+        response = get_response(request)
+        if response.streaming and "Content-Length" not in response and request.META["SERVER_PROTOCOL"] == "HTTP/1.0":
+            file = tempfile.TemporaryFile()  # noqa: SIM115 (the iterator closes it)
+            file.writelines(response.streaming_content)
+            response["Content-Length"], response.streaming_content = file.tell(), read_and_close(file)
+        return response
+
+    return middleware
 
 
 def zipped_folder(folder: Path) -> Iterator[bytes]:

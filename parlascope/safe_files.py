@@ -43,3 +43,9 @@ def whole_or_nothing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]
         raise FileError(str(path), f"could not be written: {error.strerror}.") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def read_and_close(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(lambda: file.read(2**20), b"")

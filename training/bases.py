@@ -82,7 +82,7 @@ def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
         return source
     file = settings.HOME / source["file"] if "file" in source else None
     if file and not file.exists():
-        raise FileError(source["title"], "the file is gone, as an upload is once its job is stopped. Begin anew.")
+        raise FileError(source["title"], "the file is gone. Put it back, or begin anew.")
     versions = CorpusVersion.objects.filter(pk__in=source.get("corpus_versions", [])).order_by("pk")
     origin = file_sha256(file) if file else [version.parts for version in versions]
     place = f"word-vectors/{hashlib.sha256(repr((FORMAT, origin)).encode()).hexdigest()}.vec"

@@ -54,5 +54,5 @@ def print_report(report: Report, warnings: Sequence[str] = ()) -> None:
     for table in reports.all_tables(report):
         if not table.key.endswith("-shares"):
             print_result(table, reports.marks_of(report))
-    for remark in [*warnings, *report.warnings, *report.dataset.notes]:
+    for remark in [*warnings, *report.warnings, *report.dataset.notes_for_models]:
         print(f"\n{remark}")

@@ -15,11 +15,12 @@ from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from training.methods.material import ANNOTATORS, seen_digests, text_digest
+from training.methods.metrics import macro_f1
 from training.methods.prevalence import Checked, class_shares
 from training.methods.stored_model import load_model
 from training.methods.tables import Table
 from training.methods.task import Model
-from training.models import ScoredCorpus
+from training.models import Classifier, ScoredCorpus
 
 FEWEST_LABELLED = 30  # below this, the interval's normal approximation fails
 
@@ -35,6 +36,7 @@ def run_estimates(attempt: Attempt) -> None:
     estimates = list(_Estimator(scoring).estimates())
     with attempt.finishing() as outcome:
         ScoredCorpus.objects.filter(pk=scoring.pk).update(estimates=estimates, estimated_at=timezone.now())
+        scoring.classifier.mark_validated_scorings()
         outcome.url = scoring.get_absolute_url() + "estimates/"
 
 
@@ -56,13 +58,18 @@ def marks_of(scoring: ScoredCorpus, estimate: dict[str, Any]) -> str:
     return f" ({'; '.join(marks + ['invented'] * scoring.is_invented)})"
 
 
+def is_reduced(classifier: Classifier) -> bool:
+    """Soft disagreements have no label at the finest level, so finer answers are reduced to the main classes."""
+    scheme = classifier.dataset.study.scheme
+    return classifier.task.is_score or classifier.task_name == scheme.finest != scheme.main
+
+
 class _Estimator:
     def __init__(self, scoring: ScoredCorpus) -> None:
         self.scoring, self.classifier, self.version = scoring, scoring.classifier, scoring.version
         self.scored = scoring.scores.scan().select("part", "row", "label").collect()
         scheme = self.classifier.dataset.study.scheme
-        # Soft disagreements have no label at the finest level, so finer answers are reduced to the main classes.
-        is_finer = self.classifier.task.is_score or self.classifier.task_name == scheme.finest
+        is_finer = is_reduced(self.classifier)
         self.level = scheme.main if is_finer else self.classifier.task_name
         self.classes = scheme.classes(self.level)
         reduction = scheme.reduction(self.level) if is_finer else {name: name for name in self.classes}
@@ -94,6 +101,7 @@ class _Estimator:
             if not (labelled.sample and labelled.sample.corpus_versions.filter(pk=self.version.pk).exists()):
                 raise UserError("Files were added to the corpus between the drawing of these labels and the scoring.")
             checked = self._checked(labelled, dataset)
+            described["macro_f1"] = float(macro_f1(checked.labels, checked.answers))
             answers, frame_size = self._answers_in_frame(labelled, dataset)
         except UserError as error:
             return described | {"problem": str(error)}

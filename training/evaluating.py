@@ -74,7 +74,9 @@ def examine(attempt: Attempt, name: str, model: Model, material: Material, datas
 
 
 def order_evaluation(classifier: Classifier, dataset: Dataset, language: str | None = None) -> JobOrder:
-    if classifier.evaluations.filter(dataset=dataset).exists():
+    """A test whose language was unknown can be done again, to name it."""
+    earlier = classifier.evaluations.filter(dataset=dataset).first()
+    if earlier and (earlier.languages or not language):
         raise UserError(f"“{classifier}” has been tested on {dataset} already.")
     _test_material(classifier, dataset)
     params = {"classifier": classifier.pk, "dataset": dataset.pk, "language": language}
@@ -90,11 +92,12 @@ def run_evaluation(attempt: Attempt) -> None:
     examined = examine(attempt, classifier.name, load_model(classifier.path), material, dataset)
     examined.evaluation.warnings = material.warnings + [UNKNOWN_PAST] * (UNKNOWN_PAST in classifier.warnings)
     with attempt.finishing() as outcome:
-        evaluation = examined.save(classifier)
-        classifier = Classifier.objects.get(pk=classifier.pk)
-        for scoring in classifier.scorings.filter(is_validated=False):
-            scoring.is_validated = classifier.is_validated_for(scoring.version.corpus)
-            scoring.save(update_fields=["is_validated"])
+        if evaluation := classifier.evaluations.filter(dataset=dataset).first():
+            evaluation.languages = examined.evaluation.languages
+            evaluation.save(update_fields=["languages"])
+        else:
+            evaluation = examined.save(classifier)
+        classifier.mark_validated_scorings()
         outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
 
 

@@ -63,6 +63,12 @@ def resume(name: str, queue: Queued = False, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def discard(name: str) -> None:
+    """Remove an experiment that was stopped before its end."""
+    experiments.discard(find_named(Experiment.objects.all(), name))
+
+
+@app.command()
 def show(name: str, as_json: AsJson = False) -> None:
     """Show an experiment's tables, or its runs so far."""
     experiment = find_named(Experiment.objects.all(), name)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from django.conf import settings
+from django.db import transaction
 
 from annotation.models import Dataset
 from parlascope.accounts.models import User
@@ -17,6 +18,7 @@ from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import JobOrder, enqueue, require_idle
 from parlascope.names import new_name
+from parlascope.uploads import remove_uploads
 from training import fitting
 from training.bases import VectorSource, check_bases, keep_vectors, uploaded_vectors
 from training.methods.material import whole_task
@@ -111,11 +113,13 @@ def start_typed(typed: dict[str, Any], find_dataset: Callable[[], Dataset], owne
     new_name(Experiment.objects.all(), typed["name"])
     bases = check_bases(typed["bases"], may_be_folder=owner.is_admin)
     with uploaded_vectors(bases, typed) as (vectors, uploads):
+        if vectors and "file" in vectors:  # the experiment keeps the upload, since it may outlive this job
+            vectors["upload"] = uploads.hand_over()
         dataset = find_dataset()
         options = {name: typed[name] for name in ("seeds", "resplits", "epochs")}
         plan = plan_for(dataset, bases, typed["tasks"], typed["by_parliament"], vectors=vectors, **options)
         experiment = begin_experiment(typed["name"], dataset, plan, owner)
-        return enqueue(order_experiment(experiment), owner, uploads.hand_over())
+        return enqueue(order_experiment(experiment), owner)
 
 
 def distinct_tasks(dataset: Dataset, names: list[str]) -> list[str]:
@@ -143,7 +147,8 @@ def run_experiment(attempt: Attempt) -> None:
     if plan.vectors and "kept" not in plan.vectors:
         attempt.gather({"vectors": JobOrder("experiment-vectors", "Prepare the word vectors", attempt.params)})
     finished = set(experiment.runs.values_list("number", flat=True))
-    for number, setup in enumerate(plan.setups()):
+    # Seed by seed, so that a base that cannot be trained is found before the others have run for hours.
+    for number, setup in sorted(enumerate(plan.setups()), key=lambda each: each[1].seed):
         if number not in finished:
             orders[str(number)] = JobOrder("experiment-run", str(setup)[:200], attempt.params | {"number": number})
     attempt.gather(orders)
@@ -158,9 +163,11 @@ def run_experiment(attempt: Attempt) -> None:
 
 def run_vectors(attempt: Attempt) -> None:
     experiment = Experiment.objects.get(pk=attempt.params["experiment"])
-    experiment.plan["vectors"] = keep_vectors(attempt, experiment.plan["vectors"])
+    source = experiment.plan["vectors"]
+    experiment.plan["vectors"] = keep_vectors(attempt, source)
     with attempt.finishing() as outcome:
         experiment.save(update_fields=["plan"])
+        transaction.on_commit(lambda: _remove_upload(source))
         outcome.url = experiment.get_absolute_url()
 
 
@@ -202,6 +209,12 @@ def discard(experiment: Experiment) -> None:
     experiment.delete()
     for folder in folders:
         shutil.rmtree(settings.HOME / folder, ignore_errors=True)
+    _remove_upload(experiment.plan["vectors"])
+
+
+def _remove_upload(vectors: VectorSource | None) -> None:
+    if vectors and "upload" in vectors:
+        remove_uploads(vectors["upload"])
 
 
 def run_records(experiment: Experiment) -> list[dict[str, Any]]:

@@ -100,10 +100,24 @@ class Classifier(Made):
     def test(self) -> dict[str, Any]:
         return self.own_evaluation.summary
 
+    @cached_property
+    def is_collapsed(self) -> bool:
+        return self.own_evaluation.runs.filter(is_collapsed=True).exists()
+
     def is_validated_for(self, corpus: Corpus) -> bool:
         """Tested in its language, where Bosnian, Croatian and Serbian count as one. Invented labels prove nothing."""
         tests = [each for each in self.evaluations.all() if corpus.is_invented or not each.is_invented]
-        return dictionary_of(corpus.language) in {dictionary_of(code) for each in tests for code in each.languages}
+        languages = [code for each in tests for code in each.languages]
+        for scoring in self.scorings.select_related("version__corpus"):
+            if (corpus.is_invented or not scoring.version.corpus.is_invented) and scoring.is_tested_by_a_round:
+                languages.append(scoring.version.corpus.language)
+        return dictionary_of(corpus.language) in map(dictionary_of, languages)
+
+    def mark_validated_scorings(self) -> None:
+        """After a new test."""
+        for scoring in self.scorings.filter(is_validated=False):
+            if self.is_validated_for(scoring.version.corpus):
+                Scoring.objects.filter(pk=scoring.pk).update(is_validated=True)
 
 
 class Report(Made):
@@ -219,3 +233,12 @@ class ScoredCorpus(Scoring):
 
     def get_absolute_url(self) -> str:
         return reverse("training:scoring", args=[self.pk])
+
+    @property
+    def is_tested_by_a_round(self) -> bool:
+        return any(each["is_about_all"] and "macro_f1" in each for each in self.estimates)
+
+    @property
+    def takes_a_validation_round(self) -> bool:
+        """A new one stands for all sentences of the corpus as it is now."""
+        return self.selection["covers"] == "all" and self.version == self.version.corpus.current

@@ -43,7 +43,8 @@ def confusion_tables(number: int, model: dict[str, Any]) -> tuple[Table, Table]:
 
 
 def runs_table(experiment: Experiment) -> Table:
-    return Table.of("runs", "Every run", "Dev and Test are macro-F1, or R² for the score.", run_records(experiment))
+    note = "Dev and Test are macro-F1, or R² for the score. Dev is that before calibration."
+    return Table.of("runs", "Every run", note, run_records(experiment))
 
 
 def finished_report(viewer: User, report_id: int) -> Report:

@@ -46,6 +46,12 @@ def resume(name: str, queue: Queued = False, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def discard(name: str) -> None:
+    """Remove a scoring that was stopped before its end."""
+    scoring.discard(find_named(ScoredCorpus.objects.all(), name))
+
+
+@app.command()
 def trend(
     name: str,
     by: Annotated[str, typer.Option(help="all, party, speaker, gender or government.")] = "all",
@@ -65,7 +71,7 @@ def trend(
     """Show the mean sentiment over time, with intervals that are clustered by speech."""
     scored = _complete(name)
     filters = filters_for(scored.version.corpus, party, speaker, start, end, chair)
-    question = Question(Selection(filters, keyword, lemma, neighbours), by, per, measure)
+    question = Question(Selection.of(filters, keyword, lemma, neighbours), by, per, measure)
     if output:
         write_file([exploring.trend_bytes(scored, question, extension_of(output, *exploring.TREND_FORMATS))], output)
     if as_json:
@@ -99,7 +105,9 @@ def estimate(name: str, as_json: AsJson = False) -> None:
             print(f"\nNo estimate from {each['source']}. {each['problem']}")
         else:
             print_result(estimating.estimate_table(number, each), estimating.marks_of(scored, each))
-    if not any(each["is_about_all"] for each in estimates):
+    if not scored.takes_a_validation_round:
+        print("\nFor a claim about all speech, first score the corpus as it is now, whole or a random share.")
+    elif not any(each["is_about_all"] for each in estimates):
         print("\nFor a claim about all speech, add a round with `parlascope study add-round STUDY --validate CORPUS`.")
 
 

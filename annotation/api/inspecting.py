@@ -9,7 +9,7 @@ from annotation import browsing, studies
 from annotation.agreement import MOST_GROUPS, LabelMatrix, agreement_report
 from annotation.api.access import ForLeads
 from annotation.api.reconciling import ANSWER_FIELDS, Decision, GivenAnswer
-from annotation.blindness import hidden_count, seal_own_labels, unhidden_items, visible_items
+from annotation.blindness import hidden_count, seal_own_labels, sealed_items, unhidden_items, visible_items
 from annotation.forms import SelectionForm
 from annotation.methods.schemes import HARD, SOFT
 from annotation.methods.splitting import SPLITS
@@ -19,9 +19,11 @@ from parlascope.api.fields import Paged
 
 
 class PastAnswer(serializers.ModelSerializer):
+    user = serializers.CharField(allow_null=True, help_text="Null if it was imported.")
+
     class Meta:
         model = Revision
-        fields = [*ANSWER_FIELDS, "seconds", "created_at"]
+        fields = [*ANSWER_FIELDS, "seconds", "user", "created_at"]
 
 
 class AnswerHistory(GivenAnswer):
@@ -41,6 +43,7 @@ class Sentence(serializers.ModelSerializer):
         fields = [
             *("number", "text", "round", "label", "answers", "reconciled_label", "disagreement", "stratum", "weight"),
             *("parliament", "date", "name", "party", "corpus", "source", "document_id", "sentence_id"),
+            *("split", "imported_label"),
         ]
 
     def get_label(self, item: Any) -> str | None:
@@ -135,10 +138,8 @@ class AgreementSentences(ForLeads):
     @operation(AgreementCell, PageOf(Sentence))
     def get(self, typed: Typed) -> Slices:
         """The sentences behind an alpha, or behind a cell of two annotators' confusion matrix."""
-        items = visible_items(self.study, self.user)
-        matrix = LabelMatrix(self.study, items)
+        matrix = LabelMatrix(self.study, sealed_items(self.study, self.user))
         if not (form := SelectionForm(matrix, typed)).is_valid():
             raise serializers.ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
-        seal_own_labels(self.user, items)  # even a count would tell of others' labels
         ids = matrix.select(form.selection())
         return Slices(len(ids), lambda skip, many: browsing.revealed(self.study, self.user, ids[skip : skip + many]))

@@ -55,7 +55,7 @@ class OwnSeat(Share):
     study_id = serializers.IntegerField(source="study.pk")
     study = serializers.CharField()
     seat = serializers.IntegerField(source="coder.number")
-    to_reconcile = serializers.IntegerField()
+    to_reconcile = serializers.IntegerField(allow_null=True, help_text="Null while it would tell of others' labels.")
 
 
 class QueueQuery(Input):
@@ -68,7 +68,9 @@ class NewAnswer(Input):
     label = serializers.CharField(allow_null=True)
     sarcasm = serializers.BooleanField(default=False)
     is_skipped = serializers.BooleanField(default=False)
-    comment = serializers.CharField(default="", allow_blank=True, max_length=labelling.MAX_COMMENT_LENGTH)
+    comment = serializers.CharField(
+        required=False, allow_blank=True, max_length=labelling.MAX_COMMENT_LENGTH, help_text="By default it stays."
+    )
     token = serializers.CharField(min_length=8, max_length=40, help_text="Make a random one for each new answer.")
     replaces = serializers.CharField(default="", allow_blank=True, max_length=40, help_text="The card's `token`.")
     seconds = serializers.FloatField(default=None, allow_null=True, min_value=0)
@@ -139,7 +141,8 @@ class OneAnswer(ForAnnotators):
 
         Sending the same request again changes nothing, so repeat it until it is answered.
         """
-        reply = labelling.Reply(typed["label"], typed["sarcasm"], typed["is_skipped"], typed["comment"])
+        comment = typed.get("comment", self.assignment.comment)
+        reply = labelling.Reply(typed["label"], typed["sarcasm"], typed["is_skipped"], comment)
         tokens = (typed["token"], typed["replaces"])
         try:
             saved = labelling.save_reply(self.assignment, self.user, reply, *tokens, typed["seconds"])

@@ -32,10 +32,14 @@ class StudyRow(serializers.ModelSerializer):
 
 class Seat(serializers.ModelSerializer):
     user = serializers.CharField(allow_null=True)
+    is_invited = serializers.SerializerMethodField()
 
     class Meta:
         model = Coder
-        fields = ["number", "user"]
+        fields = ["number", "user", "is_invited", "imported_column"]
+
+    def get_is_invited(self, coder: Coder) -> bool:
+        return coder.invitation_id is not None
 
 
 class RoundRow(serializers.ModelSerializer):
@@ -111,6 +115,8 @@ class OneStudy(ForLeads):
             "flagged": standing.flagged,
             "rounds": [{**RoundRow(row.pop("round")).data, **row} for row in standing.rounds],
             "seats": [{**Seat(row.pop("coder")).data, **row} for row in standing.seats],
+            "seed": self.study.seed,
+            "imported_from": self.study.imported_from,
             "funnel": sample and sample.funnel,
         }
 
@@ -130,9 +136,7 @@ class StudyRestoration(Endpoint):
     @operation(answer=StudyRow)
     def post(self) -> Study:
         """Restore a deleted study."""
-        study = get_object_or_404(Study.objects.deleted().led_by(self.user), pk=self.kwargs["study_id"])
-        studies.restore_study(study)
-        return study
+        return studies.restore_study(self.user, self.kwargs["study_id"])
 
 
 class Seats(ForLeads):

@@ -3,7 +3,6 @@ from rest_framework import serializers
 
 from annotation import reconciling
 from annotation.api.access import ForMembers
-from annotation.blindness import visible_items
 from annotation.labelling import MAX_COMMENT_LENGTH
 from annotation.models import Assignment, Item, Reconciliation
 from parlascope.api.endpoints import PageOf, Typed, operation
@@ -21,9 +20,11 @@ class GivenAnswer(serializers.ModelSerializer):
 
 
 class Decision(serializers.ModelSerializer):
+    user = serializers.CharField(allow_null=True)
+
     class Meta:
         model = Reconciliation
-        fields = ["label", "sarcasm", "note", "created_at"]
+        fields = ["label", "sarcasm", "note", "user", "created_at"]
 
 
 class DisagreementFilter(Paged):
@@ -58,10 +59,13 @@ class NewDecision(Input):
 class Disagreements(ForMembers):
     @operation(DisagreementFilter, PageOf(Disagreement))
     def get(self, typed: Typed) -> QuerySet[Item]:
-        """The open disagreements that you take part in, or the settled ones."""
-        settled = visible_items(self.study, self.user).exclude(reconciled_label=None)
-        items = settled if typed["settled"] else self.study.open_disagreements()
-        return reconciling.open_to(self.user, items, self.study).order_by("number")
+        """The open disagreements that you take part in, or the settled ones.
+
+        Asking for the open ones makes your labels final wherever somebody else has given one too.
+        """
+        if typed["settled"]:
+            return reconciling.settled(self.user, self.study).order_by("number")
+        return reconciling.waiting(self.user, self.study)
 
 
 class OneDisagreement(ForMembers):

@@ -33,7 +33,7 @@ PLAIN_COLUMNS = {
     "corpus": ("corpus",),
     "purpose": ("purpose",),
 }
-ANNOTATOR_HEADER = re.compile(r"(?:an+otator|coder|rater)(?!.*(?:sarcasm|comment|id$|name$)).+")
+ANNOTATOR_HEADER = re.compile(r"(?:an+otator|coder|rater)(?!.*(?:sarcasm|comment)|\d*(?:id|(?:user)?name)$).+")
 # Such a column may be full of labels and still be nobody's own judgement.
 DERIVED_HEADER = re.compile(r"predict|model|majority|score|weight|sarcasm|^label(?:six|three|two|labels|groups)$")
 LABEL_LIKE = re.compile(r"(?:pos|neg|neu)\w*", re.IGNORECASE)
@@ -200,11 +200,11 @@ class _Reader:
         ]
 
     def _parse_final(self, cell: str) -> str | None:
-        if "disagreement" in cell.casefold():  # a note that there is no final label
-            return None
         for name in self.scheme.classes(self.scheme.main):
             if name.casefold() == cell.casefold():
                 return name
+        if "disagreement" in cell.casefold() and not self.scheme.recognise(cell):  # a note that there is no final label
+            return None
         label = self._parse_label(cell)
         return label and self.scheme.reduction(self.scheme.main)[label[0]]
 

@@ -83,13 +83,23 @@ def pivoted(table: Table, text: int, label: int, ignored: Container[int]) -> Tab
     # Label Studio's flat exports have the choice's own name, and nothing where it was not ticked.
     is_flat_export = table.find(["annotation_id"]) is not None
     flags = table.parse(sarcasm, lambda cell: _means_sarcasm(cell.lower()) if is_flat_export else parse_flag(cell))
+    is_named_id = key is not None and table.find(["item"]) is None and not is_flat_export
+    ids_may_number_rows = is_named_id and len(set(table.cells(key))) == len(table.rows)
+    authors: dict[str, str] = {}
     records: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
     for row, (cells, item, author) in enumerate(zip(table.rows, table.cells(key), table.cells(who), strict=True)):
         first = (table.places[row], {table.title(column): cells[column] for column in shared})
-        record = records.setdefault((item, " ".join(cells[text].split())), first)[1]
+        sentence = " ".join(cells[text].split())
+        record = records.setdefault((item, sentence), first)[1]
+        if ids_may_number_rows and authors.setdefault(sentence, author) != author:
+            cause = "another annotator has this sentence under another id. If the ids only number the rows, delete"
+            raise table.error(row, f"{cause} their column. If they name different sentences, call it “item”.", key)
         title = author if author.startswith(COLUMN_PREFIX.strip()) else f"{COLUMN_PREFIX}{author}"
         if not cells[label]:
             continue
+        if key is None and title in record and any(record[name] != cell for name, cell in first[1].items()):
+            cause = "this annotator has labelled the same text before."
+            raise table.error(row, f"{cause} Add a column “item” that says which rows are one sentence.", text)
         if not author or record.get(title, cells[label]) != cells[label]:
             advice = " In Label Studio's JSON export, the later one would count." * is_flat_export
             raise table.error(row, f"each label needs its annotator, who can give a sentence only one.{advice}", who)

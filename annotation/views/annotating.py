@@ -50,7 +50,7 @@ def label(request: SignedInRequest, coder: Coder) -> HttpResponse:
         "cards": list(map(as_card, labelling.queue(coder)[:FIRST_CARDS])),
         "progress": labelling.progress(coder),
     }
-    return render(request, "annotation/label.html", {"study": study, "coder": coder, "start": start})
+    return render(request, "annotation/label.html", {"study": study, "start": start})
 
 
 @for_annotators

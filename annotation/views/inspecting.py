@@ -24,6 +24,7 @@ def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
     ids: Any = items.order_by("number").values_list("pk", flat=True)
     selection = None
     if "level" in request.GET:
+        seal_own_labels(request.user, items)  # even a count would tell of others' labels
         matrix = LabelMatrix(study, items)
         form = SelectionForm(matrix, request.GET)
         if not form.is_valid():

@@ -150,6 +150,4 @@ def delete_study(request: SignedInRequest, study: Study) -> HttpResponse:
 @require_POST
 @researchers_only
 def restore_study(request: SignedInRequest, study_id: int) -> HttpResponse:
-    study = get_object_or_404(Study.objects.deleted().led_by(request.user), pk=study_id)
-    studies.restore_study(study)
-    return redirect(study)
+    return redirect(studies.restore_study(request.user, study_id))

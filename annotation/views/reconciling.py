@@ -8,7 +8,6 @@ from django.views.decorators.cache import never_cache
 
 from annotation import reconciling
 from annotation.access import for_members, is_lead
-from annotation.blindness import visible_items
 from annotation.browsing import with_answers
 from annotation.labelling import MAX_COMMENT_LENGTH
 from annotation.models import Item, Study
@@ -26,16 +25,16 @@ class ReconcileForm(forms.Form):
 @for_members
 def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
     """Open disagreements appear only as a number here, since showing one locks its labels."""
-    waiting = reconciling.open_to(request.user, study.open_disagreements(), study)
-    settled = reconciling.open_to(
-        request.user, visible_items(study, request.user).exclude(reconciled_label=None), study
-    )
+    if request.method == "POST":
+        if first := reconciling.waiting(request.user, study).first():
+            return redirect("annotation:reconcile", study.pk, first.number)
+        return redirect(request.path)
+    settled = reconciling.settled(request.user, study)
     newest_first = with_answers(settled.annotate(last=Max("reconciliations")).order_by("-last"))
     context = {
         "study": study,
         "is_lead": is_lead(request.user, study),
-        "open": waiting.count(),
-        "first": waiting.order_by("number").values_list("number", flat=True).first(),
+        "open": reconciling.open_count(request.user, study),
         "page": Paginator(newest_first, 50).get_page(request.GET.get("page")),
     }
     return render(request, "annotation/disagreements.html", context)
@@ -45,8 +44,8 @@ def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
 @for_members
 def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
     item = reconciling.opened(request.user, study, number)
-    waiting = reconciling.open_to(request.user, study.open_disagreements(), study)
-    others = waiting.exclude(pk=item.pk).order_by("number").values_list("number", flat=True)
+    waiting = reconciling.waiting(request.user, study)
+    others = waiting.exclude(pk=item.pk).values_list("number", flat=True)
     following = others.filter(number__gt=number).first() or others.first()
 
     form = ReconcileForm(*submitted(request))

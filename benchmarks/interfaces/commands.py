@@ -43,6 +43,12 @@ experiment resume Later
 model score M --corpus C --name Later --percent 5 --queue --json
 job cancel {job}
 scores resume Later
+experiment run Never --study S --base fasttext --queue --json
+job cancel {job}
+experiment discard Never
+model score M --corpus C --name Never --queue --json
+job cancel {job}
+scores discard Never
 model register R --study S --base distilbert/distilbert-base-uncased-finetuned-sst-2-english
 scores list
 scores trend Scores --by party

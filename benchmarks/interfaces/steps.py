@@ -74,6 +74,7 @@ POST /studies/$study/quality/ {"kind": "check", "file": "@labels.csv"}
 round = POST /api/studies/$study/known-answers/ {"kind": "practice", "file": "@labels.csv"}
 POST /studies/$study/rounds/$round/delete/ {"confirmation": "labels"}
 POST /studies/1/settings/ {"guidelines": "# Ours"}
+POST /studies/1/reconcile/
 POST /studies/1/reconcile/1/ {"label": "Positive"}
 POST /studies/1/exports/
 POST /studies/$study/delete/ {"confirmation": "Form"}
@@ -153,6 +154,7 @@ PUT /api/bias/specifications/$lists/ {"name": "N", "file": "@lists.csv"}
 DELETE /api/bias/specifications/$lists/
 POST /api/bias/checks/ {"corpus": 1, "specification": "anticommunism"}
 POST /api/bias/analyses/ {"name": "N", "corpus": 1, "specification": "anticommunism"}
+POST /api/bias/analyses/1/again/ {"name": "N", "seeds": 1}
 POST /api/bias/analyses/repeat/ {"name": "N", "manifest": "@manifest.json"}
 POST /api/bias/vectors/ {"specification": "anticommunism", "vectors": "@vectors.txt"}
 DELETE /api/accounts/me/tokens/1/

@@ -1,5 +1,6 @@
 """Specifications, and starting a check or an analysis."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 
 from biasapp import services
+from biasapp.api.results import OfAnalysis
 from biasapp.manifests import order_repeat
 from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS, Design
 from biasapp.methods.periods import DIVISIONS, Period
@@ -67,8 +69,20 @@ class NewAnalysis(Named, Subject):
     seeds = serializers.IntegerField(default=DEFAULT_SEEDS)
     shuffles = serializers.IntegerField(default=0, help_text=f"{FEWEST_SHUFFLES} or more, to test the trend.")
     scoring = serializers.CharField(
-        required=False, allow_null=True, help_text="The name of the corpus's sentiment scores; by default its newest."
+        required=False,
+        allow_null=True,
+        help_text="Sentiment scores, by name. By default the newest unfiltered ones.",
     )
+
+
+class Changes(Named):
+    """What is left out stays as it was."""
+
+    method = serializers.ChoiceField(list(METHODS), required=False)
+    seeds = serializers.IntegerField(required=False)
+    shuffles = serializers.IntegerField(required=False)
+    common_terms = serializers.BooleanField(default=None, allow_null=True)
+    scoring = serializers.CharField(required=False, allow_null=True)
 
 
 class Manifest(Named):
@@ -156,6 +170,16 @@ class Analyses(Endpoint):
     def post(self, typed: Typed) -> Job:
         """Measure WEAT, ECT and CBT for each period and view."""
         return enqueue(services.order_design(typed["name"], typed["corpus"].current, _design(typed)), self.user)
+
+
+class Variation(OfAnalysis):
+    @operation(Changes, **STARTED)
+    def post(self, typed: Typed) -> Job:
+        """Run an analysis again with other options, on its own corpus version, periods and term lists."""
+        name, design = typed.pop("name"), self.analysis.design
+        if typed["common_terms"] is None:
+            del typed["common_terms"]
+        return enqueue(services.order_design(name, self.analysis.corpus_version, replace(design, **typed)), self.user)
 
 
 class Repetition(Endpoint):

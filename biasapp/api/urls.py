@@ -8,6 +8,7 @@ starting = ResearchViews("biasapp.api.starting")
 
 of_an_analysis = {
     "": results.OneAnalysis,
+    "again/": starting.Variation,
     "score/": results.OpenedScore,
     "sentences/": results.WordSentences,
     "frequency/": results.WordFrequency,

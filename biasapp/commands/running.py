@@ -12,7 +12,7 @@ from biasapp.manifests import order_repeat
 from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS
 from biasapp.methods.periods import DIVISIONS
 from biasapp.models import Analysis
-from biasapp.presenting import grids, laid_out_check
+from biasapp.presenting import Grid, grids, laid_out_check
 from biasapp.report import report_bytes
 from biasapp.saved_specifications import specification_for
 from biasapp.services import order_analysis, order_check, plan
@@ -80,7 +80,7 @@ def run(
     common_terms: CommonTerms = False,
     chair: Chair = True,
     scoring: Annotated[
-        str | None, typer.Option(help='The sentiment scores; by default the newest, and "" for none.')
+        str | None, typer.Option(help='The sentiment scores; by default the newest unfiltered ones, and "" for none.')
     ] = None,
     queue: Queued = False,
     as_json: AsJson = False,
@@ -111,30 +111,7 @@ def show(name: str, as_json: AsJson = False) -> None:
     findings = analysis.findings
     _print_periods(findings)
     for grid in grids(analysis):
-        print(f"\n{grid.measure.title}. {grid.measure.reading}")
-        rows = [
-            (
-                cell["period"],
-                view,
-                cell["value"],
-                wording.span(cell["interval"]),
-                cell["reason"] or wording.significance(cell),
-            )
-            for view, cells in grid.views.items()
-            for cell in cells
-        ]
-        rows += [
-            (
-                mean["period"],
-                "Mean",
-                mean["value"],
-                wording.span(mean["interval"]),
-                f"over {mean['views']} of the views",
-            )
-            for mean in filter(None, grid.means)
-        ]
-        print_table(["Period", "View", "Value", "95% interval", "Significance, or why there is no value"], rows)
-        print(*grid.verdicts, sep="\n")
+        _print_grid(grid)
     remarks = [
         (findings["lists_differ"], "The periods do not all know the same terms. --common-terms uses only those."),
         (
@@ -165,37 +142,31 @@ def report(name: str, output: Output) -> None:
     write_file([report_bytes(analysis_named(name))], output)
 
 
-@app.command()
-def score(
-    vectors: Annotated[Path, typer.Option(help="word2vec's text or binary format, or a fastText .vec file.")],
-    spec: Spec,
-    year: Annotated[
-        int | None, typer.Option(min=1, max=9999, help="Whose terms are used; by default, this one.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Measure WEAT and ECT on word vectors of your own."""
-    from biasapp.methods.own_vectors import score_vector_file
-
-    scores = score_vector_file(vectors, specification_for(spec), year)
-    if as_json:
-        print_json(scores)
-        return
-    rows: list[tuple[Any, ...]] = [
+def _print_grid(grid: Grid) -> None:
+    print(f"\n{grid.measure.title}. {grid.measure.reading}")
+    rows = [
         (
+            cell["period"],
             view,
-            *(found["weat"]["effect_size"], wording.span(found["weat"]["interval"])),
-            *(found["ect"], wording.span(found["ect_interval"])),
-            found["reason"] or wording.significance(found["weat"]),
+            cell["value"],
+            wording.span(cell["interval"]),
+            cell["reason"] or wording.significance(cell),
         )
-        for view, found in scores["views"].items()
+        for view, cells in grid.views.items()
+        for cell in cells
     ]
-    if all(means := scores["means"].values()):
-        rows.append(("Mean", *(each for mean in means for each in (mean["value"], wording.span(mean["interval"]))), ""))
-    print_table(["View", "WEAT", "95% interval", "ECT", "95% interval", "WEAT's significance, or why not"], rows)
-    print("\nHigher WEAT and lower ECT mean more bias.")
-    if left_out := {word: None for s in scores["views"].values() for words in s["left_out"].values() for word in words}:
-        print(f"Left out: {listing(left_out, 60)}.")
+    rows += [
+        (
+            mean["period"],
+            "Mean",
+            mean["value"],
+            wording.span(mean["interval"]),
+            f"over {mean['views']} of the views",
+        )
+        for mean in filter(None, grid.means)
+    ]
+    print_table(["Period", "View", "Value", "95% interval", "Significance, or why there is no value"], rows)
+    print(*grid.verdicts, sep="\n")
 
 
 def _print_periods(findings: dict[str, Any]) -> None:

@@ -34,6 +34,10 @@ class Cell:
     terms: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: dict[str, dict[str, str]] = field(default_factory=dict)
 
+    def find_range_without_one(self) -> None:
+        others = [term["without"] for terms in self.terms.values() for term in terms if term["without"] is not None]
+        self.without_one = [min(others), max(others)] if others else None
+
 
 @dataclass
 class Views:
@@ -110,6 +114,8 @@ def score_views(
     if not scored:
         return cells, None
     mean = aggregate([cell.value or 0 for cell in scored])
+    if isinstance(views.measure, Ect) and mean["interval"]:  # a correlation
+        mean["interval"] = np.clip(mean["interval"], -1, 1).tolist()
     controls: dict[str, Any] = dict.fromkeys(["random_band", "random_p", "shuffled_band"])
     if random_scores:
         # Every view has the same random targets, as it has the same real ones.
@@ -133,8 +139,7 @@ def _score(cell: Cell, measure: Measure, lists: Draws) -> None:
         for place, term in enumerate(terms):
             term["score"] = float(found[name][place]) if name in found else None
             term["without"] = None if np.isnan(without[place]) else float(without[place])
-    others = [term["without"] for terms in cell.terms.values() for term in terms if term["without"] is not None]
-    cell.without_one = [min(others), max(others)] if others else None
+    cell.find_range_without_one()
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

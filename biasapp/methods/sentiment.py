@@ -43,8 +43,7 @@ def sentiment_cell(division: Division, of: Slice, scores: Scores) -> tuple[Cell,
     )
     if difference := clustered_difference(sides[0], sides[1], "sentiment"):
         cell.value, cell.p, cell.interval = difference.value, difference.p, [difference.low, difference.high]
-        others = [term["without"] for terms in cell.terms.values() for term in terms if term["without"] is not None]
-        cell.without_one = [min(others), max(others)] if others else None
+        cell.find_range_without_one()
     else:
         found = " and ".join(f"{name} in {figures[name]['speeches']}" for name in TARGETS)
         cell.reason = f"Too few speeches have scored mentions: {found}, and each needs {FEWEST_SPEECHES}."

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -11,11 +12,12 @@ from biasapp.manifests import order_repeat
 from biasapp.methods.design import Design
 from biasapp.models import Analysis
 from biasapp.presenting import laid_out_check
+from biasapp.saved_specifications import named_specification
 from biasapp.services import design_in, order_check, order_design, plan
 from biasapp.views import of_analysis
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.models import Corpus, CorpusVersion
-from parlascope.forms import errors_shown_in, submitted
+from parlascope.forms import errors_as_messages, errors_shown_in, submitted
 from parlascope.jobs.services import enqueue, finished_job
 from parlascope.uploads import upload_folder
 
@@ -42,6 +44,13 @@ def new_analysis(request: SignedInRequest) -> HttpResponse:
 def check(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = finished_job(request.user, job_id, "bias-check")
     version, design = design_in(job.params)
+    current = named_specification(design.specification.name)
+    if request.method == "POST" and current and current != design.specification:
+        with errors_as_messages(request):
+            again = enqueue(order_check(version, replace(design, specification=current)), request.user)
+            messages.info(request, "The lists were changed after that check, so they are checked again.")
+            return redirect(again)
+        return redirect(request.path)
     context = {"findings": job.result, "check": laid_out_check(job.result["check"])}
     return _start(
         request,

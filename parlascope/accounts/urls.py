@@ -1,17 +1,14 @@
 from django.contrib.auth import views as auth
-from django.urls import path, reverse_lazy
+from django.urls import path
 
 from parlascope.accounts import views
 from parlascope.accounts.invitations import FIRST_ADMIN
 
 app_name = "accounts"
-change_password = auth.PasswordChangeView.as_view(
-    template_name="accounts/password.html", success_url=reverse_lazy("home")
-)
 urlpatterns = [
     path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path("password/", change_password, name="password"),
+    path("password/", views.ChangeView.as_view(), name="password"),
     path("reset/<uidb64>/<token>/", views.ResetView.as_view(), name="reset"),
     path("tokens/", views.api_tokens, name="tokens"),
     path("join/<token>/", views.JoinView.as_view(), name="join"),

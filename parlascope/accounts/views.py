@@ -5,7 +5,8 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import PasswordResetConfirmView
+from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
+from django.contrib.messages.views import SuccessMessageMixin
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -56,6 +57,11 @@ class JoinView(View):
             destination = self.welcome(invitation, user)
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
         return redirect(destination)
+
+
+class ChangeView(SuccessMessageMixin, PasswordChangeView):
+    template_name, success_url = "accounts/password.html", reverse_lazy("home")
+    success_message = "Your password is changed."
 
 
 class ResetView(PasswordResetConfirmView):

@@ -102,11 +102,14 @@ def operation(
 
         @wraps(method)
         def handler(endpoint: Endpoint, request: Request, **_: Any) -> HttpResponseBase:
-            if given is None:
-                return _response(request, method(endpoint), answer, status)
-            form = given(data=request.data if has_body else request.query_params, context={"request": request})
+            if has_body and request.query_params:
+                raise exceptions.ParseError("This request takes its fields in the body, and none in the address.")
+            form = (given or Input)(
+                data=request.data if has_body else request.query_params, context={"request": request}
+            )
             form.is_valid(raise_exception=True)
-            return _response(request, method(endpoint, form.validated_data), answer, status)
+            result = method(endpoint, form.validated_data) if given else method(endpoint)
+            return _response(request, result, answer, status)
 
         summary, _, description = (method.__doc__ or "").partition("\n\n")
         refusals = REFUSALS | ({409: conflict} if conflict else {})

@@ -74,13 +74,18 @@ def _each_once(sources: list[Source], earlier: list[dict[str, Any]], inventory: 
     known = {source["sitting"] or source["sha256"]: source["name"] for source in earlier}
     for key, rivals in forms.items():
         if len(rivals) > 1:
-            rivals.sort(key=lambda rival: (-count_speeches(rival), list(Format).index(rival.format)))
+            rivals.sort(key=_lack)
         if key not in known:
             yield rivals[0]
         for rival in rivals if key in known else rivals[1:]:
             reason = f"The corpus has it already, as {known[key]}." if key in known else f"It repeats {rivals[0].file}."
             inventory.leave_out(rival.file, reason)
             inventory.has_repeats = True
+
+
+def _lack(source: Source) -> tuple[int, int, int]:
+    """Least for the best form of a sitting. Of two copies, the shorter may be cut off in its last speech."""
+    return -count_speeches(source), list(Format).index(source.format), -source.path.stat().st_size
 
 
 def _files(path: Path, file: str, unpacker: Unpacker, depth: int, inventory: Inventory) -> Iterator[tuple[Path, str]]:

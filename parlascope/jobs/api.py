@@ -17,18 +17,21 @@ from parlascope.jobs.models import Job, State
 
 class JobRow(serializers.ModelSerializer):
     is_active = serializers.BooleanField()
+    owner = serializers.CharField(allow_null=True)
 
     class Meta:
         model = Job
-        fields = ["id", "kind", "title", "state", "is_active", "progress", "stage", "error", "created_at"]
+        fields = ["id", "kind", "title", "state", "is_active", "progress", "stage", "error", "owner"]
+        fields += ["created_at", "started_at", "finished_at"]
 
 
 class JobState(JobRow):
     lacks_worker = serializers.BooleanField()
+    running_parts = JobRow(many=True)
     made = serializers.SerializerMethodField(help_text='The id of what a finished job made, as in {"study_id": 3}.')
 
     class Meta(JobRow.Meta):
-        fields = [*JobRow.Meta.fields, "lacks_worker", "made", "result"]
+        fields = [*JobRow.Meta.fields, "lacks_worker", "made", "result", "running_parts"]
 
     def get_made(self, job: Job) -> dict[str, int]:
         return resolve(urlsplit(job.result_url).path).kwargs if job.result_url else {}
@@ -47,7 +50,12 @@ class Jobs(Endpoint):
     def get(self, typed: Typed) -> QuerySet[Job]:
         """Your jobs, the newest first. An admin gets everybody's."""
         wanted = {name: typed[name] for name in ("state", "kind") if name in typed}
-        return Job.objects.visible_to(self.user).filter(whole=None, **wanted).defer("params", "result")
+        return (
+            Job.objects.visible_to(self.user)
+            .filter(whole=None, **wanted)
+            .select_related("owner")
+            .defer("params", "result")
+        )
 
 
 class Demo(Endpoint):

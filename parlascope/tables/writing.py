@@ -4,11 +4,12 @@ import io
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import polars as pl
 
 from parlascope.errors import UserError
+from parlascope.safe_files import read_and_close
 
 _LATEX_TEXT = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -48,7 +49,7 @@ def xlsx_chunks(frames: Iterable[pl.DataFrame], text_sheets: dict[str, list[str]
                 number += 1
         for name, lines in text_sheets.items():
             _add_sheet(workbook, name).write_column(0, 0, lines)
-    return _read_and_close(file)
+    return read_and_close(file)
 
 
 def latex_table(frame: pl.DataFrame, caption: str) -> bytes:
@@ -75,7 +76,7 @@ def parquet_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
         for number, frame in enumerate(frames):
             frame.write_parquet(Path(folder, f"{number:09}.part"), compression="lz4")
         pl.scan_parquet(sorted(Path(folder).iterdir()), glob=False).sink_parquet(whole := Path(folder, "whole"))
-        yield from _read_and_close(whole.open("rb"))
+        yield from read_and_close(whole.open("rb"))
 
 
 def _written(write: Callable[..., object], **options: bool) -> bytes:
@@ -88,9 +89,3 @@ def _add_sheet(workbook: Any, name: str) -> Any:
     # Whatever its options say, XlsxWriter makes a formula of "{=...}".
     sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
     return sheet
-
-
-def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(lambda: file.read(2**20), b"")

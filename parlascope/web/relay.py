@@ -119,7 +119,7 @@ def _relay(research: ResearchProcess, environ: WSGIEnvironment, start_response: 
             yield failure.content
             return
         start_response(*head)
-        # From here on an error drops the connection, by which HTTP/1.1 tells half a download from a whole one.
+        # From here on an error drops the connection, so that half a download is never taken for a whole one.
         while piece is not None:
             yield piece
             piece = pickle.load(answer)

@@ -6,6 +6,7 @@ import pytest
 
 from annotation.exporting import study_export
 from annotation.importing import order_import
+from annotation.methods.schemes import Label, scheme_of_labels
 from annotation.models import Assignment, Study
 from annotation.rows import PARLASENT_FIELDS
 from annotation.views.waiting import follow
@@ -82,6 +83,35 @@ def test_our_own_export_of_a_study_under_way_comes_back_the_same(study, tmp_path
     write_file(study_export(study, None, with_unlabelled=True).chunks(extension), path)
     fields = [*PARLASENT_FIELDS, "sarcasm", "annotator1_sarcasm", "stratum", "label_six"]
     assert columns(import_study(path), *fields) == columns(study, *fields)
+
+
+def test_our_own_export_keeps_waiting_for_a_second_label(study, tmp_path):
+    label_item(study.items.get(number=1), "Negative")
+    write_file(study_export(study, None, with_unlabelled=True).chunks("csv"), tmp_path / "out.csv")
+    assert rows_of(import_study(tmp_path / "out.csv"))["label"].count() == 0
+
+
+def test_an_annotator_may_be_called_david(tmp_path):
+    study = import_study(write(tmp_path, "t.csv", "text,coder_Ana,coder_David,coder2_id\nOne.,-1,0,7\nTwo.,1,1,7\n"))
+    assert study.imported_from["label_columns"] == ["coder_Ana", "coder_David"]
+
+
+def test_a_final_label_may_be_called_disagreement(tmp_path):
+    scheme = scheme_of_labels("Stance", [Label("Agreement", "1", ""), Label("Disagreement", "2", "")], ["", ""], False)
+    path = write(tmp_path, "t.csv", "text,annotator1,annotator2,label\nNo.,Agreement,Agreement,Disagreement\n")
+    assert columns(import_study(path, scheme=scheme), "label") == [("Disagreement",)]
+
+
+@pytest.mark.parametrize(
+    ("table", "advice"),
+    [
+        ("id,text,annotator,label\n1,A.,x,Negative\n2,A.,y,Positive\n", "only number the rows"),
+        ("party,text,annotator,label\nP,Thanks.,x,Positive\nQ,Thanks.,x,Positive\n", "which rows are one sentence"),
+    ],
+)
+def test_a_long_table_that_leaves_open_which_rows_are_one_sentence_is_a_message(tmp_path, table, advice):
+    with pytest.raises(UserError, match=f"line 3.*{advice}"):
+        import_study(write(tmp_path, "t.csv", table))
 
 
 def test_a_label_studio_export(tmp_path):

@@ -105,6 +105,7 @@ def test_a_skipped_sentence_waits_apart_and_a_label_cannot_be_taken_away(ana):
     [skipped] = ana.queue("skipped=true")
     assert (skipped["comment"], len(ana.queue())) == ("Cut off", 29)
     labelled = ana.put(skipped, "Negative").json()["card"]
+    assert labelled["comment"] == "Cut off"
     assert (ana.put(labelled, None).status_code, ana.queue("skipped=true")) == (400, [])
 
 
@@ -153,6 +154,30 @@ def test_labels_lock_when_they_are_shown_for_reconciliation(study, ana):
     assert ana.client.get(f"/studies/{study.pk}/reconcile/1/").status_code == 200
     with pytest.raises(UserError, match="gone to reconciliation"):
         label_item(item, "Positive")
+
+
+@pytest.mark.parametrize(
+    "asking", ["POST /studies/{}/reconcile/", "GET /studies/{}/reconcile/1/", "GET /api/studies/{}/disagreements/"]
+)
+@pytest.mark.parametrize("other_label", ["Negative", "Positive"])
+def test_nobody_learns_whether_a_label_differs_and_can_then_change_it(study, ana, asking, other_label):
+    label_item(item := study.items.get(number=1), "Negative", other_label)
+    assert "Compare your labels" in ana.client.get(f"/studies/{study.pk}/reconcile/").text
+    assert ana.client.get("/api/work/").json()["results"][0]["to_reconcile"] is None
+    ana.client.generic(*asking.format(study.pk).split())
+    with pytest.raises(UserError, match=r"stays? as"):
+        label_item(item, "P_Neutral")
+    assert ana.client.get("/api/work/").json()["results"][0]["to_reconcile"] == (other_label == "Positive")
+
+
+def test_a_study_with_a_skip_is_finished_and_its_methods_name_a_lead_who_annotated(study, cast, ana, client):
+    label_all(study, lambda each: "Negative")
+    study.coders.first().assignments.filter(item__number=1).update(label=None, is_skipped=True)
+    client.force_login(cast.lead)
+    assert "apart from 1 skip" in client.get(study.get_absolute_url()).text
+    assert "without seeing the speaker" in client.get(card := f"/studies/{study.pk}/exports/card/").text
+    type(cast.ana).objects.filter(pk=cast.ana.pk).update(role="admin")
+    assert ("without seeing" in (page := client.get(card).text), "also led the study" in page) == (False, True)
 
 
 def test_a_repeated_decision_is_one_and_an_unseen_one_is_not_replaced(study, cast):
@@ -244,7 +269,7 @@ def test_racing_saves_on_one_database_lose_and_double_nothing(study, cast):
     assert Revision.objects.count() == Assignment.objects.filter(label="Negative").count() == 90
 
 
-@pytest.mark.parametrize("page", ["sentences/", "sentences/1/", "exports/study.csv"])
+@pytest.mark.parametrize("page", ["sentences/", "sentences/1/", "exports/study.csv", "agreement/"])
 def test_a_lead_who_has_seen_the_other_label_cannot_change_their_own(study, cast, ana, page):
     cast.ana.role = "admin"
     cast.ana.save()

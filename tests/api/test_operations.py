@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,6 +12,7 @@ from django.test import Client
 from annotation.models import Assignment, Revision
 from biasapp.demo import SPECIFICATION
 from biasapp.methods import design
+from biasapp.models import Analysis
 from parlascope.accounts.tokens import issue
 from tests.support import answer, label_all, label_item, work_through
 
@@ -50,6 +52,9 @@ def file(name, text):
 def test_a_misspelt_field_or_filter_is_refused_and_never_taken_for_its_default(lead, corpus):
     refusal = lead("POST studies/sample/", 400, name="S", corpora=[corpus.pk], design="random", sise=30)
     assert "There is no field 'sise'" in refusal["non_field_errors"][0]
+    lead("POST studies/sample/?dry_run=true", 400, name="S", corpora=[corpus.pk], design="random", size=30)
+    lead(f"GET corpora/{corpus.pk}/", 400, year=1990)
+    lead("POST jobs/demo/", 400, size="small")
     assert "no party “Nobody”" in lead(f"GET corpora/{corpus.pk}/search/", 400, q="the", party="Nobody")["detail"]
 
 
@@ -185,5 +190,7 @@ def test_a_bias_study_is_checked_run_and_repeated(lead, corpus, monkeypatch):
     manifest = zipfile.ZipFile(io.BytesIO(lead(f"GET {at}report.zip"))).read("manifest.json").decode()
     again = lead.done("bias/analyses/repeat/", name="B", manifest=file("manifest.json", manifest))["made"]
     assert lead(f"GET bias/analyses/{again['analysis_id']}/")["results"] == lead(f"GET {at}")["results"]
+    varied = Analysis.objects.get(pk=lead.done(f"{at}again/", name="C", common_terms=True)["made"]["analysis_id"])
+    assert varied.design == replace(Analysis.objects.get(name="A").design, common_terms=True)
     counted = lead(f"GET {at}frequency/", word="islander")["rows"][0]
     assert lead(f"GET {at}sentences/", word="islander", period="Early")["count"] == counted["hits"] > 0

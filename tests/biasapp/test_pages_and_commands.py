@@ -13,6 +13,8 @@ from biasapp.demo import SPECIFICATION
 from biasapp.methods.period_lists import parse_periods
 from biasapp.methods.specification import Specification
 from biasapp.models import SavedSpecification
+from biasapp.saved_specifications import save_specification
+from biasapp.services import design_in
 from parlascope.jobs.models import Job
 from tests.biasapp.support import analyse, records
 from tests.support import work_through, write
@@ -58,6 +60,19 @@ def test_the_report_is_whole_and_keeps_users_text_as_text(corpus, cast, client, 
     client.post("/bias/repeat/", {"name": "B", "manifest": manifest})
     work_through()
     assert "of its scores came out the same" in client.get(Job.objects.filter(whole=None).first().result_url).text
+
+
+def test_lists_that_are_edited_after_their_check_are_not_started_as_they_were(corpus, cast, client):
+    saved = save_specification(SPECIFICATION, cast.lead)
+    client.force_login(cast.lead)
+    client.post("/bias/new/", {"corpus": corpus.pk, "specification": saved.name, "periods": "decade"})
+    work_through()
+    edited = Specification(SPECIFICATION.document | {"T2": SPECIFICATION.document["T2"][:5]})
+    save_specification(edited, cast.lead, replacing=saved)
+    for kind in ("bias-check", "bias-analysis"):
+        client.post(Job.objects.first().result_url, {"name": "A", "method": "counts", "seeds": 1, "shuffles": 0})
+        assert (Job.objects.first().kind, design_in(Job.objects.first().params)[1].specification) == (kind, edited)
+        work_through(most=1)
 
 
 def test_downloaded_vectors_score_the_same_when_they_are_brought_back(corpus, cast, client, small_vectors):

@@ -70,6 +70,15 @@ def test_back_works_after_a_reload_and_any_label_can_be_changed_from_the_list(pa
     assert stored(page)[2:] == [(second, "M_Negative"), (first, "N_Neutral")]
 
 
+def test_a_flagged_sentence_that_is_opened_from_the_list_and_left_is_still_asked_for(page, study):
+    *others, flagged = study.coders.first().assignments.select_related("item")
+    Assignment.objects.filter(pk__in=[each.pk for each in others]).update(label="Negative")
+    answer(flagged, None, comment="Odd")
+    page.goto(f"/studies/{study.pk}/label/?change={flagged.pk}")
+    assert press(page, "ArrowRight", "1") == [flagged.item.text] * 2
+    expect(page.locator("#count")).to_have_text("30 of 30")
+
+
 def test_labels_outlast_a_dropped_connection_and_a_reload(page):
     page.route("**/api/**", lambda route: route.abort())
     texts = press(page, "1", "2", "ArrowLeft", "3")

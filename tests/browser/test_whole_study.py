@@ -79,7 +79,7 @@ def test_two_annotators_label_and_reconcile_real_proceedings(server, new_page, d
     hard = {text for text in hers if three[hers[text][0]] != three[his[text][0]]}
     together, decided = annotators[0], {}
     together.goto("/")
-    click(together, f"Reconcile ({len(hard)})")
+    click(together, "Reconcile")
     click(together, "Start reconciling")
     for number in range(len(hard)):
         together.wait_for_load_state()

@@ -39,6 +39,10 @@ def token_of(user):
     return {"Authorization": f"Bearer {issue(user, 'Tests')}"}
 
 
+def raw_request(line, headers):
+    return "\r\n".join([line, "Host: localhost", *map(": ".join, headers.items()), "", ""]).encode()
+
+
 @pytest.fixture
 def large_export(transactional_db, tmp_path):
     """The address of 40 MB, which is more than sockets and buffers hold."""
@@ -69,7 +73,7 @@ def test_annotators_outlive_the_research_process_and_no_half_download_passes_for
     with serving() as server, ThreadPoolExecutor(1) as elsewhere:
         studies = f"{server.url}/api/studies/"
         with socket.create_connection(("127.0.0.1", server.port)) as line:
-            line.sendall(b"HEAD /health/ HTTP/1.0\r\nHost: localhost\r\n\r\n")
+            line.sendall(raw_request("HEAD /health/ HTTP/1.0", {}))
             assert line.makefile("rb").read().endswith(b"\r\n\r\n")
         stranger = requests.post(f"{studies}import/", files={"file": os.urandom(2**23)})
         assert stranger.status_code == 403
@@ -83,6 +87,10 @@ def test_annotators_outlive_the_research_process_and_no_half_download_passes_for
         export = Request(server.url + large_export, headers=admin)
         assert {urlopen(export).read().count(b"\n") for _ in range(4)} == {4000}
         assert psutil.Process(server.pid).memory_info().rss < 150e6
+        with socket.create_connection(("127.0.0.1", server.port)) as line:  # as nginx asks by default
+            line.sendall(raw_request(f"GET {large_export} HTTP/1.0", admin))
+            head, _, body = line.makefile("rb").read().partition(b"\r\n\r\n")
+            assert (f"Content-Length: {len(body)}\r\n".encode() in head, body.count(b"\n")) == (True, 4000)
         download = urlopen(export)
         research_process_of(server).kill()
         with pytest.raises(IncompleteRead):
@@ -102,8 +110,7 @@ def test_paused_downloads_hold_up_no_annotator(study, cast, large_export):
     with serving() as server, ExitStack() as downloads:
         for _ in range(OWN_THREADS + RESEARCH_THREADS):
             line = downloads.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-            line.sendall(f"GET {large_export} HTTP/1.1\r\nHost: localhost\r\n".encode())
-            line.sendall(f"Authorization: {token_of(cast.admin)['Authorization']}\r\n\r\n".encode())
+            line.sendall(raw_request(f"GET {large_export} HTTP/1.1", token_of(cast.admin)))
         assert requests.get(f"{server.url}/api/studies/{study.pk}/queue/", headers=token_of(cast.ana), timeout=30).ok
 
 

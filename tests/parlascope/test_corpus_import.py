@@ -221,6 +221,11 @@ def test_real_germaparl(data):
     assert rows.filter(pl.col("sentence").str.contains("Beifall bei")).is_empty()
 
 
+def test_a_cut_copy_does_not_push_out_the_whole_one(data):
+    copies = [data / "formats/parlamint/truncated.xml", data / "corpora/ParlaMint-BA.xml"]
+    assert import_corpus("X", *copies, language="bs").current.summary["speeches"] == 328
+
+
 def test_real_truncated_file(data):
     with pytest.raises(UserError, match=r"^truncated\.xml, line 3185: "):
         import_corpus("X", data / "formats/parlamint/truncated.xml", language="bs")

@@ -3,6 +3,8 @@ import zipfile
 
 import polars as pl
 import pytest
+from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.datasets import freeze
 from parlascope.errors import UserError
@@ -66,6 +68,17 @@ def test_a_stopped_experiment_keeps_its_runs_and_does_only_the_rest(dataset, cli
     work_through()
     assert Job.objects.filter(kind="experiment-run", state="done").count() == 3
     assert Experiment.objects.get().tables[0].frame()["Runs"][0] == 3
+
+
+@pytest.mark.django_db(transaction=True)
+def test_uploaded_vectors_outlive_a_cancelled_job_and_are_then_removed(dataset, client, cast):
+    client.force_login(cast.lead)
+    form = {"name": "E", "dataset": dataset.pk, "bases": "fasttext", "seeds": 1, "epochs": 1}
+    client.post("/api/experiments/", form | {"vectors": SimpleUploadedFile("v.vec", b"1 2\ncondemn 1 0\n")})
+    services.cancel(Job.objects.get(kind="experiment"))
+    upload = settings.HOME / Experiment.objects.get().plan["vectors"]["file"]
+    run(experiments.order_experiment(Experiment.objects.get()))
+    assert (Experiment.objects.get().runs.get().model, upload.exists()) == ("fastText with vectors", False)
 
 
 def test_a_diverged_run_counts_as_collapsed_and_spares_the_others(dataset, monkeypatch):

@@ -7,6 +7,8 @@ import pytest
 
 from annotation.datasets import freeze
 from annotation.later_rounds import order_validation_round
+from biasapp.demo import SPECIFICATION
+from biasapp.services import plan
 from parlascope.corpus.filters import Filters
 from parlascope.errors import UserError
 from parlascope.jobs import services
@@ -14,10 +16,12 @@ from parlascope.jobs.models import Job
 from tests.support import import_corpus, label_all, run, sentences_of, work_through, write_jsonl
 from tests.training.conftest import train
 from training import estimating, exploring, scoring
+from training.evaluating import order_evaluation
 from training.fitting import training_material
 from training.methods.stored_model import load_model
 from training.methods.trends import Question, Selection
 from training.models import ScoredCorpus
+from training.predicting import predict
 from training.uncertain import order_uncertain_round
 
 
@@ -122,6 +126,46 @@ def test_labels_correct_the_shares_of_their_own_frame(classifier, corpus, datase
     assert negative["raw"] == pytest.approx((rows["label"] == "Negative").mean())
     assert negative["corrected"] == pytest.approx(min(1, negative["raw"] + 1 - answered))
     assert negative["raw"] < negative["low"] < negative["corrected"]
+
+
+def test_a_labelled_validation_round_validates_the_scores(classifier, corpus, dataset, client, cast):
+    classifier.evaluations.update(languages=[])
+    scored = score(classifier, corpus)
+    run(order_validation_round(dataset.study, corpus.current, 30, 1, [dataset.study.coders.first()], 1))
+    for is_labelled in (False, True):
+        run(estimating.order_estimates(scored))
+        assert ScoredCorpus.objects.get().is_validated == is_labelled
+        label_all(dataset.study)
+    client.force_login(cast.lead)
+    assert "On that round, the model's macro-F1 is" in client.get(f"{scored.get_absolute_url()}estimates/").text
+
+
+def test_a_language_that_was_forgotten_can_be_named_later(classifier, corpus, dataset):
+    classifier.evaluations.update(languages=[])
+    score(classifier, corpus)
+    run(order_evaluation(classifier, dataset, "en"))
+    assert (classifier.evaluations.get().languages, ScoredCorpus.objects.get().is_validated) == (["en"], True)
+
+
+def test_a_collapsed_models_scores_say_so_everywhere(classifier, corpus, client, cast):
+    classifier.own_evaluation.runs.update(is_collapsed=True)
+    scored = score(classifier, corpus)
+    client.force_login(cast.lead)
+    assert "collapsed" in client.get(scored.get_absolute_url()).text
+    assert ("collapsed" in exploring.marks_of(scored), rows_of(scored)["collapsed"].all()) == (True, True)
+
+
+def test_a_score_models_confusion_matrix_counts_the_labels_that_it_gives(dataset):
+    classifier = train(dataset, "fasttext", task="score", epochs=2)
+    given = [row["label"] for row in predict(classifier, dataset.rows().filter(split="test")["sentence"].to_list())]
+    matrix = classifier.own_evaluation.content["models"][0]["confusion"]
+    assert np.sum(matrix, axis=0).tolist() == [given.count(name) for name in classifier.classes]
+
+
+def test_an_analysis_takes_no_filtered_scores_unasked(classifier, corpus):
+    whole = score(classifier, corpus, Selection(), 50)
+    score(classifier, corpus, Selection(Filters(start=date(2000, 1, 1))))
+    assert plan(corpus.current, SPECIFICATION, "decade").scoring == whole.name
 
 
 def test_the_next_round_has_the_least_certain_sentences_and_they_only_ever_train(classifier, corpus, dataset):

@@ -29,12 +29,15 @@ from training.uncertain import order_uncertain_round
 class Scores(serializers.ModelSerializer):
     model = serializers.IntegerField(source="classifier_id")
     corpus = serializers.IntegerField(source="version.corpus_id")
+    is_provisional = serializers.BooleanField(source="classifier.dataset.is_provisional")
+    is_collapsed = serializers.BooleanField(source="classifier.is_collapsed")
 
     class Meta:
         model = ScoredCorpus
         fields = [
             *("id", "name", "model", "corpus", "classes", "coverage", "sentences"),
-            *("is_complete", "is_validated", "is_invented", "estimates", "estimated_at"),
+            *("is_complete", "is_validated", "is_invented", "is_provisional", "is_collapsed"),
+            *("estimates", "estimated_at"),
         ]
 
 

@@ -23,8 +23,6 @@ class Checked:
 @dataclass(frozen=True)
 class Share:
     raw: float
-    raw_low: float
-    raw_high: float
     corrected: float
     low: float
     high: float
@@ -43,8 +41,8 @@ def class_shares(answer_counts: Array, frame_size: int, checked: Checked) -> lis
         variance = _variance(weights * (errors - correction), checked) + raw_variance * (1 - scored / frame_size)
         # Half an error each way (Agresti and Min 2005), or a sample without errors would claim certainty.
         margin = t_95(max(effective_size - 1, 1)) * np.sqrt(variance + 1 / effective_size**2)
-        raw_margin, corrected = t_95(np.inf) * np.sqrt(raw_variance), raw + correction
-        values = (raw, raw - raw_margin, raw + raw_margin, corrected, corrected - margin, corrected + margin)
+        corrected = raw + correction
+        values = (raw, corrected, corrected - margin, corrected + margin)
         shares.append(Share(*np.clip(values, 0, 1).tolist()))
     return shares
 

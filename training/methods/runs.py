@@ -43,8 +43,11 @@ class Tested:
         return self.task.answers(self.probabilities)
 
     def cells(self) -> tuple[Array, Array]:
-        """Each sentence's row and column in the confusion matrix. Scores are rounded, halves upwards."""
-        return np.floor(self.truth + 0.5).astype(int), np.floor(self.answers + 0.5).astype(int)
+        """Each sentence's row and column in the confusion matrix. An annotators' score is rounded, halves upwards.
+
+        The column is the likeliest class for a score model too, since that is the label that it gives everywhere.
+        """
+        return np.floor(self.truth + 0.5).astype(int), self.probabilities.argmax(axis=1)
 
     def where(self, *conditions: pl.Expr, **values: Any) -> "Tested":
         return replace(self, predictions=self.predictions.filter(*conditions, **values))

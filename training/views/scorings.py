@@ -11,6 +11,7 @@ from annotation.forms import LaterRoundForm
 from annotation.models import Study
 from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, researchers_only
+from parlascope.corpus.clustered import FEWEST_SPEECHES
 from parlascope.corpus.models import Corpus
 from parlascope.downloads import download
 from parlascope.errors import UserError
@@ -67,6 +68,7 @@ def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
             context |= {
                 "title": trend_chart.measure_title(question, scored.classifier.scale),
                 "points": means.filter(means["group"].is_in(groups)).to_dicts(),
+                "fewest_speeches": FEWEST_SPEECHES,
                 "hidden_groups": means["group"].n_unique() - len(groups),
             }
     return render(request, "training/explore.html", context)
@@ -124,6 +126,7 @@ def estimates(request: SignedInRequest, scoring_id: int) -> HttpResponse:
         for number, each in enumerate(scored.estimates)
     ]
     context = {"scoring": scored, "estimates": found, "study": scored.classifier.dataset.study}
+    context["is_reduced"] = estimating.is_reduced(scored.classifier)
     context["has_estimate_of_all"] = any(each["table"] and each.get("is_about_all") for each in found)
     return render(request, "training/estimates.html", context)
 

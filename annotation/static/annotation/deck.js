@@ -110,8 +110,10 @@ export class Deck extends EventTarget {
   }
 
   #take(cards) {
-    const fresh = cards.filter((card) => !this.find(card.id));
-    this.cards.push(...fresh);
+    // A card that was looked at and left without an answer, as after a conflict, waits again.
+    const isPassedOver = (card) => !(card.label || card.is_skipped || this.#waiting.has(card.id));
+    const fresh = cards.filter(({ id }) => !this.find(id) || isPassedOver(this.find(id)));
+    this.cards.push(...fresh.filter(({ id }) => !this.find(id)));
     for (const card of fresh) this.#waiting.add(card.id);
     for (const entry of this.outbox.entries) {
       if (fresh.some((card) => card.id === entry.id)) this.apply(entry.id, entry.body);

@@ -1,0 +1,52 @@
+"""WEAT and ECT on vectors that the user brings."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from biasapp import wording
+from biasapp.commands.specifications import Spec
+from biasapp.saved_specifications import specification_for
+from parlascope.console import (
+    AsJson,
+    command_group,
+    print_json,
+    print_table,
+)
+from parlascope.errors import listing
+
+app = command_group()
+
+
+@app.command()
+def score(
+    vectors: Annotated[Path, typer.Option(help="word2vec's text or binary format, or a fastText .vec file.")],
+    spec: Spec,
+    year: Annotated[
+        int | None, typer.Option(min=1, max=9999, help="Whose terms are used; by default, this one.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure WEAT and ECT on word vectors of your own."""
+    from biasapp.methods.own_vectors import score_vector_file
+
+    scores = score_vector_file(vectors, specification_for(spec), year)
+    if as_json:
+        print_json(scores)
+        return
+    rows: list[tuple[Any, ...]] = [
+        (
+            view,
+            *(found["weat"]["effect_size"], wording.span(found["weat"]["interval"])),
+            *(found["ect"], wording.span(found["ect_interval"])),
+            found["reason"] or wording.significance(found["weat"]),
+        )
+        for view, found in scores["views"].items()
+    ]
+    if all(means := scores["means"].values()):
+        rows.append(("Mean", *(each for mean in means for each in (mean["value"], wording.span(mean["interval"]))), ""))
+    print_table(["View", "WEAT", "95% interval", "ECT", "95% interval", "WEAT's significance, or why not"], rows)
+    print("\nHigher WEAT and lower ECT mean more bias.")
+    if left_out := {word: None for s in scores["views"].values() for words in s["left_out"].values() for word in words}:
+        print(f"Left out: {listing(left_out, 60)}.")
