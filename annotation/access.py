@@ -29,6 +29,10 @@ def study_of_member(user: User, study_id: int) -> Study:
     return study
 
 
+def deleted_study(lead: User, study_id: int) -> Study:
+    return get_object_or_404(Study.objects.deleted().led_by(lead), pk=study_id)
+
+
 def for_leads(view: View) -> View:
     """The view is given the study in place of its id."""
     return _given(view, lambda user, pk: get_object_or_404(Study.objects.visible_to(user), pk=pk))

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Max, Q
-from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
@@ -119,8 +118,7 @@ def delete_study(study: Study, typed_name: str) -> None:
     study.save()
 
 
-def restore_study(lead: User, study_id: int) -> Study:
-    study = get_object_or_404(Study.objects.deleted().led_by(lead), pk=study_id)
+def restore_study(study: Study) -> Study:
     if Study.objects.live().filter(name=study.name).exists():
         suffix = f" (restored {study.pk})"
         study.name = study.name[: MAX_NAME_LENGTH - len(suffix)] + suffix

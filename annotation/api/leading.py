@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation import assigning, known_answers, later_rounds, studies
+from annotation.access import deleted_study
 from annotation.api.access import ForLeads
 from annotation.api.inspecting import KnownSentence
 from annotation.models import Coder, Round, Study
@@ -133,10 +134,13 @@ class OneStudy(ForLeads):
 
 
 class StudyRestoration(Endpoint):
+    def find(self) -> None:
+        self.study = deleted_study(self.user, self.kwargs["study_id"])
+
     @operation(answer=StudyRow)
     def post(self) -> Study:
         """Restore a deleted study."""
-        return studies.restore_study(self.user, self.kwargs["study_id"])
+        return studies.restore_study(self.study)
 
 
 class Seats(ForLeads):

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation import assigning, known_answers, later_rounds, studies
-from annotation.access import for_leads
+from annotation.access import deleted_study, for_leads
 from annotation.cards import describe_round
 from annotation.forms import AddRoundForm, KnownAnswersForm, MoveForm, RoundForm, SettingsForm
 from annotation.models import Round, Study
@@ -150,4 +150,4 @@ def delete_study(request: SignedInRequest, study: Study) -> HttpResponse:
 @require_POST
 @researchers_only
 def restore_study(request: SignedInRequest, study_id: int) -> HttpResponse:
-    return redirect(studies.restore_study(request.user, study_id))
+    return redirect(studies.restore_study(deleted_study(request.user, study_id)))

@@ -2,7 +2,8 @@
 
 A step reads `[NAME =] [VISITOR:] METHOD PATH [FIELDS]`. The admin takes it, unless it names another visitor.
 A page's form is sent with its defaults and these fields, among which "@NAME" is a file. `$NAME` is the id or link
-that an earlier step gave. A job is cancelled at once, since the commands time its work, unless a WAIT follows.
+that an earlier step gave, or of a list the newest id. A job is cancelled at once, since the commands time its
+work, unless a WAIT follows.
 """
 
 import json
@@ -84,13 +85,15 @@ POST /models/register/ {"name": "N", "source": "dataset-1", "base": "some/model"
 POST /models/1/try/ {"sentences": "Das ist gut."}
 POST /models/1/test/ {"source": "study-1"}
 POST /models/1/score/1/ {"percent": 40}
-POST /models/scores/3/
+scores = GET /api/scores/
+POST /models/scores/$scores/
 POST /models/scores/1/estimates/
 WAIT
 GET /models/scores/1/estimates/0.tex
 POST /models/scores/1/next-round/ {"size": 100}
 POST /models/experiments/new/ {"name": "Form", "source": "dataset-1", "bases": "fasttext"}
-POST /models/experiments/6/
+experiment = GET /api/experiments/
+POST /models/experiments/$experiment/
 POST /bias/new/ {"corpus": 1, "specification": "anticommunism", "periods": "party"}
 job = WAIT
 GET /bias/new/$job/
@@ -119,7 +122,7 @@ POST /api/lexicons/ {"name": "L", "lexicon_files": "@lexicon.tsv"}
 POST /api/lexicons/$lexicon/serbian-forms/ {"name": "Ekavian", "corpus": "$serbian", "forms": ["lep"]}
 POST /api/schemes/ {"name": "Stance", "labels": [{"name": "For"}, {"name": "Against"}]}
 POST /api/studies/sample/ {"name": "N", "corpora": [1], "lexicons": ["$sentiws"], "size": 600}
-POST /api/studies/import/ {"name": "N", "file": "@study.csv"}
+POST /api/studies/import/ {"name": "O", "file": "@study.csv"}
 PATCH /api/studies/1/ {"guidelines": "# Still ours"}
 POST /api/studies/1/datasets/
 POST /api/studies/1/seats/
@@ -142,11 +145,13 @@ POST /api/models/register/ {"name": "N", "dataset": 1, "base": "some/model"}
 POST /api/models/1/predictions/ {"sentences": ["Das ist gut."]}
 POST /api/models/2/tests/ {"dataset": 2}
 POST /api/experiments/ {"name": "N", "dataset": 1, "bases": ["fasttext"]}
-POST /api/experiments/7/resume/
-DELETE /api/experiments/7/
+experiment = GET /api/experiments/
+POST /api/experiments/$experiment/resume/
+DELETE /api/experiments/$experiment/
 POST /api/scores/ {"name": "N", "model": 1, "corpus": 1, "percent": 50}
-POST /api/scores/4/resume/
-DELETE /api/scores/4/
+scores = GET /api/scores/
+POST /api/scores/$scores/resume/
+DELETE /api/scores/$scores/
 POST /api/scores/1/estimates/
 POST /api/scores/1/next-round/ {"size": 100}
 lists = POST /api/bias/specifications/ {"name": "N", "file": "@lists.csv"}

@@ -51,7 +51,7 @@ class Visits:
             if waits_for_quiet and step.method != "WAIT":
                 wait_for_quiet()
             if step.method == "GET":
-                self.values[step.name] = self.read(step.path, step.visitor).headers.get("Location")
+                self.values[step.name] = _id_or_link(self.read(step.path, step.visitor))
             else:
                 self.values[step.name] = self._wait() if step.method == "WAIT" else self._write(step)
             if "WAIT" not in following and (job := self._newest_job())["is_active"]:
@@ -106,7 +106,8 @@ def _id_or_link(reply):
         return numbered[1] if (numbered := re.search(r"/(\d+)/$", place)) else place
     if link := re.search(r'"link"(?::| value=)"([^"]+)"', reply.text):
         return urlsplit(link[1]).path
-    return reply.json().get("id") if "json" in reply.headers.get("Content-Type", "") else None
+    answer = reply.json() if "json" in reply.headers.get("Content-Type", "") else {}
+    return max(row["id"] for row in answer["results"]) if "results" in answer else answer.get("id")
 
 
 def wait_for_quiet():

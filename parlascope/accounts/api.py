@@ -52,11 +52,13 @@ class Tokens(Endpoint):
 class OneToken(Endpoint):
     least_role = Role.ANNOTATOR
 
+    def find(self) -> None:
+        self.token = get_object_or_404(self.user.api_tokens, pk=self.kwargs["token_id"])
+
     @operation(answer=None)
     def delete(self) -> None:
         """Revoke one of your tokens."""
-        token = get_object_or_404(self.user.api_tokens, pk=self.kwargs["token_id"])
-        tokens.revoke(self.user, ApiToken.objects.filter(pk=token.pk))
+        tokens.revoke(self.user, ApiToken.objects.filter(pk=self.token.pk))
 
 
 class People(Endpoint):

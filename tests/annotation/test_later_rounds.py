@@ -218,4 +218,5 @@ def test_the_command(command, corpus):
     draw_study(corpus)
     assert "no annotator 3" in command("study", "add-round", "Study", "--size", 9, "--annotator", 3, fails=True)
     added = command("study", "add-round", "Study", "--size", 9, "--validate", "Small", "--json")
+    assert Round.objects.get(pk=added.pop("round_id")).name == "validation"
     assert added == {"study": "Study", "round": "validation", "items": 9, "left_out": 0}

@@ -167,7 +167,7 @@ def test_the_sentiment_of_sentences_that_mention_each_list(tmp_path, settings):
     scored = scored.filter((pl.col("row") % 4 > 0) | pl.col("sentence").str.starts_with("A miner"))
     scored.select("part", "row", "sentiment").write_parquet(write(settings.HOME, "by-rule/shard-000000.parquet", b""))
     flags = {"is_validated": False, "is_invented": True, "is_complete": True}
-    rest = {"classes": [], "selection": {}, "sentences": scored.height, "format": 1, "libraries": {}}
+    rest = {"classes": [], "selection": {"covers": "all"}, "sentences": scored.height, "format": 1, "libraries": {}}
     Scoring.objects.create(version=corpus.current, name="S", model_name="rule", folder="by-rule", **flags, **rest)
 
     analysis = analyse(corpus)

@@ -127,7 +127,7 @@ def estimates(request: SignedInRequest, scoring_id: int) -> HttpResponse:
     ]
     context = {"scoring": scored, "estimates": found, "study": scored.classifier.dataset.study}
     context["is_reduced"] = estimating.is_reduced(scored.classifier)
-    context["has_estimate_of_all"] = any(each["table"] and each.get("is_about_all") for each in found)
+    context["has_estimate_of_all"] = any(each["table"] and each["is_about_all"] for each in found)
     return render(request, "training/estimates.html", context)
 
 
