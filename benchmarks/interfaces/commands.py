@@ -10,6 +10,7 @@ from parlascope.cli import COMMANDS
 UNTIL_LABELS = """
 corpus import C {proceedings} --language de
 study sample S --corpus C --lexicon {positive} --lexicon {negative} --size {size}
+study add-round S --size 100 --validate C
 """
 # A job that is queued while no worker runs, and then cancelled, leaves something to resume.
 FROM_LABELS = """
@@ -24,7 +25,6 @@ study agreement S
 study freeze S
 study export S -o {out}/study.csv
 study import I {out}/study.csv
-study add-round S --size 100 --validate C
 study invite S
 model train M --study S --base fasttext --epochs 3
 model list

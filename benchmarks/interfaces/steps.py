@@ -88,8 +88,6 @@ POST /models/1/score/1/ {"percent": 40}
 scores = GET /api/scores/
 POST /models/scores/$scores/
 POST /models/scores/1/estimates/
-WAIT
-GET /models/scores/1/estimates/0.tex
 POST /models/scores/1/next-round/ {"size": 100}
 POST /models/experiments/new/ {"name": "Form", "source": "dataset-1", "bases": "fasttext"}
 experiment = GET /api/experiments/

@@ -1,5 +1,6 @@
 """`parlascope serve`: the web server, and the workers when there is no Redis."""
 
+import gc
 import os
 import resource
 import signal
@@ -46,6 +47,9 @@ def serve(
         print(f"\nOpen this link to create the first admin. It works once:\n\n    {address}{path}\n")
     print("Press Ctrl-C to stop.", flush=True)
 
+    # This process makes no millions of rows, and would otherwise hold 40 MB of its requests' cycles.
+    gc.freeze()
+    gc.set_threshold(10_000)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with research, nullcontext() if settings.REDIS_URL else Fleet(settings.WORKERS):
         server.run()  # returns on Ctrl-C
