@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
 from django.template.loader import render_to_string
 
 from annotation.access import is_lead
@@ -35,7 +35,7 @@ def data_card(study: Study, items: QuerySet[Item], dataset: Dataset | None = Non
             items=Count("pk"), reconciled=Count("pk", ~Q(reconciled_label=None)), first=Min("date"), last=Max("date")
         ),
     }
-    seated = study.coders.exclude(user=None).select_related("user")
+    seated = study.coders.filter(Exists(Assignment.objects.filter(coder=OuterRef("pk"), labelled_at__isnull=False)))
     context["has_leading_annotator"] = any(coder.user and is_lead(coder.user, study) for coder in seated)
     context["withheld"] = study.main_items().count() - context["items"]
     context["first_items"] = study.first_items().count()

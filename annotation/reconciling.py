@@ -20,9 +20,15 @@ def open_count(user: User, study: Study) -> int | None:
 
 
 def waiting(user: User, study: Study) -> QuerySet[Item]:
-    """The open disagreements that the user takes part in. Asking for them makes the user's labels final."""
+    """The open disagreements that the user takes part in, as far as the user's own label is final."""
+    changeable = unsealed_labels(user, study.open_disagreements().filter(is_locked=False)).values("item")
+    return _open_to(user, study.open_disagreements(), study).exclude(pk__in=changeable).order_by("number")
+
+
+def begin(user: User, study: Study) -> QuerySet[Item]:
+    """Make the user's labels final, and so give all the disagreements that wait for them."""
     seal_own_labels(user, study.main_items())
-    return _open_to(user, study.open_disagreements(), study).order_by("number")
+    return waiting(user, study)
 
 
 def settled(user: User, study: Study) -> QuerySet[Item]:

@@ -23,7 +23,7 @@ from parlascope.uploads import upload_folder
 
 
 def plan(version: CorpusVersion, specification: Specification, division: str | list[Period], **options: Any) -> Design:
-    """Unless the options say otherwise, the newest sentiment scores of the whole corpus give the fourth measure."""
+    """Unless the options say otherwise, the corpus's newest unfiltered sentiment scores give the fourth measure."""
     _require_language(version, specification)
     unfiltered = (each.name for each in usable_scorings(version) if each.selection["covers"] != "part")
     options = {"scoring": next(unfiltered, None)} | options
@@ -46,9 +46,11 @@ def own_periods(typed: str, file: UploadedFile | None) -> list[Period]:
 
 
 def usable_scorings(version: CorpusVersion) -> list[Scoring]:
-    """The newest first. How subjective a sentence is says nothing of its tone."""
+    """The newest first, without those of a collapsed model. How subjective a sentence is says nothing of its tone."""
     return [
-        each for each in version.scorings.filter(is_complete=True).order_by("-pk") if "Subjective" not in each.classes
+        each
+        for each in version.scorings.filter(is_complete=True, is_collapsed=False).order_by("-pk")
+        if "Subjective" not in each.classes
     ]
 
 

@@ -1,4 +1,4 @@
-"""Uploaded files, kept in the data folder for as long as a job needs them."""
+"""Uploaded files, kept in the data folder for as long as a job or an experiment needs them."""
 
 import shutil
 import uuid
@@ -27,7 +27,7 @@ class UploadFolder:
         return paths
 
     def hand_over(self) -> str:
-        """Leave the files for a job, which removes them when it ends."""
+        """Leave the files for a job or an experiment, which removes them."""
         self.kept = True
         return self.path.name
 

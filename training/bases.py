@@ -25,7 +25,8 @@ from training.models import FORMAT
 HUB_ID = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 MAX_EPOCHS = 200
 
-# Where vectors come from: a "title", and a "file" or "corpus_versions". Once made, they are "kept" at a path.
+# Where vectors come from: a "title", and a "file" or "corpus_versions". An experiment also names the file's "upload".
+# Once made, they are "kept" at a path.
 VectorSource = dict[str, Any]
 
 

@@ -14,6 +14,7 @@ from annotation.models import Dataset, Round, Study
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
+from training.languages import FEWEST_TO_COUNT_AS_TESTED
 from training.methods.material import ANNOTATORS, seen_digests, text_digest
 from training.methods.metrics import macro_f1
 from training.methods.prevalence import Checked, class_shares
@@ -55,6 +56,7 @@ def marks_of(scoring: ScoredCorpus, estimate: dict[str, Any]) -> str:
     marks = [f"from {estimate['labelled']:,} labelled sentences"]
     if estimate["skipped"] or estimate["unlabelled"]:
         marks.append(f"non-response: {estimate['skipped']:,} skipped and {estimate['unlabelled']:,} unlabelled")
+    marks += ["of a model that collapsed"] * scoring.is_collapsed
     return f" ({'; '.join(marks + ['invented'] * scoring.is_invented)})"
 
 
@@ -100,8 +102,9 @@ class _Estimator:
                 raise UserError(labelled.problem)
             if not (labelled.sample and labelled.sample.corpus_versions.filter(pk=self.version.pk).exists()):
                 raise UserError("Files were added to the corpus between the drawing of these labels and the scoring.")
-            checked = self._checked(labelled, dataset)
-            described["macro_f1"] = float(macro_f1(checked.labels, checked.answers))
+            checked, is_new = self._checked(labelled, dataset)
+            if is_new.sum() >= FEWEST_TO_COUNT_AS_TESTED:
+                described["macro_f1"] = float(macro_f1(checked.labels[is_new], checked.answers[is_new]))
             answers, frame_size = self._answers_in_frame(labelled, dataset)
         except UserError as error:
             return described | {"problem": str(error)}
@@ -112,12 +115,13 @@ class _Estimator:
             "shares": [{"class": name} | asdict(share) for name, share in zip(self.classes, shares, strict=True)],
         }
 
-    def _checked(self, labelled: Labelled, dataset: Dataset | None) -> Checked:
+    def _checked(self, labelled: Labelled, dataset: Dataset | None) -> tuple[Checked, np.ndarray]:
+        """With whether each sentence is new to the model."""
         rows = labelled.rows.filter(corpus=self.version.corpus.name)
-        if dataset:
-            # A validation round is drawn without regard to the model, so it keeps even texts that the model knows.
-            digests = pl.Series([text_digest(text) for text in rows["sentence"]], dtype=pl.String)
-            rows = rows.filter(~digests.is_in(seen_digests(self.classifier.path).implode()))
+        digests = pl.Series([text_digest(text) for text in rows["sentence"]], dtype=pl.String)
+        rows = rows.with_columns(is_new=~digests.is_in(seen_digests(self.classifier.path).implode()))
+        if dataset:  # a validation round is drawn without regard to the model, and so keeps even known texts
+            rows = rows.filter("is_new")
         label = f"label_{self.level}"
         if label not in rows.columns or rows[label].has_nulls() or set(rows[label]) - set(self.classes):
             raise UserError("Some of these sentences have no final label among the model's classes.")
@@ -128,11 +132,12 @@ class _Estimator:
         labels = rows[label].replace_strict(self.classes, range(len(self.classes))).to_numpy()
         answers = self.class_of_answer[self._model.probabilities(rows["sentence"].to_list()).argmax(axis=1)]
         if dataset is None:
-            return Checked(labels, answers, rows["weight"].to_numpy())
+            return Checked(labels, answers, rows["weight"].to_numpy()), rows["is_new"].to_numpy()
         first = dataset.rows().filter(purpose=Round.Purpose.SAMPLE.value)
         candidates = max(first.filter(pl.sum_horizontal(ANNOTATORS.is_not_null()) > 1).height, dataset.sizes["test"])
         strata = rows[f"label_{dataset.study.scheme.main}"].to_numpy()
-        return Checked(labels, answers, rows["weight"].to_numpy(), strata, dataset.sizes["test"] / candidates)
+        checked = Checked(labels, answers, rows["weight"].to_numpy(), strata, dataset.sizes["test"] / candidates)
+        return checked, rows["is_new"].to_numpy()
 
     def _answers_in_frame(self, labelled: Labelled, dataset: Dataset | None) -> tuple[np.ndarray, int]:
         covers = self.scoring.selection["covers"]

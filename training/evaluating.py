@@ -1,7 +1,9 @@
 """Test a model on a dataset, leaving out the sentences that it has learnt from."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from annotation.models import Dataset
@@ -9,7 +11,7 @@ from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from training.fitting import keep_predictions
-from training.languages import tested_languages
+from training.languages import FEWEST_TO_COUNT_AS_TESTED, tested_languages
 from training.methods.material import (
     Material,
     material_for,
@@ -89,14 +91,17 @@ def run_evaluation(attempt: Attempt) -> None:
     dataset = Dataset.objects.get(pk=attempt.params["dataset"])
     attempt.report(0.1, "Testing the model")
     material = _test_material(classifier, dataset)
-    examined = examine(attempt, classifier.name, load_model(classifier.path), material, dataset)
-    examined.evaluation.warnings = material.warnings + [UNKNOWN_PAST] * (UNKNOWN_PAST in classifier.warnings)
+    if evaluation := classifier.evaluations.filter(dataset=dataset).first():
+        evaluation.languages = tested_languages(material.part("test"), attempt.params["language"])
+        if not evaluation.languages:
+            raise UserError(f"{dataset} has under {FEWEST_TO_COUNT_AS_TESTED} test sentences, too few to validate on.")
+        save: Callable[[], object] = partial(evaluation.save, update_fields=["languages"])
+    else:
+        examined = examine(attempt, classifier.name, load_model(classifier.path), material, dataset)
+        evaluation, save = examined.evaluation, partial(examined.save, classifier)
+        evaluation.warnings = material.warnings + [UNKNOWN_PAST] * (UNKNOWN_PAST in classifier.warnings)
     with attempt.finishing() as outcome:
-        if evaluation := classifier.evaluations.filter(dataset=dataset).first():
-            evaluation.languages = examined.evaluation.languages
-            evaluation.save(update_fields=["languages"])
-        else:
-            evaluation = examined.save(classifier)
+        save()
         classifier.mark_validated_scorings()
         outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
 

@@ -24,7 +24,7 @@ DATA_FORMATS = {"csv": csv_chunks, "parquet": parquet_chunks, "jsonl": jsonl_chu
 def marks_of(scoring: ScoredCorpus) -> str:
     """What must stand beside a mean of the model's scores wherever it goes."""
     marks = ["uncorrected for the model's errors"] + ["unvalidated in this language"] * (not scoring.is_validated)
-    marks += ["from a model that collapsed"] * scoring.classifier.is_collapsed
+    marks += ["from a model that collapsed"] * scoring.is_collapsed
     marks += [f"scored: {scoring.coverage}"] * (scoring.sentences < scoring.version.summary["sentences"])
     return f" ({'; '.join(marks + ['invented'] * scoring.is_invented)})"
 
@@ -53,7 +53,7 @@ def trend_figure(scoring: ScoredCorpus, question: Question) -> AbstractContextMa
 
 
 def described_trend(scoring: ScoredCorpus, question: Question) -> dict[str, Any]:
-    marks = {"corrected": False, "validated": scoring.is_validated, "collapsed": scoring.classifier.is_collapsed}
+    marks = {"corrected": False, "validated": scoring.is_validated, "collapsed": scoring.is_collapsed}
     marks |= {"invented": scoring.is_invented}
     return {"points": means(scoring, question).to_dicts(), "coverage": scoring.coverage, **marks}
 
@@ -115,5 +115,5 @@ def _marks(scoring: ScoredCorpus) -> list[pl.Expr]:
     """What a reader of the file alone must know."""
     marks = {"model": scoring.model_name, "validated": scoring.is_validated}
     marks |= {"invented": True} if scoring.is_invented else {}
-    marks |= {"collapsed": True} if scoring.classifier.is_collapsed else {}
+    marks |= {"collapsed": True} if scoring.is_collapsed else {}
     return [pl.lit(value).alias(name) for name, value in marks.items()]

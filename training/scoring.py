@@ -97,6 +97,7 @@ class Request:
             sentences=self.sentences,
             is_validated=self.is_validated,
             is_invented=classifier.is_invented or self.corpus.is_invented,
+            is_collapsed=classifier.is_collapsed,
             format=scores.FORMAT,
             folder=f"scores/{uuid.uuid4().hex}",
             libraries=classifier.libraries,

@@ -9,7 +9,7 @@ from annotation import browsing, studies
 from annotation.agreement import MOST_GROUPS, LabelMatrix, agreement_report
 from annotation.api.access import ForLeads
 from annotation.api.reconciling import ANSWER_FIELDS, Decision, GivenAnswer
-from annotation.blindness import hidden_count, seal_own_labels, sealed_items, unhidden_items, visible_items
+from annotation.blindness import hidden_count, sealed_items, unhidden_items, visible_items
 from annotation.forms import SelectionForm
 from annotation.methods.schemes import HARD, SOFT
 from annotation.methods.splitting import SPLITS
@@ -100,14 +100,14 @@ class Sentences(ForLeads):
         if "label" in typed:
             self.study.scheme.require(typed["label"])
         plain = ("round__name", "parliament", "stratum", "split", "disagreement")
-        items = visible_items(self.study, self.user).filter(**{name: typed[name] for name in plain if name in typed})
+        # Even a sentence's absence from such a list would tell of others' labels.
+        among = sealed_items if typed.keys() & {"label", "disagreement"} else visible_items
+        items = among(self.study, self.user).filter(**{name: typed[name] for name in plain if name in typed})
         if "marked" in typed:
             items = browsing.marked(self.study, items, typed["marked"])
         lookups = {"seat": "coder__number", "label": "label"}
         if given := {lookup: typed[name] for name, lookup in lookups.items() if name in typed}:
             items = items.filter(pk__in=Assignment.objects.filter(coder__study=self.study, **given).values("item"))
-        if typed.keys() & {"label", "disagreement"}:
-            seal_own_labels(self.user, items)  # even a count would tell of others' labels
         ids = items.order_by("number").values_list("pk", flat=True)
         return Slices(
             ids.count(), lambda skip, many: browsing.revealed(self.study, self.user, list(ids[skip : skip + many]))

@@ -65,7 +65,7 @@ class Disagreements(ForMembers):
         """
         if typed["settled"]:
             return reconciling.settled(self.user, self.study).order_by("number")
-        return reconciling.waiting(self.user, self.study)
+        return reconciling.begin(self.user, self.study)
 
 
 class OneDisagreement(ForMembers):

@@ -34,6 +34,8 @@ PLAIN_COLUMNS = {
     "purpose": ("purpose",),
 }
 ANNOTATOR_HEADER = re.compile(r"(?:an+otator|coder|rater)(?!.*(?:sarcasm|comment)|\d*(?:id|(?:user)?name)$).+")
+# A word of its own, since an annotator may be called David.
+ABOUT_AN_ANNOTATOR = re.compile(r"(?i:[\W_](?:(?:uu|user)?id|(?:user|full)?name))$|[a-z](?:I[dD]|Name)$")
 # Such a column may be full of labels and still be nobody's own judgement.
 DERIVED_HEADER = re.compile(r"predict|model|majority|score|weight|sarcasm|^label(?:six|three|two|labels|groups)$")
 LABEL_LIKE = re.compile(r"(?:pos|neg|neu)\w*", re.IGNORECASE)
@@ -215,12 +217,17 @@ def _annotator_columns(table: Table, scheme: Scheme | None) -> list[int]:
     reserved = {header_key(name) for name in known + [name for names in PLAIN_COLUMNS.values() for name in names]}
     schemes = [scheme] if scheme else [SIX_LEVEL, THREE_LEVEL]
     keys = list(map(header_key, table.header)) if table.header else [""] * table.width
+    titles = map(table.title, range(table.width))
+    are_named = [
+        bool(ANNOTATOR_HEADER.fullmatch(key)) and not ABOUT_AN_ANNOTATOR.search(title)
+        for key, title in zip(keys, titles, strict=True)
+    ]
     # Any flag or counter has 0 and 1. Beside named annotators, one that also has -1 is still a covariate.
-    numbers = {"0", "1", "-1", "+1"} if any(map(ANNOTATOR_HEADER.fullmatch, keys)) else {"0", "1"}
+    numbers = {"0", "1", "-1", "+1"} if any(are_named) else {"0", "1"}
     found = []
     for column, key in enumerate(keys):
         may_be_labels = key not in reserved and not DERIVED_HEADER.search(key)
-        if ANNOTATOR_HEADER.fullmatch(key) or (may_be_labels and _holds_labels(table, column, schemes, numbers)):
+        if are_named[column] or (may_be_labels and _holds_labels(table, column, schemes, numbers)):
             found.append(column)
     if table.header and all(re.fullmatch(r"annotator\d+", header_key(table.header[column])) for column in found):
         found.sort(key=lambda column: int(header_key(table.header[column]).removeprefix("annotator")))

@@ -1,6 +1,7 @@
 """Turn other tools' exports into a table with a label column for each annotator."""
 
 import tempfile
+import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from parlascope.errors import FileError
 from parlascope.tables.reading import json_records, read_table, records_table
 from parlascope.tables.table import TEXT_COLUMNS, Table
 from parlascope.tables.values import parse_flag
+from parlascope.text.spelling import fold
 
 SARCASM_CHOICES = {"sarcasm", "sarcastic"}
 WHO_COLUMNS = ("annotator", "coder", "rater", "annotator_id", "coder_id")
@@ -86,17 +88,19 @@ def pivoted(table: Table, text: int, label: int, ignored: Container[int]) -> Tab
     is_named_id = key is not None and table.find(["item"]) is None and not is_flat_export
     ids_may_number_rows = is_named_id and len(set(table.cells(key))) == len(table.rows)
     authors: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     records: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
-    for row, (cells, item, author) in enumerate(zip(table.rows, table.cells(key), table.cells(who), strict=True)):
+    for row, (cells, item, typed) in enumerate(zip(table.rows, table.cells(key), table.cells(who), strict=True)):
         first = (table.places[row], {table.title(column): cells[column] for column in shared})
         sentence = " ".join(cells[text].split())
         record = records.setdefault((item, sentence), first)[1]
-        if ids_may_number_rows and authors.setdefault(sentence, author) != author:
-            cause = "another annotator has this sentence under another id. If the ids only number the rows, delete"
-            raise table.error(row, f"{cause} their column. If they name different sentences, call it “item”.", key)
+        author = spellings.setdefault(fold(unicodedata.normalize("NFKC", typed)).rstrip("."), typed)
         title = author if author.startswith(COLUMN_PREFIX.strip()) else f"{COLUMN_PREFIX}{author}"
         if not cells[label]:
             continue
+        if ids_may_number_rows and authors.setdefault(sentence, author) != author:
+            cause = "another annotator has this text under another id. If the ids only number the rows, delete them."
+            raise table.error(row, f"{cause} If they name different sentences, copy them to a column “item”.", key)
         if key is None and title in record and any(record[name] != cell for name, cell in first[1].items()):
             cause = "this annotator has labelled the same text before."
             raise table.error(row, f"{cause} Add a column “item” that says which rows are one sentence.", text)

@@ -26,7 +26,7 @@ class ReconcileForm(forms.Form):
 def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
     """Open disagreements appear only as a number here, since showing one locks its labels."""
     if request.method == "POST":
-        if first := reconciling.waiting(request.user, study).first():
+        if first := reconciling.begin(request.user, study).first():
             return redirect("annotation:reconcile", study.pk, first.number)
         return redirect(request.path)
     settled = reconciling.settled(request.user, study)
@@ -54,7 +54,8 @@ def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpRespon
             reconciling.reconcile(item, request.user, **form.cleaned_data)
             if following:
                 return redirect("annotation:reconcile", study.pk, following)
-            messages.success(request, "Every disagreement so far is settled.")
+            is_done = reconciling.open_count(request.user, study) == 0
+            messages.success(request, "Every disagreement so far is settled." if is_done else "The decision is saved.")
             return redirect("annotation:disagreements", study.pk)
 
     item.refresh_from_db()

@@ -84,8 +84,8 @@ def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
             for member in tar:
                 if member.isfile() and (content := tar.extractfile(member)):
                     yield member.name, content
-            # tarfile takes a damaged header for the end, and leaves the checksum after the real end unread.
-            if tar.fileobj.read(MAX_TAR_PADDING).strip(b"\0"):
+            # tarfile takes a damaged or missing header for the end, and leaves the checksum after the real end unread.
+            if not (padding := tar.fileobj.read(MAX_TAR_PADDING)) or padding.strip(b"\0"):
                 raise tarfile.TarError("a file's header is unreadable")
     else:
         with DECOMPRESSORS[archive.suffix.lower()](archive) as stream:

@@ -112,6 +112,7 @@ class Scoring(models.Model):
     # False if the model was never tested in the corpus's language.
     is_validated = models.BooleanField()
     is_invented = models.BooleanField()
+    is_collapsed = models.BooleanField(default=False)  # the model gives the same answer to everything
     is_complete = models.BooleanField(default=False)
     format = models.PositiveSmallIntegerField()
     folder = models.CharField(max_length=200)  # relative to the data folder

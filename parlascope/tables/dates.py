@@ -72,8 +72,9 @@ def _parse_worded(cell: str) -> date:
             parser.parse(cell, _MonthNames(), default=datetime(filler, filler, filler), ignoretz=True).date()
             for filler in (1, 3)
         )
-        names_month = any(map(_MonthNames().month, re.findall(r"[^\W\d]+", cell)))  # or the order would be a guess
-        if first == second and str(first.year) in cell and names_month:
+        names_month = any(map(_MonthNames().month, re.findall(r"[^\W\d]+", cell)))
+        is_order_clear = names_month or first.day > 12 or first.isoformat() in cell
+        if first == second and str(first.year) in cell and is_order_clear and re.search(r"[^\W\d]{3}", cell):
             return first
     except (ValueError, OverflowError):
         pass

@@ -105,7 +105,8 @@ def test_every_page_opens_for_somebody_and_keeps_text_as_text(urls, study, cast)
             if "html" in response["Content-Type"]:
                 assert not re.search('<script>|href="javascript', response.text), url
                 assert "default-src 'self'" in response["Content-Security-Policy"]
-    assert opened == {name for name, _, _ in urls} - {"api:ChangedWords"}  # so little text cannot be aligned
+    # So little text cannot be aligned, no study is deleted, and the token is the lead's.
+    assert opened == {name for name, _, _ in urls} - named("api", "ChangedWords StudyRestoration OneToken")
 
 
 @pytest.mark.parametrize("role", ["annotator", "researcher", "admin"])

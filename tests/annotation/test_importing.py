@@ -92,8 +92,15 @@ def test_our_own_export_keeps_waiting_for_a_second_label(study, tmp_path):
 
 
 def test_an_annotator_may_be_called_david(tmp_path):
-    study = import_study(write(tmp_path, "t.csv", "text,coder_Ana,coder_David,coder2_id\nOne.,-1,0,7\nTwo.,1,1,7\n"))
+    study = import_study(
+        write(tmp_path, "t.csv", "text,coder_Ana,coder_David,coder2id,coder_A_id\nOne.,-1,0,7,7\nTwo.,1,1,7,7\n")
+    )
     assert study.imported_from["label_columns"] == ["coder_Ana", "coder_David"]
+
+
+def test_an_annotators_name_in_another_spelling_is_the_same_annotator(tmp_path):
+    table = "text,coder,label\nOne.,Zoé,Negative\nTwo.,zoe\u0301,Positive\nThree.,ZOÉ.,Positive\n"
+    assert import_study(write(tmp_path, "t.csv", table)).coders.count() == 1
 
 
 def test_a_final_label_may_be_called_disagreement(tmp_path):

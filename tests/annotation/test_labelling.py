@@ -170,6 +170,14 @@ def test_nobody_learns_whether_a_label_differs_and_can_then_change_it(study, ana
     assert ana.client.get("/api/work/").json()["results"][0]["to_reconcile"] == (other_label == "Positive")
 
 
+def test_opening_one_disagreement_neither_counts_nor_seals_the_others(study, ana):
+    for item in study.items.filter(number__lte=2):
+        label_item(item, "Negative", "Positive")
+    page = ana.client.get(f"/studies/{study.pk}/reconcile/1/").context
+    assert (page["open"], page["following"]) == (1, None)
+    label_item(study.items.get(number=2), "P_Neutral")
+
+
 def test_a_study_with_a_skip_is_finished_and_its_methods_name_a_lead_who_annotated(study, cast, ana, client):
     label_all(study, lambda each: "Negative")
     study.coders.first().assignments.filter(item__number=1).update(label=None, is_skipped=True)

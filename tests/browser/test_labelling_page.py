@@ -58,6 +58,15 @@ def test_everything_works_without_a_mouse(page, study):
     expect(page.locator("#count")).to_have_text("30 of 30")
 
 
+def test_a_key_in_the_same_frame_as_saving_a_comment_counts(page):
+    press(page, "f")
+    page.keyboard.type("Odd")
+    page.locator("#comment").evaluate(
+        "box => ['Enter', '1'].forEach(key => box.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true})))"
+    )
+    assert [label for _, label in stored(page)] == [None, "Negative"]
+
+
 def test_back_works_after_a_reload_and_any_label_can_be_changed_from_the_list(page, study):
     first, second = press(page, "1", "1")
     stored(page)

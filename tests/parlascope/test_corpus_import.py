@@ -181,6 +181,14 @@ def test_a_flipped_bit_in_a_tar_archive_never_changes_or_drops_a_file(tmp_path, 
             assert [path.read_bytes() for path, _ in found] == texts
 
 
+def test_a_tar_archive_that_is_cut_between_two_files_is_refused(tmp_path):
+    with tarfile.open(tmp_path / "whole.tar", "w", format=tarfile.GNU_FORMAT) as tar:
+        for name in ("a.csv", "b.csv"):
+            tar.add(write(tmp_path, name, f"text\n{name}"), name)
+    with pytest.raises(UserError, match="cut short"):
+        import_corpus("X", write(tmp_path, "a.tar", (tmp_path / "whole.tar").read_bytes()[:1024]), language="en")
+
+
 def test_metadata_without_its_text_is_reported(tmp_path):
     paths = [write(tmp_path, name, "text\nHello.") for name in ("a.csv", "speeches-meta.tsv")]
     assert [each["file"] for each in import_corpus("X", *paths, language="en").current.left_out] == [paths[1].name]

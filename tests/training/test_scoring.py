@@ -131,13 +131,13 @@ def test_labels_correct_the_shares_of_their_own_frame(classifier, corpus, datase
 def test_a_labelled_validation_round_validates_the_scores(classifier, corpus, dataset, client, cast):
     classifier.evaluations.update(languages=[])
     scored = score(classifier, corpus)
-    run(order_validation_round(dataset.study, corpus.current, 30, 1, [dataset.study.coders.first()], 1))
+    run(order_validation_round(dataset.study, corpus.current, 80, 1, [dataset.study.coders.first()], 1))
     for is_labelled in (False, True):
         run(estimating.order_estimates(scored))
         assert ScoredCorpus.objects.get().is_validated == is_labelled
         label_all(dataset.study)
     client.force_login(cast.lead)
-    assert "On that round, the model's macro-F1 is" in client.get(f"{scored.get_absolute_url()}estimates/").text
+    assert "new to it, the model's macro-F1 is" in client.get(f"{scored.get_absolute_url()}estimates/").text
 
 
 def test_a_language_that_was_forgotten_can_be_named_later(classifier, corpus, dataset):
@@ -153,6 +153,7 @@ def test_a_collapsed_models_scores_say_so_everywhere(classifier, corpus, client,
     client.force_login(cast.lead)
     assert "collapsed" in client.get(scored.get_absolute_url()).text
     assert ("collapsed" in exploring.marks_of(scored), rows_of(scored)["collapsed"].all()) == (True, True)
+    assert plan(corpus.current, SPECIFICATION, "decade").scoring is None
 
 
 def test_a_score_models_confusion_matrix_counts_the_labels_that_it_gives(dataset):

@@ -30,7 +30,6 @@ class Scores(serializers.ModelSerializer):
     model = serializers.IntegerField(source="classifier_id")
     corpus = serializers.IntegerField(source="version.corpus_id")
     is_provisional = serializers.BooleanField(source="classifier.dataset.is_provisional")
-    is_collapsed = serializers.BooleanField(source="classifier.is_collapsed")
 
     class Meta:
         model = ScoredCorpus
@@ -85,7 +84,7 @@ class ScoredCorpora(Endpoint):
     @operation(Paged, PageOf(Scores))
     def get(self, _: Typed) -> QuerySet[ScoredCorpus]:
         """The corpora that your models have scored."""
-        return ScoredCorpus.objects.visible_to(self.user).select_related("version")
+        return ScoredCorpus.objects.visible_to(self.user).select_related("version", "classifier__dataset")
 
     @operation(NewScores, **STARTED)
     def post(self, typed: Typed) -> Job:

@@ -9,11 +9,13 @@ function nameOf(event) {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const name = nameOf(event);
-  if (event.target.matches("textarea")) {
-    if (name === "escape") event.target.blur();
+  // A dialog that has just closed keeps the focus until the next frame, and would swallow a quick key.
+  const focused = event.target.closest("dialog:not([open])") ? document.body : event.target;
+  if (focused.matches("textarea")) {
+    if (name === "escape") focused.blur();
     return;
   }
-  const focusedControl = ["enter", "space"].includes(name) && event.target.closest("a, button, summary");
+  const focusedControl = ["enter", "space"].includes(name) && focused.closest("a, button, summary");
   const scope = document.querySelector("dialog[open]") ?? document;
   const control = [...scope.querySelectorAll("[data-key]")].find(
     (element) => element.dataset.key.split(" ").includes(name) && element.getClientRects().length,
