@@ -10,15 +10,16 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-M_MMAP_THRESHOLD = -3  # from malloc.h
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # from malloc.h
 
 
 def prepare_to_serve(temporary_folder: Path) -> WSGIApplication:
     # Uploads and workbooks wait in temporary files, and the system's folder for those may be small.
     settings.FILE_UPLOAD_TEMP_DIR = tempfile.tempdir = str(temporary_folder)
-    # By default glibc keeps the large blocks that each thread has freed, which after a few exports is hundreds of MB.
+    # By default glibc keeps for each thread what that has freed, which after a few exports is hundreds of MB.
     if sys.platform == "linux":
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**20)
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     django = get_wsgi_application()
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
