@@ -34,8 +34,7 @@ FEWEST_CANDIDATES_ONE_IN = 4
 def freeze(study: Study) -> Dataset:
     """The study's settled items with their split. If nothing has changed, this is the last dataset again."""
     items = study.main_items().exclude(round__purpose=Round.Purpose.VALIDATION)
-    everything = pl.concat(item_rows(study, items, with_unlabelled=True))
-    settled = everything.drop_nulls("label")
+    settled = pl.concat(item_rows(study, items, with_unlabelled=False)).drop_nulls("label")
     if settled.is_empty():
         raise UserError(
             f"No sentence of “{study}” that a dataset may hold has a final label yet, so there is nothing to freeze."

@@ -19,6 +19,7 @@ from annotation.files.lexicons import Entries
 from annotation.labelling import Reply, save_reply
 from annotation.models import Assignment, Study
 from annotation.rows import item_rows
+from parlascope.accounts.tokens import issue
 from parlascope.corpus.importing import order_import
 from parlascope.corpus.invented import invent_speeches
 from parlascope.corpus.models import Corpus
@@ -51,6 +52,10 @@ def work_through(jobs=Job.objects, most=1000):
         if job := services.claim(waiting.pk):
             execute(job)
             services.tidy(job)
+
+
+def token_of(user):
+    return {"Authorization": f"Bearer {issue(user, 'Tests')}"}
 
 
 def write(folder, name, content, encoding="utf-8"):

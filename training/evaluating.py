@@ -1,9 +1,7 @@
 """Test a model on a dataset, leaving out the sentences that it has learnt from."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from annotation.models import Dataset
@@ -91,17 +89,20 @@ def run_evaluation(attempt: Attempt) -> None:
     dataset = Dataset.objects.get(pk=attempt.params["dataset"])
     attempt.report(0.1, "Testing the model")
     material = _test_material(classifier, dataset)
+    examined = None
     if evaluation := classifier.evaluations.filter(dataset=dataset).first():
         evaluation.languages = tested_languages(material.part("test"), attempt.params["language"])
         if not evaluation.languages:
             raise UserError(f"{dataset} has under {FEWEST_TO_COUNT_AS_TESTED} test sentences, too few to validate on.")
-        save: Callable[[], object] = partial(evaluation.save, update_fields=["languages"])
     else:
         examined = examine(attempt, classifier.name, load_model(classifier.path), material, dataset)
-        evaluation, save = examined.evaluation, partial(examined.save, classifier)
+        evaluation = examined.evaluation
         evaluation.warnings = material.warnings + [UNKNOWN_PAST] * (UNKNOWN_PAST in classifier.warnings)
     with attempt.finishing() as outcome:
-        save()
+        if examined:
+            examined.save(classifier)
+        else:
+            evaluation.save(update_fields=["languages"])
         classifier.mark_validated_scorings()
         outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
 

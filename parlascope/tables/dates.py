@@ -38,6 +38,9 @@ class _MonthNames(parser.parserinfo):
     ]
 
 
+_MONTH_NAMES = _MonthNames()
+
+
 def parse_dates(table: Table, column: int | None) -> list[date | None]:
     """Whether 03/04/2019 is in March or April is settled by the other dates of its column."""
     slashed = [match for match in map(_YEAR_LAST.fullmatch, set(table.cells(column))) if match and match[2] != "."]
@@ -69,10 +72,10 @@ def _parse_worded(cell: str) -> date:
     try:
         # dateutil fills in what is missing, so two different fillings show whether anything was.
         first, second = (
-            parser.parse(cell, _MonthNames(), default=datetime(filler, filler, filler), ignoretz=True).date()
+            parser.parse(cell, _MONTH_NAMES, default=datetime(filler, filler, filler), ignoretz=True).date()
             for filler in (1, 3)
         )
-        names_month = any(map(_MonthNames().month, re.findall(r"[^\W\d]+", cell)))
+        names_month = any(map(_MONTH_NAMES.month, re.findall(r"[^\W\d]+", cell)))
         is_order_clear = names_month or first.day > 12 or first.isoformat() in cell
         if first == second and str(first.year) in cell and is_order_clear and re.search(r"[^\W\d]{3}", cell):
             return first

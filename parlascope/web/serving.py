@@ -39,7 +39,7 @@ def serve(
     os.environ["PARLASCOPE_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for the research process
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
     research = ResearchProcess()
-    server = _listen(with_research_process(prepare_to_serve(settings.HOME / "tmp"), research), host, port)
+    server = _listen(with_research_process(prepare_to_serve(settings.FILE_UPLOAD_TEMP_DIR), research), host, port)
 
     address = settings.PUBLIC_URL or f"http://{public_name}:{port}"
     print(f"Parlascope is running at {address}/ with its data in {settings.HOME}")

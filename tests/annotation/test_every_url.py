@@ -6,10 +6,12 @@ import zipfile
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from annotation import studies
 from annotation.datasets import freeze
-from annotation.models import Assignment, Revision
+from annotation.models import Assignment, Revision, Study
+from parlascope.accounts.models import ApiToken
 from parlascope.jobs.models import Job
 from tests.everything import MARKUP, urls_with
 from tests.support import label_all
@@ -96,7 +98,10 @@ def test_every_page_opens_for_somebody_and_keeps_text_as_text(urls, study, cast)
     study.name, study.guidelines = MARKUP, f"{MARKUP} [link](javascript:alert(1))"
     study.save()
     failed = Job.objects.create(title=MARKUP, error=MARKUP, state="failed", params={})
-    urls, opened = [*urls, ("jobs:detail", set(), failed.get_absolute_url())], set()
+    deleted = Study.objects.create(scheme_definition=study.scheme_definition, seed=1, deleted_at=timezone.now())
+    ApiToken.objects.update(user=cast.admin)
+    restoring = ("api:StudyRestoration", set(), f"/api/studies/{deleted.pk}/restore/")
+    urls, opened = [*urls, ("jobs:detail", set(), failed.get_absolute_url()), restoring], set()
     for client in map(signed_in, (cast.admin, cast.boris)):
         for name, _, url in [each for each in urls if each[0] not in opened or each[0] in MEMBERS]:
             response = client.get(url)
@@ -105,8 +110,7 @@ def test_every_page_opens_for_somebody_and_keeps_text_as_text(urls, study, cast)
             if "html" in response["Content-Type"]:
                 assert not re.search('<script>|href="javascript', response.text), url
                 assert "default-src 'self'" in response["Content-Security-Policy"]
-    # So little text cannot be aligned, no study is deleted, and the token is the lead's.
-    assert opened == {name for name, _, _ in urls} - named("api", "ChangedWords StudyRestoration OneToken")
+    assert opened == {name for name, _, _ in urls} - {"api:ChangedWords"}  # so little text cannot be aligned
 
 
 @pytest.mark.parametrize("role", ["annotator", "researcher", "admin"])

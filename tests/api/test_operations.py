@@ -13,13 +13,12 @@ from annotation.models import Assignment, Revision
 from biasapp.demo import SPECIFICATION
 from biasapp.methods import design
 from biasapp.models import Analysis
-from parlascope.accounts.tokens import issue
-from tests.support import answer, label_all, label_item, work_through
+from tests.support import answer, label_all, label_item, token_of, work_through
 
 
 class Caller:
     def __init__(self, user):
-        self.client = Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {issue(user, 'Tests')}"})
+        self.client = Client(enforce_csrf_checks=True, headers=token_of(user))
 
     def __call__(self, request, expect=None, **given):
         method, path = request.split()

@@ -15,8 +15,8 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from parlascope.accounts.tokens import issue
 from parlascope.api.schema import openapi
+from tests.support import token_of
 from training.predicting import predictor
 
 INPUTS = int(os.environ.get("PARLASCOPE_FUZZ", "3"))
@@ -36,7 +36,7 @@ def test_no_input_gives_a_server_error_or_an_answer_outside_the_schema(everythin
     everything["dataset_id"] = [study.datasets.get().pk]
     schema = schemathesis.openapi.from_dict(openapi())
     schema.app, answered, faults = get_wsgi_application(), set(), {}
-    lead, boris = ({"Authorization": f"Bearer {issue(user, 'Fuzz')}"} for user in (cast.admin, cast.boris))
+    lead, boris = (token_of(user) for user in (cast.admin, cast.boris))
 
     def fuzz(operation, headers):
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]

@@ -81,6 +81,7 @@ def test_two_annotators_label_and_reconcile_real_proceedings(server, new_page, d
     together.goto("/")
     click(together, "Reconcile")
     click(together, "Start reconciling")
+    expect(together.get_by_role("link", name=f"{len(hard)} open", exact=True)).to_be_visible()
     for number in range(len(hard)):
         together.wait_for_load_state()
         decided[together.inner_text(".sentence")] = SIX_LEVEL.names[number % 6]

@@ -17,14 +17,13 @@ from django.conf import settings
 from annotation import later_rounds
 from annotation.datasets import freeze
 from annotation.models import Assignment, Item, Revision, Study
-from parlascope.accounts.tokens import issue
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
 from tests import support
 from tests.biasapp.support import analyse
 from tests.servers import wait_until
-from tests.support import import_study, invented_file, label_all, run, serving, write
+from tests.support import import_study, invented_file, label_all, run, serving, token_of, write
 from training.classifiers import order_registration
 from training.evaluating import order_evaluation
 from training.experiments import Plan, begin_experiment, order_experiment
@@ -35,7 +34,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_a_killed_web_server_loses_no_acknowledged_label_and_doubles_none(study, cast):
-    headers = {user.pk: {"Authorization": f"Bearer {issue(user, 'Tests')}"} for user in (cast.ana, cast.boris)}
+    headers = {user.pk: token_of(user) for user in (cast.ana, cast.boris)}
     answers = {each: uuid.uuid4().hex for each in Assignment.objects.select_related("coder")}
 
     def is_acknowledged(assignment):
@@ -62,7 +61,7 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(study, cast, c
     own_mounts = ["unshare", "--user", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or subprocess.run([*own_mounts, "true"]).returncode:
         pytest.skip("this system does not let a process mount a small disk of its own")
-    admin, ana = ({"Authorization": f"Bearer {issue(user, 'Tests')}"} for user in (cast.admin, cast.ana))
+    admin, ana = (token_of(user) for user in (cast.admin, cast.ana))
     command("backup", backup := tmp_path / "backup.zip")
     (home := tmp_path / "home").mkdir()
     script = f'mount -t tmpfs -o size=30m small "{home}" && "$1" -m parlascope restore "{backup}" && exec "$@"'

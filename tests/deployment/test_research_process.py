@@ -19,13 +19,12 @@ import requests
 from django.db import transaction
 from django.test import Client
 
-from parlascope.accounts.tokens import issue
 from parlascope.web import research_process
 from parlascope.web.dispatching import OWN_THREADS, RESEARCH_THREADS
 from parlascope.web.relay import ResearchProcess
 from tests.everything import urls_with
 from tests.servers import wait_until
-from tests.support import descendants, import_study, serving, write
+from tests.support import descendants, import_study, serving, token_of, write
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -33,10 +32,6 @@ pytestmark = pytest.mark.django_db(transaction=True)
 def research_process_of(server):
     [found] = descendants(server, "research_process")
     return found
-
-
-def token_of(user):
-    return {"Authorization": f"Bearer {issue(user, 'Tests')}"}
 
 
 def raw_request(line, headers):
