@@ -1,8 +1,11 @@
-"""Form plumbing that the apps share: Bootstrap markup, several files in a field, and service errors."""
+"""Form plumbing that the apps share: Bootstrap markup, several files in a field, service errors and stale edits."""
 
+import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from copy import copy
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -12,6 +15,12 @@ from django.http import HttpRequest
 
 from parlascope.errors import UserError
 from parlascope.provenance import MAX_SEED
+
+Form = TypeVar("Form", bound=forms.BaseForm)
+CHANGED_ELSEWHERE = (
+    "Not saved: this was changed in another tab, or by somebody else, after you opened the page. What you typed is "
+    "still here. Open the page in a new tab to see the other change, or save again to replace it."
+)
 
 
 class BootstrapField(forms.BoundField):
@@ -71,3 +80,21 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
 def submitted(request: HttpRequest) -> tuple[Any, Any]:
     """A form's data and files, or None for a form that is only being shown."""
     return (request.POST, request.FILES) if request.method == "POST" else (None, None)
+
+
+def with_edit_check(form: Form, stored: object) -> Form:
+    """Refuse a save from a page that was opened before `stored`, the JSON-like value that the form edits, changed.
+
+    This validates a bound form, so call it once the form has all its fields. Read `stored` before that, since a
+    ModelForm changes its instance while it validates.
+    """
+    current = hashlib.sha256(json.dumps(stored, sort_keys=True, default=str).encode()).hexdigest()
+    form.fields["edited_version"] = forms.CharField(required=False, initial=current, widget=forms.HiddenInput)
+    name = form.add_prefix("edited_version")
+    if form.is_bound and form.data.get(name, current) != current:
+        form.add_error(None, CHANGED_ELSEWHERE)
+    if form.is_bound:
+        data: Any = copy(form.data)
+        data[name] = current
+        form.data = data
+    return form

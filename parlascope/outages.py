@@ -7,7 +7,11 @@ import sys
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from parlascope.errors import UserError
 
 OUR_FAULT = "The fault is Parlascope's, and the details are in the server's output."
 _NO_MEMORY = "(?i)can.?n?.t allocate memory|out of memory|MemoryError|memory allocation .*failed|bad_alloc"
@@ -41,3 +45,12 @@ def failure_response(path: str, cause: str | None) -> HttpResponse:
     if path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(render_to_string("500.html", {"message": message}), status=status)
+
+
+class UserErrorMiddleware(MiddlewareMixin):
+    """Show the message of a UserError that a page has no form for, such as a file in an unknown format."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, UserError):
+            return None
+        return render(request, "refused.html", {"message": str(error)}, status=409)

@@ -125,6 +125,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "parlascope.outages.UserErrorMiddleware",
 ]
 ROOT_URLCONF = "parlascope.urls"
 
