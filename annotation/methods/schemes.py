@@ -1,9 +1,10 @@
-"""A scheme is data: ordered labels, and named reductions of them to fewer classes."""
+"""A scheme is data: ordered labels, named reductions of them to fewer classes, and any polarity."""
 
 import difflib
+import math
 import re
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any
@@ -41,11 +42,15 @@ class Scheme:
     # The level that defines a hard disagreement, stratifies the split and is trained on.
     main: str
     has_sarcasm: bool = True
+    # For each level that measures sentiment, that of each of its classes, from -1 to +1.
+    polarity: dict[str, list[float]] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Scheme":
         labels = [Label(**label) for label in stored["labels"]]
-        return cls(stored["name"], labels, dict(stored["levels"]), stored["main"], stored["has_sarcasm"])
+        # A built-in scheme may have been stored without its polarity. No scheme of a lead can have such a name.
+        polarity = BUILT_IN[stored["name"]].polarity if stored["name"] in BUILT_IN else stored.get("polarity", {})
+        return cls(stored["name"], labels, dict(stored["levels"]), stored["main"], stored["has_sarcasm"], polarity)
 
     def to_json(self) -> dict[str, Any]:
         # As pairs, because PostgreSQL does not keep the order of an object's keys.
@@ -77,6 +82,27 @@ class Scheme:
 
     def classes(self, level: str) -> list[str]:
         return list(dict.fromkeys(self.levels[level]))
+
+    def polarities(self, level: str) -> list[float] | None:
+        """The sentiment of each of `classes(level)`, from -1 to +1. None if the scheme declares none for the level."""
+        return self.polarity.get(level)
+
+    def with_polarity(self, declared: Sequence[float | None]) -> "Scheme":
+        """A copy of a lead's own scheme with a polarity for each of its labels, or for none."""
+        if self.name in BUILT_IN:
+            raise UserError(f"The polarity of the built-in scheme “{self.name}” cannot be changed.")
+        given = {name: value for name, value in zip(self.names, declared, strict=True) if value is not None}
+        if not given:
+            return replace(self, polarity={})
+        for name in self.names:
+            if name not in given:
+                raise UserError(f"“{name}” has no polarity. Give every label one, or leave all of them empty.")
+            if not -1 <= given[name] <= 1:
+                raise UserError(f"The polarity of “{name}” is {given[name]:g}. It must be from -1 to +1.")
+        if len(set(given.values())) < 2:
+            raise UserError("All labels have the same polarity. If they do not measure sentiment, leave it empty.")
+        by_level = {level: _class_polarities(self.reduction(level), given) for level in self.levels}
+        return replace(self, polarity={level: values for level, values in by_level.items() if values})
 
     def reduction(self, level: str) -> dict[str, str]:
         return dict(zip(self.names, self.levels[level], strict=True))
@@ -144,6 +170,24 @@ def _spelling_key(spelling: str) -> str:
     return re.sub(r"^'|[.,]0+$|[\s_]|(?<=\w)-", "", plain_minus(spelling)).casefold()
 
 
+def _class_polarities(class_of: dict[str, str], polarity_of: dict[str, float]) -> list[float] | None:
+    """A class has the polarity that all its labels share.
+
+    Failing that, classes that sort the labels by sign are -1, 0 and +1. Anything else would be a guess.
+    """
+    values: dict[str, set[float]] = {}
+    for label, name in class_of.items():
+        values.setdefault(name, set()).add(float(polarity_of[label]))
+    if all(len(found) == 1 for found in values.values()):
+        return [found.pop() for found in values.values()]
+    signs = [sign for found in values.values() for sign in set(map(_sign, found))]
+    return signs if len(signs) == len(set(signs)) == len(values) else None
+
+
+def _sign(value: float) -> float:
+    return math.copysign(1, value) if value else 0.0
+
+
 def settle_sarcasm(flags: tuple[bool | None, ...], reconciled: bool | None) -> bool | None:
     if reconciled is not None:
         return reconciled
@@ -184,6 +228,7 @@ SIX_LEVEL = Scheme(
         "subjectivity": ["Subjective"] * 2 + ["Objective"] * 2 + ["Subjective"] * 2,
     },
     main="three",
+    polarity={"six": [-1.0, -0.6, -0.2, 0.2, 0.6, 1.0], "three": [-1.0, 0.0, 1.0], "polarity": [-1.0, 1.0]},
 )
 THREE_LEVEL = Scheme(
     "three-level",
@@ -194,5 +239,6 @@ THREE_LEVEL = Scheme(
     ],
     {"three": ["Negative", "Neutral", "Positive"], "two": ["Negative", "Other", "Other"]},
     main="three",
+    polarity={"three": [-1.0, 0.0, 1.0]},
 )
 BUILT_IN = {scheme.name: scheme for scheme in (SIX_LEVEL, THREE_LEVEL)}
