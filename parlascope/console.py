@@ -2,13 +2,15 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.table import Table
+from typer.core import TyperCommand, TyperOption
 
 from parlascope.errors import FileError
 from parlascope.provenance import MAX_SEED
@@ -20,8 +22,25 @@ TextColumn = Annotated[str | None, typer.Option(help="The text's column, by its 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 
 
+class _Command(TyperCommand):
+    """Refuses a repeated option that takes one value, of which Typer would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, TyperOption) and not option.multiple:
+                names = " / ".join(option.opts + option.secondary_opts)
+                ctx.fail(f"{names} can be given only once, but was given {times} times.")
+        return super().parse_args(ctx, args)
+
+
+class _CommandGroup(typer.Typer):
+    def command(self, name: str | None = None, **options: Any) -> Any:
+        return super().command(name, cls=_Command, **options)
+
+
 def command_group() -> typer.Typer:
-    return typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    return _CommandGroup(add_completion=False, pretty_exceptions_enable=False)
 
 
 def extension_of(output: Path, *allowed: str) -> str:

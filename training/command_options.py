@@ -26,7 +26,9 @@ Epochs = Annotated[
 VectorFile = Annotated[Path | None, typer.Option(help="For fastText: a .vec or .vec.gz file to start from.")]
 VectorCorpora = Annotated[list[str] | None, typer.Option(help="For fastText: a corpus to learn vectors from.")]
 Language = Annotated[str | None, typer.Option(help="Of imported sentences; by default, their parliament's.")]
-Keyword = Annotated[str, typer.Option(help="Only sentences with this word or phrase.")]
+Keyword = Annotated[
+    list[str] | None, typer.Option(help="Only sentences with this word or phrase. Repeat it for any of several.")
+]
 Neighbours = Annotated[int, typer.Option(min=0, max=MOST_NEIGHBOURS, help="Sentences on each side of the keyword's.")]
 
 

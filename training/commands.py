@@ -201,10 +201,10 @@ def score(
     name: Annotated[str | None, typer.Option(help="For the scores. By default, “CORPUS by MODEL”.")] = None,
     percent: Annotated[float, typer.Option(help="Score only this random share.")] = 100,
     seed: Seed = 1,
-    keyword: Keyword = "",
+    keyword: Keyword = None,
     lemma: Lemma = False,
     neighbours: Neighbours = 0,
-    party: Party = "",
+    party: Party = None,
     speaker: Speaker = "",
     start: Day = None,
     end: Day = None,
@@ -215,7 +215,7 @@ def score(
 ) -> None:
     """Score a corpus, a filtered part or a random share of it. `parlascope scores` then reads the scores."""
     classifier, found = find_named(Classifier.objects.all(), model), find_named(Corpus.objects.all(), corpus)
-    selection = Selection.of(filters_for(found, party, speaker, start, end, chair), keyword, lemma, neighbours)
+    selection = Selection.of(filters_for(found, party, speaker, start, end, chair), keyword or [], lemma, neighbours)
     wanted = scoring.Request(classifier, found, selection, percent, seed)
     summary = wanted.described()
     tell(f"{wanted.sentences:,} sentences ({wanted.coverage}) take {wanted.duration} on one worker.")

@@ -57,10 +57,10 @@ def trend(
     by: Annotated[str, typer.Option(help="all, party, speaker, gender or government.")] = "all",
     per: Annotated[str, typer.Option(help="year, month or all.")] = "year",
     measure: Annotated[str, typer.Option(help="sentiment, or a class for its share.")] = SENTIMENT,
-    keyword: Keyword = "",
+    keyword: Keyword = None,
     lemma: Lemma = False,
     neighbours: Neighbours = 0,
-    party: Party = "",
+    party: Party = None,
     speaker: Speaker = "",
     start: Day = None,
     end: Day = None,
@@ -71,7 +71,7 @@ def trend(
     """Show the mean sentiment over time, with intervals that are clustered by speech."""
     scored = _complete(name)
     filters = filters_for(scored.version.corpus, party, speaker, start, end, chair)
-    question = Question(Selection.of(filters, keyword, lemma, neighbours), by, per, measure)
+    question = Question(Selection.of(filters, keyword or [], lemma, neighbours), by, per, measure)
     if output:
         write_file([exploring.trend_bytes(scored, question, extension_of(output, *exploring.TREND_FORMATS))], output)
     if as_json:

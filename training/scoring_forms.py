@@ -3,8 +3,9 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
-from parlascope.corpus.forms import SearchForm
+from parlascope.corpus.forms import SearchForm, TermsField
 from parlascope.corpus.models import Corpus
 from parlascope.forms import SeedField
 from training.methods.trends import MOST_NEIGHBOURS, SENTIMENT, Question, Selection
@@ -12,8 +13,10 @@ from training.models import ScoredCorpus
 
 
 class SelectionForm(SearchForm):
-    q = forms.CharField(
-        required=False, max_length=300, label="Around a word or phrase", help_text="Empty for all speech."
+    q = TermsField(
+        required=False,
+        label="Around any of these words or phrases",
+        help_text="One on each line. Empty for all speech.",
     )
     neighbours = forms.IntegerField(
         required=False, min_value=0, max_value=MOST_NEIGHBOURS, label="With so many sentences on each side"
@@ -33,8 +36,8 @@ class ScoringForm(SelectionForm):
     )
     seed = SeedField("The same seed draws the same sentences.")
 
-    def __init__(self, corpus: Corpus, query: Any) -> None:
-        super().__init__(corpus, {"percent": 100, "seed": 1} | query.dict(), {})
+    def __init__(self, corpus: Corpus, query: QueryDict) -> None:
+        super().__init__(corpus, _with_defaults(query, {"percent": "100", "seed": "1"}))
 
 
 class QuestionForm(SelectionForm):
@@ -56,14 +59,21 @@ class QuestionForm(SelectionForm):
     group = forms.CharField(required=False, strip=False)
     period = forms.CharField(required=False)
 
-    def __init__(self, scoring: ScoredCorpus, query: Any) -> None:
+    def __init__(self, scoring: ScoredCorpus, query: QueryDict) -> None:
         # The chair's procedure says nothing of a party, so a first look leaves it out.
         first_look = {} if "group_by" in query else {"without_chair": "on"}
-        data = {"group_by": "all", "per": "year", "measure": SENTIMENT} | first_look | query.dict()
-        super().__init__(scoring.version.corpus, data, {})
+        defaults = {"group_by": "all", "per": "year", "measure": SENTIMENT} | first_look
+        super().__init__(scoring.version.corpus, _with_defaults(query, defaults))
         measure: Any = self.fields["measure"]
         measure.choices = {SENTIMENT: "Mean sentiment"} | {name: f"Share of {name}" for name in scoring.classes}
 
     def question(self) -> Question:
         typed = self.cleaned_data
         return Question(self.selection(), typed["group_by"], typed["per"], typed["measure"])
+
+
+def _with_defaults(query: QueryDict, defaults: dict[str, str]) -> QueryDict:
+    data = query.copy()
+    for name, value in defaults.items():
+        data.setdefault(name, value)
+    return data

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.datastructures import MultiValueDict
 from rest_framework import serializers
 
 from parlascope.accounts.models import User
@@ -15,13 +16,18 @@ MOST_ROWS_A_PAGE = 1000
 
 
 class Input(serializers.Serializer):
-    """A misspelt field is refused, since a default would quietly take its place."""
+    """Refuses a misspelt field, which a default would replace, and a repeated one, of which only the last counts."""
 
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         if isinstance(data, Mapping) and (unknown := sorted(set(data) - set(self.fields))):
             raise serializers.ValidationError(
                 {"non_field_errors": [f"There is no field {unknown[0]!r}. The fields are: {listing(self.fields, 30)}."]}
             )
+        if isinstance(data, MultiValueDict):
+            for name, values in data.lists():
+                takes_several = isinstance(self.fields[name], serializers.ListField | serializers.MultipleChoiceField)
+                if len(values) > 1 and not takes_several:
+                    raise serializers.ValidationError({name: [f"This takes one value, but was given {len(values)}."]})
         return super().to_internal_value(data)
 
 
@@ -46,6 +52,17 @@ class Reference(serializers.IntegerField):
         if found := rows.filter(pk=(pk := super().to_internal_value(data))).first():
             return found
         raise serializers.ValidationError(f"You have no {rows.model._meta.verbose_name} with the id {pk}.")
+
+
+class AnyOf(serializers.ListField):
+    """Texts of which any may match: a repeated field, or in JSON a list or a single text."""
+
+    def __init__(self, help_text: str) -> None:
+        child = serializers.CharField(allow_blank=True, max_length=300)
+        super().__init__(child=child, default=list, max_length=100, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        return super().to_internal_value([data] if isinstance(data, str) else data)
 
 
 def several(child: serializers.Field, most: int = 1000, **options: Any) -> serializers.ListField:

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import NotFound, PermissionDenied
 
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
-from parlascope.api.fields import Input, Named, Paged, several, text, upload
+from parlascope.api.fields import AnyOf, Input, Named, Paged, several, text, upload
 from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.importing import chosen_columns, order_import
 from parlascope.corpus.models import Corpus
@@ -49,7 +49,7 @@ class NewCorpus(Named, MoreFiles):
 
 class SentenceFilter(Input):
     lemma = serializers.BooleanField(default=False, help_text="Match any form of each word.")
-    party = text()
+    party = AnyOf("Only the speech of any of these parties.")
     speaker = text("The name, or enough words of it to tell one speaker.")
     gender = text()
     start = serializers.DateField(required=False, help_text="The first day.")

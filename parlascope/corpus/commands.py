@@ -29,7 +29,7 @@ from parlascope.safe_files import write_file
 from parlascope.tables.writing import csv_chunks, jsonl_chunks
 
 Lemma = Annotated[bool, typer.Option("--lemma", help="Match any form of each word.")]
-Party = Annotated[str, typer.Option(help="Only this party's speech.")]
+Party = Annotated[list[str] | None, typer.Option(help="Only this party's speech. Repeat it for any of several.")]
 Speaker = Annotated[str, typer.Option(help="Only this speaker's speech. A surname will do if it is unique.")]
 Chair = Annotated[bool, typer.Option(help="Whether speech from the chair counts.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="This day is included.")]
@@ -98,7 +98,7 @@ def search(
     name: str,
     query: Annotated[str, typer.Argument(help="A word or phrase; * stands for any letters.")],
     lemma: Lemma = False,
-    party: Party = "",
+    party: Party = None,
     speaker: Speaker = "",
     start: Day = None,
     end: Day = None,
@@ -127,7 +127,7 @@ def frequency(
     name: str,
     terms: list[str],
     lemma: Lemma = False,
-    party: Party = "",
+    party: Party = None,
     speaker: Speaker = "",
     chair: Chair = True,
     as_json: AsJson = False,
@@ -140,7 +140,7 @@ def frequency(
 
 
 def filters_for(
-    corpus: Corpus, party: str, speaker: str, start: datetime | None, end: datetime | None, chair: bool
+    corpus: Corpus, party: list[str] | None, speaker: str, start: datetime | None, end: datetime | None, chair: bool
 ) -> Filters:
     days = {"start": start and start.date(), "end": end and end.date()}
     return corpus.filters({"party": party, "speaker": speaker, "without_chair": not chair} | days)

@@ -1,4 +1,4 @@
-"""Narrow a corpus to a party, a speaker, a gender or a span of days."""
+"""Narrow a corpus to some parties, a speaker, a gender or a span of days."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -16,7 +16,7 @@ from parlascope.text.words import words_of
 
 @dataclass(frozen=True)
 class Filters:
-    party: str = ""
+    parties: tuple[str, ...] = ()  # any of these
     speaker: str = ""
     gender: str = ""
     start: date | None = None
@@ -29,16 +29,16 @@ class Filters:
 
     def spelt_as_in(self, store: Store, summary: dict[str, Any]) -> "Filters":
         """For what a user has typed. A misspelt name would quietly match no speech."""
-        groups: dict[str, Any] = {
-            kind: _group_named(kind, typed, [row[kind] for row in summary[f"by_{kind}"]])
-            for kind, typed in [("party", self.party), ("gender", self.gender)]
-            if typed
-        }
-        return replace(self, speaker=self.speaker and _speaker_named(self.speaker, store), **groups)
+        return replace(
+            self,
+            parties=tuple(dict.fromkeys(_group_named("party", party, summary) for party in self.parties)),
+            speaker=self.speaker and _speaker_named(self.speaker, store),
+            gender=self.gender and _group_named("gender", self.gender, summary),
+        )
 
     def conditions(self) -> list[pl.Expr]:
         wanted = [
-            (self.party, pl.col("party") == self.party),
+            (self.parties, pl.col("party").is_in(self.parties)),
             (self.speaker, pl.col("name") == self.speaker),
             (self.gender, pl.col("gender") == self.gender),
             (self.start, pl.col("date") >= pl.lit(self.start)),
@@ -47,8 +47,21 @@ class Filters:
         ]
         return [condition for is_set, condition in wanted if is_set]
 
+    def phrases(self) -> list[str]:
+        """The conditions in words, to follow "sentences"."""
+        wanted = [
+            (self.parties, f"of the party {' or '.join(self.parties)}"),
+            (self.speaker, f"by {self.speaker}"),
+            (self.gender, f"by speakers of gender {self.gender}"),
+            (self.start, f"from {self.start}"),
+            (self.end, f"up to {self.end}"),
+            (self.without_chair, "not from the chair"),
+        ]
+        return [phrase for is_set, phrase in wanted if is_set]
 
-def _group_named(kind: str, typed: str, known: list[str]) -> str:
+
+def _group_named(kind: str, typed: str, summary: dict[str, Any]) -> str:
+    known = [row[kind] for row in summary[f"by_{kind}"]]
     matches = [name for name in known if name.casefold() == typed.casefold()]
     if not matches:
         raise UserError(f"The corpus has no {kind} “{typed}”. It has: {listing(known, 30)}.")

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from parlascope.accounts.models import User
 from parlascope.corpus.filters import Filters
@@ -74,6 +75,26 @@ class EncodingForm(forms.Form):
     encoding = forms.ChoiceField(choices=[(name, name) for name in ENCODINGS if name != "ascii"])
 
 
+class _LinesInput(forms.Textarea):
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
+        return "\n".join(data.getlist(name))
+
+
+class TermsField(forms.CharField):
+    """Words or phrases, one on each line, since a phrase may contain commas. An address may also repeat the field."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=3000, widget=_LinesInput({"rows": 3}), **options)
+
+    def clean(self, value: Any) -> list[str]:
+        return [term for line in super().clean(value).splitlines() if (term := line.strip())]
+
+
+class _PartiesInput(forms.CheckboxSelectMultiple):
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+        return [party for party in data.getlist(name) if party]
+
+
 class SearchForm(forms.Form):
     q = forms.CharField(
         label="Word or phrase", max_length=300, help_text="In any script and letter case. * stands for any letters."
@@ -81,18 +102,28 @@ class SearchForm(forms.Form):
     by = forms.ChoiceField(
         label="Match", required=False, choices={"word": "As written", "lemma": "Any form of the lemma"}
     )
+    party = forms.MultipleChoiceField(required=False, label="Only these parties", widget=_PartiesInput)
     speaker = forms.CharField(required=False, max_length=300)
+    gender = forms.ChoiceField(required=False)
     start = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
     end = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
     without_chair = forms.BooleanField(required=False, label="Leave out the chair")
     page = forms.IntegerField(required=False, min_value=1, max_value=10**8, widget=forms.HiddenInput)
 
-    def __init__(self, corpus: Corpus, query: Any, initial: dict[str, Any]) -> None:
-        super().__init__(query, initial=initial)
+    def __init__(self, corpus: Corpus, query: QueryDict) -> None:
+        """A link may give filters without a word. Those are shown, and nothing is searched yet."""
+        is_asked = query.get("q") or not self.base_fields["q"].required
+        super().__init__(query if is_asked else None, initial=query.dict() | {"party": query.getlist("party")})
+        self._query = query
         self._corpus = corpus
-        for name in ("party", "gender"):
-            choices = [(row[name], row[name]) for row in corpus.current.summary[f"by_{name}"]]
-            self.fields[name] = forms.ChoiceField(required=False, choices=[("", "Any"), *sorted(choices)])
+        for name, unset in [("party", []), ("gender", [("", "Any")])]:
+            field: Any = self.fields[name]
+            field.choices = unset + sorted((row[name], row[name]) for row in corpus.current.summary[f"by_{name}"])
+
+    def clean(self) -> None:
+        for name, field in self.fields.items():
+            if len(self._query.getlist(name)) > 1 and not isinstance(field, TermsField | forms.MultipleChoiceField):
+                self.add_error(None, f"The address gives “{name}” more than once, but it takes one value.")
 
     @property
     def by_lemma(self) -> bool:
@@ -103,6 +134,4 @@ class SearchForm(forms.Form):
 
 
 class FrequencyForm(SearchForm):
-    q = forms.CharField(
-        label="Words or phrases", max_length=600, help_text="Put commas between them. * stands for any letters."
-    )
+    q = TermsField(label="Words or phrases", help_text="One on each line. * stands for any letters.")

@@ -70,7 +70,11 @@ def order_import(
 def chosen_columns(choices: list[str]) -> dict[str, str]:
     if any("=" not in choice for choice in choices):
         raise UserError("Write a column as FIELD=COLUMN, for example text=Rede.")
-    return dict(choice.split("=", 1) for choice in choices)
+    columns: dict[str, str] = {}
+    for field, column in (choice.split("=", 1) for choice in choices):
+        if columns.setdefault(field, column) != column:
+            raise UserError(f"The field {field} takes one column, but was given “{columns[field]}” and “{column}”.")
+    return columns
 
 
 def run_import(attempt: Attempt) -> None:

@@ -60,7 +60,8 @@ class Corpus(models.Model):
         """From the checked fields of a form, an API request or a command."""
         from parlascope.corpus.filters import Filters
 
-        filters = Filters(**{name: typed[name] for name in vars(Filters()) if name in typed})
+        parties = tuple(filter(None, typed.get("party") or ()))
+        filters = Filters(parties, **{name: typed[name] for name in vars(Filters()) if name in typed})
         return filters.spelt_as_in(self.current.store, self.current.summary)
 
 

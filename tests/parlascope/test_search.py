@@ -9,7 +9,7 @@ from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.search import Search
 from parlascope.errors import UserError
-from tests.support import import_corpus, invented_file, sentences_of, write
+from tests.support import import_corpus, invented_file, sentences_of, token_of, write
 
 pytestmark = pytest.mark.django_db
 
@@ -44,7 +44,7 @@ def test_words_lemmas_phrases_and_wildcards_across_scripts(serbian):
 
 
 def test_filters(serbian):
-    assert found(serbian, "dobar", party="B") == found(serbian, "dobar", start=date(2000, 1, 1)) == ["dobar"]
+    assert found(serbian, "dobar", parties=("B",)) == found(serbian, "dobar", start=date(2000, 1, 1)) == ["dobar"]
     assert found(serbian, "dobar", speaker="Đurić", end=date(1999, 1, 1)) == ["добар", "добар"]
 
 
@@ -104,7 +104,7 @@ def test_frequency_is_per_100000_dated_words_under_the_same_filters(serbian):
         ("loš", 1999, 1, 8, 12_500),
         ("loš", 2001, 0, 5, 0),
     ]
-    assert frequencies(store, ["dobar"], True, Filters(party="B")).rows() == [("dobar", 2001, 2, 5, 40_000)]
+    assert frequencies(store, ["dobar"], True, Filters(parties=("B",))).rows() == [("dobar", 2001, 2, 5, 40_000)]
 
 
 def test_the_commands_and_the_download(command, serbian, cast, client):
@@ -115,6 +115,34 @@ def test_the_commands_and_the_download(command, serbian, cast, client):
     assert "It has: A, B" in command("corpus", "search", "S", "dobar", "--party", "C", fails=True)
     client.force_login(cast.lead)
     assert client.get(f"/corpora/{serbian.pk}/search.csv?q=dobar&party=A").getvalue().count(b"\n") == 4
+
+
+def test_several_parties_mean_any_of_them(command, serbian, cast, client):
+    assert command("corpus", "search", "S", "dobar", "--party", "a", "--party", "B", "--json")["hits"] == 4
+    years = command("corpus", "frequency", "S", "dobar", "--party", "A", "--party", "B", "--json")
+    assert [row["year"] for row in years] == [1999, 2001]
+    address = f"/corpora/{serbian.pk}/search/?q=dobar&party=A&party=B"
+    assert client.get(f"/api{address}", headers=token_of(cast.lead)).json()["count"] == 4
+    client.force_login(cast.lead)
+    assert len(client.get(address).context["lines"]) == 4
+    assert len(client.get(f"/corpora/{serbian.pk}/search/?q=dobar&party=").context["lines"]) == 4
+
+
+def test_a_repeated_single_field_is_refused(serbian, cast, client):
+    address = f"/corpora/{serbian.pk}/search/?q=dobar&q=zakon"
+    assert client.get(f"/api{address}", headers=token_of(cast.lead)).json() == {
+        "q": ["This takes one value, but was given 2."]
+    }
+    body = {"name": ["One", "Two"], "language": "en"}
+    assert list(client.post("/api/corpora/", body, headers=token_of(cast.lead)).json()) == ["name"]
+    client.force_login(cast.lead)
+    assert "gives “q” more than once" in client.get(address).text
+
+
+def test_a_phrase_with_a_comma_is_one_curve(serbian, cast, client):
+    client.force_login(cast.lead)
+    page = client.get(f"/corpora/{serbian.pk}/frequency/", {"q": "Zakon, dobar\r\nnije"})
+    assert [(cell["term"], cell["hits"]) for cell in page.context["years"][0]] == [("Zakon, dobar", 1), ("nije", 0)]
 
 
 def test_only_parlamint_without_parties_is_told_of_its_person_lists(tmp_path, cast, client):

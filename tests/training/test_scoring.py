@@ -13,6 +13,7 @@ from parlascope.corpus.filters import Filters
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
+from tests.api.test_operations import Caller
 from tests.support import import_corpus, label_all, run, sentences_of, work_through, write_jsonl
 from tests.training.conftest import train
 from training import estimating, exploring, scoring
@@ -78,7 +79,7 @@ def test_a_random_share_of_a_filtered_part_is_the_same_for_a_seed(classifier, co
     assert rows_of(scored).join(whole, on=["speech", "position"], how="anti").is_empty()
     assert "stand for other sentences" in scored.estimates[0]["problem"]
     with pytest.raises(UserError, match="nothing to score among sentences with “zebra”"):
-        scoring.Request(classifier, corpus, Selection(keyword="zebra"))
+        scoring.Request(classifier, corpus, Selection(keywords=("zebra",)))
 
 
 def test_a_trend_is_the_mean_of_the_sentences_that_its_point_leads_to(classifier, corpus, client, cast):
@@ -102,11 +103,35 @@ def test_a_trend_is_the_mean_of_the_sentences_that_its_point_leads_to(classifier
 def test_neighbours_of_a_keyword_stay_in_their_speech_and_another_language_is_unvalidated(classifier, tmp_path):
     speeches = [{"text": "Eins da. Zwei da. Drei da. Vier Zoll."}, {"text": "Fünf da. Sechs da."}]
     scored = score(classifier, import_corpus("German", write_jsonl(tmp_path, "de.jsonl", speeches), language="de"))
-    found = pl.concat(Question(Selection(keyword="zoll", neighbours=2), "gender").sentences(scored.scores, "sentence"))
+    found = pl.concat(
+        Question(Selection(keywords=("zoll",), neighbours=2), "gender").sentences(scored.scores, "sentence")
+    )
     assert found["sentence"].to_list() == ["Zwei da.", "Drei da.", "Vier Zoll."]
     assert set(found.select("group", "period").rows()) == {("Unknown", "Undated")}
     assert (scored.is_validated, set(rows_of(scored)["validated"])) == (False, {False})
     assert "unvalidated" in exploring.marks_of(scored)
+
+
+def test_several_keywords_and_parties_mean_any_of_them(classifier, tmp_path, client, cast, command):
+    speeches = [{"text": "One tax. Two, duties. Three tax duties. Four.", "party": party} for party in "ABC"]
+    corpus = import_corpus("Taxes", write_jsonl(tmp_path, "t.jsonl", speeches), language="en")
+    scored = score(classifier, corpus)
+    options = ["--keyword", "tax", "--keyword", "two, duties", "--party", "a", "--party", "B", "--json"]
+    assert command("model", "score", classifier, "--corpus", corpus, "--dry-run", *options)["sentences"] == 6
+    assert command("scores", "trend", scored, *options)["points"][0]["sentences"] == 6
+
+    client.force_login(cast.lead)
+    chosen = {"q": "tax\r\ntwo, duties", "party": ["A", "B"]}
+    wanted = client.get(f"/models/{classifier.pk}/score/{corpus.pk}/", chosen).context["wanted"]
+    assert wanted.coverage == "sentences with “tax” or “two, duties”, of the party A or B"
+    link = client.get(scored.get_absolute_url(), chosen).context["query"]
+    assert client.get(f"/models/scores/{scored.pk}/sentences/?{link}&group=All&period=Undated").context["total"] == 6
+
+    api = Caller(cast.lead)
+    query = {"keyword": ["tax", "two, duties"], "party": ["A", "B"]}
+    assert api(f"GET scores/{scored.pk}/trend/", **query)["points"][0]["sentences"] == 6
+    api("POST scores/", 202, model=classifier.pk, corpus=corpus.pk, name="Single", keyword="tax", party="A")
+    assert ScoredCorpus.objects.get(name="Single").sentences == 2
 
 
 def test_labels_correct_the_shares_of_their_own_frame(classifier, corpus, dataset):

@@ -12,7 +12,7 @@ from annotation.api.leading import LaterRound
 from annotation.models import Study
 from annotation.studies import team_of
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
-from parlascope.api.fields import Paged, Reference, seed, text
+from parlascope.api.fields import AnyOf, Paged, Reference, seed, text
 from parlascope.corpus.api import SentenceFilter
 from parlascope.corpus.models import Corpus
 from parlascope.downloads import download
@@ -41,7 +41,7 @@ class Scores(serializers.ModelSerializer):
 
 
 class Selected(SentenceFilter):
-    keyword = text("Only sentences with this word or phrase.")
+    keyword = AnyOf("Only sentences with any of these words or phrases.")
     neighbours = serializers.IntegerField(
         default=0, min_value=0, max_value=MOST_NEIGHBOURS, help_text="And so many on each side of those."
     )

@@ -1,6 +1,6 @@
 """Questions about a scored corpus: which sentences they concern, and the mean for each group and period."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -22,46 +22,41 @@ MOST_NEIGHBOURS = 10
 
 @dataclass(frozen=True)
 class Selection:
-    """Sentences that pass the filters and, given a keyword, lie within `neighbours` of one that has it."""
+    """Sentences that pass the filters and, given keywords, lie within `neighbours` of one that has any."""
 
     filters: Filters = field(default_factory=Filters)
-    keyword: str = ""
+    keywords: tuple[str, ...] = ()
     by_lemma: bool = False
     neighbours: int = 0
 
     @classmethod
-    def of(cls, filters: Filters, keyword: str, by_lemma: bool, neighbours: int) -> "Selection":
+    def of(cls, filters: Filters, keywords: Iterable[str], by_lemma: bool, neighbours: int) -> "Selection":
         """Without a keyword its options mean nothing, and must not make two equal selections differ."""
-        return cls(filters, keyword, by_lemma, neighbours) if keyword else cls(filters)
+        distinct = tuple(dict.fromkeys(filter(None, keywords)))
+        return cls(filters, distinct, by_lemma, neighbours) if distinct else cls(filters)
 
     def rows(self, store: Store, *columns: str) -> Iterator[tuple[int, pl.DataFrame]]:
         """Each part's number, and the `row` and these columns of its selected sentences."""
-        hits = Search(store, self.keyword, self.by_lemma).sentence_rows() if self.keyword else None
+        hits = [Search(store, keyword, self.by_lemma).sentence_rows() for keyword in self.keywords]
         for number, part in enumerate(store.parts):
-            if hits is not None and part not in hits:
+            rows = [row for by_part in hits if part in by_part for row in by_part[part].tolist()]
+            if self.keywords and not rows:
                 continue
             conditions = self.filters.conditions()
-            if hits is not None:
-                is_hit = pl.col("row").is_in(hits[part].tolist())
+            if self.keywords:
+                is_hit = pl.col("row").is_in(rows)
                 window = is_hit.cast(pl.Int8).rolling_max(2 * self.neighbours + 1, min_samples=1, center=True)
                 conditions.append((window.over(SPEECH) > 0) if self.neighbours else is_hit)
             wanted = part.sentences().with_row_index("row").filter(pl.all_horizontal(True, *conditions))
             yield number, wanted.select("row", *columns).collect()
 
     def __str__(self) -> str:
-        filters, keyword = self.filters, f"with “{self.keyword}”{' in any form' * self.by_lemma}"
-        terms = [
-            (self.keyword and not self.neighbours, keyword),
-            (self.keyword and self.neighbours, f"within {self.neighbours} of one {keyword}"),
-            (filters.party, f"of the party {filters.party}"),
-            (filters.speaker, f"by {filters.speaker}"),
-            (filters.gender, f"by speakers of gender {filters.gender}"),
-            (filters.start, f"from {filters.start}"),
-            (filters.end, f"up to {filters.end}"),
-            (filters.without_chair, "not from the chair"),
-        ]
-        applied = ", ".join(words for applies, words in terms if applies)
-        return f"sentences {applied}" if applied else "all sentences"
+        phrases = self.filters.phrases()
+        if self.keywords:
+            keywords = " or ".join(f"“{keyword}”" for keyword in self.keywords)
+            near = f"within {self.neighbours} of one " if self.neighbours else ""
+            phrases.insert(0, f"{near}with {keywords}{' in any form' if self.by_lemma else ''}")
+        return f"sentences {', '.join(phrases)}" if phrases else "all sentences"
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Score a corpus, explore and download its scores, correct them, and learn from where the model is unsure."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
 
 from annotation.forms import LaterRoundForm
 from annotation.models import Study
@@ -59,7 +59,7 @@ def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
             request, scored, scoring.order_scoring(scored), lambda: scoring.discard(scored), done=done
         )
     form = QuestionForm(scored, request.GET)
-    context: dict[str, Any] = {"scoring": scored, "form": form, "query": urlencode(form.data)}
+    context: dict[str, Any] = {"scoring": scored, "form": form, "query": urlencode(form.data, doseq=True)}
     if form.is_valid():
         with errors_shown_in(form):
             question = form.question()

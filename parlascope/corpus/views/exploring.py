@@ -26,7 +26,7 @@ MOST_CONTEXT_LETTERS = 110
 def search(request: SignedInRequest, corpus_id: int, answer: str = "page") -> HttpResponseBase:
     """The page stops reading once it is full, and asks for the total afterwards."""
     corpus = get_object_or_404(Corpus, pk=corpus_id)
-    form = SearchForm(corpus, request.GET if request.GET.get("q") else None, initial=request.GET.dict())
+    form = SearchForm(corpus, request.GET)
     context: dict[str, Any] = {"corpus": corpus, "form": form}
     if form.is_valid():
         with errors_shown_in(form):
@@ -56,12 +56,12 @@ def speech(request: SignedInRequest, corpus_id: int) -> HttpResponse:
 @researchers_only
 def frequency(request: SignedInRequest, corpus_id: int, answer: str = "page") -> HttpResponseBase:
     corpus = get_object_or_404(Corpus, pk=corpus_id)
-    form = FrequencyForm(corpus, request.GET if request.GET.get("q") else None, initial=request.GET.dict())
+    form = FrequencyForm(corpus, request.GET)
     context: dict[str, Any] = {"corpus": corpus, "form": form}
     if form.is_valid():
         with errors_shown_in(form):
             filters = form.filters()
-            table = frequencies(corpus.current.store, form.cleaned_data["q"].split(","), form.by_lemma, filters)
+            table = frequencies(corpus.current.store, form.cleaned_data["q"], form.by_lemma, filters)
             if answer == "csv":
                 return download(csv_chunks([table]), f"{corpus} frequencies", "csv")
             if answer == "svg":
