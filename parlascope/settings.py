@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "parlascope",
     "parlascope.accounts",
     "parlascope.jobs",
+    "parlascope.submissions",
     "parlascope.corpus",
     "annotation",
     "training",
@@ -121,12 +122,14 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "parlascope.submissions.held_forms.HoldingLoginMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "parlascope.submissions.repeats.RepeatedFormMiddleware",
     "parlascope.outages.UserErrorMiddleware",
 ]
+CSRF_FAILURE_VIEW = "parlascope.submissions.held_forms.csrf_failure"
 ROOT_URLCONF = "parlascope.urls"
 
 TEMPLATES = [

@@ -1,13 +1,15 @@
 from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 
 from parlascope.accounts import views
 from parlascope.accounts.invitations import FIRST_ADMIN
+from parlascope.submissions.held_forms import SignInView
 
 app_name = "accounts"
 urlpatterns = [
-    path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("login/", SignInView.as_view(), name="login"),
+    path("logout/", login_not_required(auth.LogoutView.as_view()), name="logout"),
     path("password/", views.ChangeView.as_view(), name="password"),
     path("reset/<uidb64>/<token>/", views.ResetView.as_view(), name="reset"),
     path("tokens/", views.api_tokens, name="tokens"),

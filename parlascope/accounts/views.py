@@ -10,6 +10,7 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.decorators import method_decorator
 from django.views import View
@@ -21,6 +22,7 @@ from parlascope.accounts.access import SignedInRequest, admins_only
 from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm, TokenForm
 from parlascope.accounts.models import Invitation, Role, User
 from parlascope.forms import errors_as_messages
+from parlascope.submissions.secret_pages import SecretPage
 
 
 @method_decorator(login_not_required, name="dispatch")
@@ -74,12 +76,13 @@ class ResetView(PasswordResetConfirmView):
         return super().form_valid(form)
 
 
-def show_link(request: HttpRequest, path: str, **context: Any) -> HttpResponse:
+def show_link(request: HttpRequest, path: str, back: str, **context: Any) -> HttpResponse:
     """The one time that an invitation's link can be seen."""
     link = invitations.link_to(path, request)
     is_local = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
-    context = {"link": link, "is_local": is_local, "days": invitations.LIFETIME.days} | context
-    return render(request, "accounts/link.html", context)
+    context = {"link": link, "is_local": is_local, "back": back, "days": invitations.LIFETIME.days} | context
+    notice = "The link was already made, and is not shown again. If you did not copy it, make a new one."
+    return SecretPage(render_to_string("accounts/link.html", context, request), back, notice)
 
 
 @admins_only
@@ -116,7 +119,9 @@ def api_tokens(request: SignedInRequest) -> HttpResponse:
         tokens.revoke(request.user, own.filter(pk__in=[each.pk for each in own if str(each.pk) == revoked]))
         return redirect("accounts:tokens")
     form = TokenForm(request.POST or None)
-    token = form.is_valid() and tokens.issue(request.user, form.cleaned_data["name"])
-    return render(
-        request, "accounts/tokens.html", {"form": TokenForm() if token else form, "token": token, "tokens": own}
-    )
+    if not form.is_valid():
+        return render(request, "accounts/tokens.html", {"form": form, "tokens": own})
+    token = tokens.issue(request.user, form.cleaned_data["name"])
+    page = render_to_string("accounts/tokens.html", {"form": TokenForm(), "token": token, "tokens": own}, request)
+    notice = "The token was already made, and is not shown again. If you did not copy it, revoke it and make another."
+    return SecretPage(page, request.path, notice)
