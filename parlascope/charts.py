@@ -61,6 +61,11 @@ def shortened(label: str, most: int) -> str:
 
 
 def mark_years(axes: Any) -> None:
+    """Whole years on the x axis. Call this after drawing the data."""
+    panels = axes.get_shared_x_axes().get_siblings(axes)
+    first, last = min(each.dataLim.x0 for each in panels), max(each.dataLim.x1 for each in panels)
+    if 0 <= last - first < 1:  # matplotlib would widen a single year by a century on each side
+        axes.set_xlim(first - 0.5, last + 0.5)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.xaxis.set_major_formatter("{x:.0f}")
 

@@ -135,8 +135,12 @@ def frequency(
     """Count terms per 100,000 words in each year."""
     corpus = find_named(Corpus.objects.all(), name)
     table = frequencies(corpus.current.store, terms, lemma, filters_for(corpus, party, speaker, None, None, chair))
+    if as_json:
+        print_json(table.to_dicts())
+        return
     # As a number, a year would be printed as 1,949.
-    print_records((table if as_json else table.cast({"year": str})).to_dicts(), as_json)
+    print_records(table.drop("scope").cast({"year": str}).to_dicts(), as_json)
+    print(table["scope"][0])
 
 
 def filters_for(

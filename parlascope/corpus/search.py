@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +21,10 @@ from parlascope.text.words import words_of
 MOST_WORDS_IN_A_PHRASE = 12
 # Comparing with a few numbers is several times faster than looking each token up in a table.
 MOST_TOKENS_COMPARED = 4
+LINES_AT_ONCE = 2000
+# Each hit repeats its sentence, so an unpunctuated speech is cut down to the text around the hit.
+# The longest sentence that we have seen in edited proceedings has 4,400 characters.
+LONGEST_WHOLE_SENTENCE, CONTEXT_OF_A_LONGER_ONE = 5000, 200
 _WILDCARD = "ᚠ"  # a letter that stands in for * while the query is cut into words
 _UMLAUTS = {fold_umlauts(letter): letter for letter in "äöü"}
 
@@ -42,8 +47,10 @@ class Search:
         return sum(hits.height for _, hits in self._hits())
 
     def counts_by_year(self) -> dict[int | None, int]:
-        years = [hits["date"].dt.year() for _, hits in self._hits("date")]
-        return dict(pl.concat(years).value_counts().rows()) if years else {}
+        counts: Counter[int | None] = Counter()
+        for _, hits in self._hits("date"):
+            counts.update(dict(hits["date"].dt.year().value_counts().rows()))
+        return counts
 
     def sentence_rows(self) -> dict[Part, NDArray[np.intp]]:
         """The rows of the sentences that have a hit, for each part that has any."""
@@ -55,7 +62,7 @@ class Search:
             hits = all_hits.slice(skip, limit)
             skip = max(0, skip - all_hits.height)
             if hits.height:
-                yield self._in_context(part, hits)
+                yield from self._in_context(part, hits)
             if limit is not None and (limit := limit - hits.height) == 0:
                 return
 
@@ -81,13 +88,13 @@ class Search:
     @cached_property
     def _matching_tokens(self) -> list[dict[str, pl.DataFrame]]:
         """For each term and each part, the tokens that it matches, with their counts."""
-        column = "folded_lemma" if self.by_lemma else "folded_form"
-        conditions = [
-            pl.col(column).is_in(self._lemmas_of(word)) if self.by_lemma else _matches(column, fold(word))
-            for word in self.terms
-        ]
-        found = self._look_up(conditions, "path", "token", "count", column)
+        conditions = [self._condition(word) for word in self.terms]
+        found = self._look_up(conditions, "path", "token", "count", "folded_form", "folded_lemma")
         return [{str(path): tokens for (path,), tokens in found.filter(each).group_by("path")} for each in conditions]
+
+    def _condition(self, word: str) -> pl.Expr:
+        as_written = _matches("folded_form", fold(word))
+        return as_written | pl.col("folded_lemma").is_in(self._lemmas_of(word)) if self.by_lemma else as_written
 
     def _lemmas_of(self, word: str) -> list[str]:
         """The lemmatiser is too large to load for a page, but the corpus knows its own words' lemmas."""
@@ -95,37 +102,39 @@ class Search:
         found = self._look_up(conditions, "form", "lemma", "folded_lemma")
         # German tells "Steuern", taxes, from "steuern", to steer, by the capital alone.
         as_typed = found.filter((pl.col("form") == word) | (pl.col("lemma") == word))
-        return (as_typed if as_typed.height else found)["folded_lemma"].unique().to_list()
+        lemmas = (as_typed if as_typed.height else found)["folded_lemma"].unique().to_list()
+        # People type in lower case, so "frage" also means the noun "Frage".
+        return [*lemmas, *_spellings(fold(word))] if word.islower() else lemmas
 
     def _look_up(self, conditions: list[pl.Expr], *columns: str) -> pl.DataFrame:
         return self.store.vocabulary().filter(pl.any_horizontal(conditions)).select(columns).collect()
 
-    def _in_context(self, part: Part, hits: pl.DataFrame) -> pl.DataFrame:
+    def _in_context(self, part: Part, hits: pl.DataFrame) -> Iterator[pl.DataFrame]:
         first, last = hits["row"][0], hits["row"][-1]
-        sentences = (
-            part.sentences().slice(first, last - first + 1).select(PUBLIC_COLUMNS).collect()[hits["row"] - first]
-        )
-        pieces = [
-            _cut(text, words, start, len(self.terms))
-            for text, words, start in zip(
-                sentences["sentence"], words_of(sentences["sentence"]).to_list(), hits["word"], strict=True
-            )
-        ]
-        return pl.DataFrame(pieces, ["left", "match", "right"], orient="row").hstack(sentences)
+        sentences = part.sentences().slice(first, last - first + 1).select(PUBLIC_COLUMNS).collect()
+        hits = hits.select(pl.col("row") - first, "word")
+        pieces = _cut_sentences(sentences["sentence"], hits, len(self.terms))
+        for batch in hits.iter_slices(LINES_AT_ONCE):
+            lines = pl.DataFrame(list(itertools.islice(pieces, batch.height)), ["left", "match", "right"], orient="row")
+            lines = lines.with_columns(sentence=pl.concat_str(pl.all()))
+            yield lines.hstack(sentences.drop("sentence")[batch["row"]])
 
 
-def words_by_year(store: Store, filters: Filters) -> dict[int, int]:
+def words_by_year(store: Store, filters: Filters) -> dict[int | None, int]:
+    """Undated speech is under None."""
     sentences = store.sentences().filter(True, *filters.conditions())
-    totals = sentences.group_by(pl.col("date").dt.year()).agg(pl.col("words").cast(pl.Int64).sum()).drop_nulls()
+    totals = sentences.group_by(pl.col("date").dt.year()).agg(pl.col("words").cast(pl.Int64).sum())
     return dict(totals.sort("date").collect(engine="streaming").rows())
 
 
-def _matches(column: str, term: str) -> pl.Expr:
+def _spellings(term: str) -> list[str]:
     """German typed without umlauts, as in "juedisch", finds the words with them too."""
     pieces = re.split("(ae|oe|ue)", term, maxsplit=4)
-    spellings = [
-        "".join(choice) for choice in itertools.product(*({piece, _UMLAUTS.get(piece, piece)} for piece in pieces))
-    ]
+    return ["".join(choice) for choice in itertools.product(*({piece, _UMLAUTS.get(piece, piece)} for piece in pieces))]
+
+
+def _matches(column: str, term: str) -> pl.Expr:
+    spellings = _spellings(term)
     if _WILDCARD not in term:
         return pl.any_horizontal(pl.col(column) == spelling for spelling in spellings)
     pattern = "|".join(pl.escape_regex(spelling).replace(_WILDCARD, ".*") for spelling in spellings)
@@ -151,9 +160,29 @@ def _is_among(tokens: NDArray[np.uint32], match: pl.DataFrame) -> NDArray[np.boo
     return table.take(tokens, mode="clip")
 
 
-def _cut(text: str, words: list[str], first: int, length: int) -> tuple[str, str, str]:
-    start = end = 0
-    for number, word in enumerate(words[: first + length]):
-        found = text.index(word, end)
-        start, end = found if number == first else start, found + len(word)
-    return text[:start], text[start:end], text[end:]
+def _cut_sentences(texts: pl.Series, hits: pl.DataFrame, length: int) -> Iterator[tuple[str, str, str]]:
+    """Left, match and right for each hit. A sentence's words are located once, however many hits it has."""
+    first_words = iter(hits["word"])
+    for batch in hits["row"].rle().struct.unnest().iter_slices(LINES_AT_ONCE):
+        with_hits = texts.gather(batch["value"])
+        for text, words, count in zip(with_hits, words_of(with_hits), batch["len"], strict=True):
+            spans = list(_word_spans(text, words))
+            for first in itertools.islice(first_words, count):
+                yield _cut(text, spans[first][0], spans[first + length - 1][1])
+
+
+def _word_spans(text: str, words: pl.Series) -> Iterator[tuple[int, int]]:
+    end = 0
+    for word in words.to_list():
+        start = text.index(word, end)
+        end = start + len(word)
+        yield start, end
+
+
+def _cut(text: str, start: int, end: int) -> tuple[str, str, str]:
+    if len(text) <= LONGEST_WHOLE_SENTENCE:
+        return text[:start], text[start:end], text[end:]
+    before, after = start - CONTEXT_OF_A_LONGER_ONE, end + CONTEXT_OF_A_LONGER_ONE
+    left = f"…{text[before:start]}" if before > 0 else text[:start]
+    right = f"{text[end:after]}…" if after < len(text) else text[end:]
+    return left, text[start:end], right

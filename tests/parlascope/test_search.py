@@ -1,10 +1,12 @@
+import random
 import re
 from datetime import date
 
 import polars as pl
 import pytest
 
-from parlascope.corpus import building
+from parlascope import charts
+from parlascope.corpus import building, search
 from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import frequencies
 from parlascope.corpus.search import Search
@@ -72,7 +74,38 @@ def test_a_lemma_search_finds_the_word_that_was_typed(tmp_path):
     table = "text\nDie Steuern steigen. Die Steuer sinkt. Er steuert das Land.\n"
     corpus = import_corpus("C", write(tmp_path, "t.csv", table), language="de")
     assert found(corpus, "Steuern", by_lemma=True) == found(corpus, "Steuer", by_lemma=True) == ["Steuern", "Steuer"]
-    assert found(corpus, "steuern", by_lemma=True) == ["steuert"]
+    assert found(corpus, "steuern", by_lemma=True) == ["Steuern", "steuert"]
+
+
+def test_a_lower_case_lemma_also_means_the_noun(tmp_path):
+    table = "text\nIch frage nach. Die Frage bleibt. Er fragt oft. Viele Fragen bleiben.\n"
+    corpus = import_corpus("C", write(tmp_path, "t.csv", table), language="de")
+    assert found(corpus, "frage", by_lemma=True) == ["frage", "Frage", "fragt", "Fragen"]
+
+
+def test_a_lemma_search_finds_all_that_the_word_search_finds(data):
+    corpus = import_corpus("G", data / "formats/bundestag/20001.xml", language="de")
+    store, chance = corpus.current.store, random.Random(1)
+    words = chance.choices(*store.parts[0].vocabulary().select("form", "count"), k=30)
+    words += ["Frage", "Wahl", "Rede", "Stimmen", "Leben", "Würde", "wuerde", "die Frage", "Sitz*"]
+    for query in {typed for word in words for typed in (word, word.lower(), word.capitalize())}:
+        as_written, any_form = (
+            {(line["speech"], line["position"], line["left"]) for line in Search(store, query, by_lemma).records()}
+            for by_lemma in (False, True)
+        )
+        assert as_written <= any_form, query
+
+
+def test_hits_in_an_unpunctuated_speech_come_in_small_batches_with_a_short_context(tmp_path):
+    text = " ".join(f"word{number}" for number in range(5000))
+    corpus = import_corpus("C", write(tmp_path, "t.csv", f"text\n{text}"), language="en")
+    batches = list(Search(corpus.current.store, "*").lines())
+    assert [batch.height for batch in batches] == [2000, 2000, 1000]
+    lines = pl.concat(batches)
+    assert lines["match"].to_list() == text.split()
+    assert lines["sentence"].str.len_chars().max() == 410
+    assert lines["sentence"][0] == f"{text[:205]}…"
+    assert lines["sentence"][-1] == f"…{text[-208:]}"
 
 
 def test_an_apostrophe_hides_no_word(tmp_path):
@@ -85,26 +118,61 @@ def test_an_apostrophe_hides_no_word(tmp_path):
 
 def test_paging_over_many_parts_finds_what_a_plain_scan_finds(tmp_path, monkeypatch):
     monkeypatch.setattr(building, "SENTENCES_A_PART", 60)
+    monkeypatch.setattr(search, "LINES_AT_ONCE", 23)
     corpus = import_corpus("C", invented_file(tmp_path, {1990: (8000, 0)}), language="en")
     sentences = sentences_of(corpus)["sentence"]
     for query in ("the", "in the northern", "s*", "* bill"):
         pattern = rf"(?i)\b(?={query.replace('*', '[a-z]*')}\b)\w"
         expected = [(text[: hit.start()], text) for text in sentences for hit in re.finditer(pattern, text)]
-        search = Search(corpus.current.store, query)
-        pages = pl.concat(frame for skip in range(0, len(expected) + 1, 97) for frame in search.lines(skip, 97))
-        assert (pages.select("left", "sentence").rows(), search.count()) == (expected, len(expected))
+        hits = Search(corpus.current.store, query)
+        pages = pl.concat(frame for skip in range(0, len(expected) + 1, 97) for frame in hits.lines(skip, 97))
+        assert (pages.select("left", "sentence").rows(), hits.count()) == (expected, len(expected))
         assert (pages["left"] + pages["match"] + pages["right"]).equals(pages["sentence"])
 
 
 def test_frequency_is_per_100000_dated_words_under_the_same_filters(serbian):
     store = serbian.current.store
-    assert frequencies(store, ["dobar", " loš"], False, Filters()).rows() == [
+    assert frequencies(store, ["dobar", " loš"], False, Filters()).drop("scope").rows() == [
         ("dobar", 1999, 2, 8, 25_000),
         ("dobar", 2001, 1, 5, 20_000),
         ("loš", 1999, 1, 8, 12_500),
         ("loš", 2001, 0, 5, 0),
     ]
-    assert frequencies(store, ["dobar"], True, Filters(parties=("B",))).rows() == [("dobar", 2001, 2, 5, 40_000)]
+    assert frequencies(store, ["dobar"], True, Filters(parties=("B",))).drop("scope").rows() == [
+        ("dobar", 2001, 2, 5, 40_000)
+    ]
+
+
+def test_frequencies_say_what_they_hold_for(command, serbian, cast, client):
+    scope = "Any form of each term, in sentences of the party A. Undated speech is left out (2 words)."
+    arguments = ["corpus", "frequency", "S", "dobar", "--lemma", "--party", "A"]
+    assert scope in command(*arguments)
+    assert command(*arguments, "--json")[0]["scope"] == scope
+    client.force_login(cast.lead)
+    for ending in ("/", ".csv", ".svg"):
+        assert (
+            scope in client.get(f"/corpora/{serbian.pk}/frequency{ending}?q=dobar&by=lemma&party=A").getvalue().decode()
+        )
+
+
+def test_a_term_may_be_the_name_of_a_column(tmp_path, cast, client):
+    corpus = import_corpus("C", write(tmp_path, "t.csv", "date,text\n2001-01-01,Year on year words."), language="en")
+    client.force_login(cast.lead)
+    table = pl.read_csv(client.get(f"/corpora/{corpus.pk}/frequency.csv?q=year&q=words&q=hits").getvalue())
+    assert table.select("term", "year", "hits").rows() == [("year", 2001, 2), ("words", 2001, 1), ("hits", 2001, 0)]
+
+
+@pytest.mark.parametrize("kind", ["plot", "bar"])
+@pytest.mark.parametrize("years", [[2019], [2019, 2020], [2017, 2018, 2019]])
+def test_an_axis_shows_only_the_years_that_have_data(years, kind):
+    with charts.drawing(6, 3) as figure:
+        first = figure.add_subplot(1, 2, 1)
+        last = figure.add_subplot(1, 2, 2, sharex=first)
+        getattr(first, kind)(years, years)
+        getattr(last, kind)(years[-1:], years[-1:])
+        charts.mark_years(last)
+        start, end = last.get_xlim()
+        assert [tick for tick in last.get_xticks() if start <= tick <= end] == years
 
 
 def test_the_commands_and_the_download(command, serbian, cast, client):

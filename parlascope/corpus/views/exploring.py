@@ -1,6 +1,7 @@
 """Search a corpus, read its speeches, and follow words over time."""
 
 import math
+import textwrap
 from typing import Any
 
 import polars as pl
@@ -20,6 +21,7 @@ from parlascope.tables.writing import csv_chunks
 
 LINES_A_PAGE = 50
 MOST_CONTEXT_LETTERS = 110
+LONGEST_LABEL = 28
 
 
 @researchers_only
@@ -38,7 +40,8 @@ def search(request: SignedInRequest, corpus_id: int, answer: str = "page") -> Ht
             page = form.cleaned_data["page"] or 1
             lines = found.records((page - 1) * LINES_A_PAGE, LINES_A_PAGE + 1)
             for line in lines:
-                line["left"] = "…" * (len(line["left"]) > MOST_CONTEXT_LETTERS) + line["left"][-MOST_CONTEXT_LETTERS:]
+                if len(line["left"]) > MOST_CONTEXT_LETTERS:
+                    line["left"] = f"…{line['left'][-MOST_CONTEXT_LETTERS:]}"
             context |= {"lines": lines[:LINES_A_PAGE], "page": page, "has_next": len(lines) > LINES_A_PAGE}
     return render(request, "corpus/search.html", context)
 
@@ -75,7 +78,7 @@ def frequency(request: SignedInRequest, corpus_id: int, answer: str = "page") ->
 
 
 def _frequency_chart(request: SignedInRequest, corpus: Corpus, table: pl.DataFrame) -> HttpResponseBase:
-    with charts.drawing(width=10, height=3.6) as figure:
+    with charts.drawing(width=10, height=3.9) as figure:
         axes = figure.subplots()
         years = range(table["year"][0], table["year"][-1] + 1)
         lines = []
@@ -84,7 +87,9 @@ def _frequency_chart(request: SignedInRequest, corpus: Corpus, table: pl.DataFra
             # A year without speech breaks the line, since it is no year of zero.
             values = [rates.get(year, math.nan) for year in years]
             lines += axes.plot(years, values, color=charts.colour(number), marker=charts.marker(number), markersize=4)
-        figure.legend(lines, table["term"].unique(maintain_order=True), loc="outside lower center", ncols=len(lines))
+        terms = [charts.shortened(term, LONGEST_LABEL) for term in table["term"].unique(maintain_order=True)]
+        figure.legend(lines, terms, loc="outside upper center", ncols=min(len(lines), 4))
+        figure.supxlabel(textwrap.fill(f"{corpus}. {table['scope'][0]}", 150), x=0.01, ha="left", fontsize=8)
         axes.set(ylabel="Per 100,000 words", ylim=(0, None))
         charts.mark_years(axes)
         return charts.figure_response(request, figure, f"{corpus} frequencies")
