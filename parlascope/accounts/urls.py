@@ -1,5 +1,3 @@
-from django.contrib.auth import views as auth
-from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 
 from parlascope.accounts import views
@@ -9,7 +7,7 @@ from parlascope.submissions.held_forms import SignInView
 app_name = "accounts"
 urlpatterns = [
     path("login/", SignInView.as_view(), name="login"),
-    path("logout/", login_not_required(auth.LogoutView.as_view()), name="logout"),
+    path("logout/", views.sign_out, name="logout"),
     path("password/", views.ChangeView.as_view(), name="password"),
     path("reset/<uidb64>/<token>/", views.ResetView.as_view(), name="reset"),
     path("tokens/", views.api_tokens, name="tokens"),

@@ -5,10 +5,11 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
+from django.contrib.auth.views import LogoutView, PasswordChangeView, PasswordResetConfirmView
 from django.contrib.messages.views import SuccessMessageMixin
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
@@ -59,6 +60,12 @@ class JoinView(View):
             destination = self.welcome(invitation, user)
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
         return redirect(destination)
+
+
+@login_not_required
+def sign_out(request: HttpRequest) -> HttpResponseBase:
+    """Somebody whose login has expired must not be sent back here after signing in."""
+    return LogoutView.as_view()(request) if request.user.is_authenticated else redirect("accounts:login")
 
 
 class ChangeView(SuccessMessageMixin, PasswordChangeView):
