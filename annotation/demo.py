@@ -5,6 +5,7 @@ import re
 import uuid
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation import reconciling
 from annotation.drawing import Plan, order_draw, plan_params
@@ -23,13 +24,18 @@ POSITIVE, NEGATIVE = {*PRAISE, "celebrate", "honour"}, {*BLAME, "condemn", "rese
 
 
 def demo_study() -> Study:
-    return Study.objects.live().get(name=NAME, is_invented=True)
+    return _drawn_by_the_demo().get()
+
+
+def _drawn_by_the_demo() -> QuerySet[Study]:
+    """A user's own study of this name must not be labelled by the demo. Theirs went through a queue."""
+    return Study.objects.live().filter(name=NAME, is_invented=True, build_job__queue="")
 
 
 def load(step: DemoStep) -> None:
     lexicon = Lexicon.objects.filter(name=LEXICON_NAME).first()
     lexicon = lexicon or save_lexicon(LEXICON_NAME, {"invented for the demo": Entries(NEGATIVE, set(), POSITIVE)})
-    if not Study.objects.live().filter(name=NAME, is_invented=True).exists():
+    if not _drawn_by_the_demo().exists():
         step.run(order_draw(plan_params(Plan(NAME, [demo_corpus()], {lexicon.name: lexicon.entries}, SIZE))))
     study = demo_study()
     if step.owner:

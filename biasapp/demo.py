@@ -26,7 +26,7 @@ SPECIFICATION = Specification(
 def load(step: DemoStep) -> None:
     if not named_specification(SPECIFICATION.name):
         save_specification(SPECIFICATION, step.owner)
-    if not Analysis.objects.filter(name=NAME).exists():
+    if not Analysis.objects.filter(name=NAME, corpus_version__corpus=demo_corpus()).exists():
         step.run(
             order_analysis(NAME, demo_corpus(), SPECIFICATION, "decade", method="counts", shuffles=FEWEST_SHUFFLES)
         )

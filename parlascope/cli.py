@@ -1,6 +1,7 @@
 """The `parlascope` command."""
 
 import io
+import signal
 import sys
 from importlib import import_module
 
@@ -34,6 +35,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in any locale
+    # By default SIGTERM ends Python without unwinding, which would leave part files and running jobs behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         _dispatch(arguments)
     except UserError as error:

@@ -11,6 +11,7 @@ from parlascope.accounts.models import User
 from parlascope.console import Queued, command_group
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.foreground import run_or_queue, run_to_end
+from parlascope.jobs.models import Job
 from parlascope.jobs.services import JobOrder
 
 app = command_group()
@@ -32,10 +33,13 @@ class DemoStep:
         return self.attempt.scratch
 
     def run(self, order: JobOrder) -> dict[str, Any]:
-        steps = len(settings.DEMO_STEPS)
-        return run_to_end(
-            order, self.owner, lambda job: self.attempt.report((self.number + job.progress) / steps, job.title)
-        ).result
+        """As a part of the demo's job, so that cancelling the demo cancels it at once."""
+        demo = self.attempt.job
+
+        def show(job: Job) -> None:
+            self.attempt.report((self.number + job.progress) / len(settings.DEMO_STEPS), job.title)
+
+        return run_to_end(order, self.owner, show, whole=demo, part_name=f"{demo.attempt}: {order.title}").result
 
 
 def order_demo() -> JobOrder:

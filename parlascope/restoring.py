@@ -1,6 +1,5 @@
 """`parlascope restore`: a backup into a new installation, on either kind of database."""
 
-import json
 import zipfile
 import zlib
 from pathlib import Path
@@ -14,8 +13,9 @@ from parlascope import snapshots
 from parlascope.backing_up import FILES, FORMAT, MANIFEST
 from parlascope.console import command_group, tell
 from parlascope.errors import FileError, UserError
-from parlascope.jobs.models import Job
 from parlascope.safe_files import write_file
+from parlascope.stored_formats import require_format
+from parlascope.tables.reading import parse_json
 
 app = command_group()
 
@@ -30,27 +30,21 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `parlascope b
         )
     try:
         with zipfile.ZipFile(file) as archive:
-            if MANIFEST not in archive.namelist():
+            has_manifest = MANIFEST in archive.namelist()
+            manifest = has_manifest and parse_json(archive.read(MANIFEST).decode(errors="replace"), str(file))
+            if not isinstance(manifest, dict) or "format" not in manifest:
                 raise FileError(str(file), "this is not a backup of Parlascope.")
-            manifest = json.loads(archive.read(MANIFEST))
+            require_format(f"The backup {file}", manifest["format"], FORMAT)
             migrations = [(name, migration) for name, migration in manifest["migrations"]]
-            snapshots.require_known(migrations if manifest["format"] <= FORMAT else [("", "")], str(file))
+            snapshots.require_known(migrations, str(file))
             _unpack_files(archive, file)
             snapshots.load_tables(archive, migrations)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise FileError(str(file), f"the backup is damaged or incomplete ({error}). No data was restored.") from error
     call_command("migrate", verbosity=0, skip_checks=True)
-    _move_uploads(manifest["home"])
     tell(f"Restored the backup of {manifest['made_at'][:16].replace('T', ' ')} UTC into {settings.HOME}.")
     if not manifest["with_files"]:
         tell("It held the database alone, which belongs with the data folder that it was made in.")
-
-
-def _move_uploads(old_home: str) -> None:
-    """A job that is still to run names its uploads by their whole paths."""
-    old, new = (json.dumps(f"{home}/uploads/")[:-1] for home in (old_home, settings.HOME))
-    for job in Job.objects.exclude(uploads=""):
-        Job.objects.filter(pk=job.pk).update(params=json.loads(json.dumps(job.params).replace(old, new)))
 
 
 def _unpack_files(archive: zipfile.ZipFile, file: Path) -> None:

@@ -1,13 +1,17 @@
 """Files that appear whole or not at all."""
 
+import fcntl
 import os
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from parlascope.errors import FileError
+
+_PART_NAME = ".parlascope-{}.part"
+_DESCRIPTORS = Path("/proc/self/fd")
 
 
 def write_file(chunks: Iterable[bytes], path: Path) -> None:
@@ -29,20 +33,45 @@ def whole_or_nothing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]
         return
     path = path.resolve()
     # Not the process's id, which workers in two containers may share.
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    partial = path.with_name(_PART_NAME.format(uuid.uuid4().hex))
+    mode = 0o600 if private else 0o666
     try:
-        partial.touch(0o600 if private else 0o666)
-        with partial.open("wb") as file:
+        _remove_abandoned_parts(path.parent)
+        unnamed = _open_unnamed(path.parent, mode)
+        with os.fdopen(unnamed or os.open(partial, os.O_WRONLY | os.O_CREAT, mode), "wb") as file:
+            with suppress(OSError):  # some network drives have no locks, and then nothing counts as abandoned
+                fcntl.flock(file, fcntl.LOCK_EX)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+            if unnamed:
+                # Python follows this link only when it is also given a descriptor.
+                os.link(_DESCRIPTORS / str(unnamed), partial, src_dir_fd=unnamed)
+            partial.replace(path)
     except OSError as error:
         if error.filename not in (None, str(partial)):  # of a file that was being read
             raise
         raise FileError(str(path), f"could not be written: {error.strerror}.") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _open_unnamed(folder: Path, mode: int) -> int | None:
+    """Linux can write a file before it has a name, so that even a killed process leaves nothing behind."""
+    if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
+        with suppress(OSError):  # not on every file system
+            return os.open(folder, os.O_WRONLY | os.O_TMPFILE, mode)
+    return None
+
+
+def _remove_abandoned_parts(folder: Path) -> None:
+    """Elsewhere a killed writer leaves its part file. A live one holds a lock, which it takes before it writes."""
+    for partial in folder.glob(_PART_NAME.format("*")):
+        with suppress(OSError):
+            if partial.stat().st_size:
+                with partial.open("r+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    partial.unlink()
 
 
 def read_and_close(file: IO[bytes]) -> Iterator[bytes]:

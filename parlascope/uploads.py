@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage
@@ -43,6 +44,19 @@ def upload_folder() -> Iterator[UploadFolder]:
     finally:
         if not folder.kept:
             remove_uploads(folder.path.name)
+
+
+def with_current_paths(params: Any, name: str) -> Any:
+    """A job's parameters, with every path into its upload folder leading to where the data folder is now."""
+    if not name:
+        return params
+    if isinstance(params, dict):
+        return {key: with_current_paths(value, name) for key, value in params.items()}
+    if isinstance(params, list):
+        return [with_current_paths(value, name) for value in params]
+    if isinstance(params, str) and (folder := f"/uploads/{name}/") in params:
+        return str(settings.HOME / "uploads" / name / params.partition(folder)[2])
+    return params
 
 
 def remove_uploads(name: str) -> None:

@@ -14,7 +14,7 @@ PERCENT_SCORED = 20
 
 
 def load(step: DemoStep) -> None:
-    if not Classifier.objects.filter(name=NAME).exists():
+    if not Classifier.objects.filter(name=NAME, dataset__study=demo_study()).exists():
         step.run(order_training(NAME, freeze(demo_study()), FASTTEXT))
     classifier = Classifier.objects.get(name=NAME)
     scored = classifier.scorings.first()

@@ -12,11 +12,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema, inline_serializer
 from rest_framework import exceptions, serializers, views
 from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from parlascope.accounts.models import Role, User
 from parlascope.api.fields import MOST_ROWS_A_PAGE, Input
+from parlascope.api.parsers import UniqueKeysParser
 from parlascope.errors import UserError
 from parlascope.web.research_views import ResearchView
 
@@ -32,6 +34,7 @@ REFUSALS = {
 
 class Endpoint(views.APIView):
     least_role = Role.RESEARCHER
+    parser_classes = [UniqueKeysParser, MultiPartParser, FormParser]
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -104,10 +107,12 @@ def operation(
         def handler(endpoint: Endpoint, request: Request, **_: Any) -> HttpResponseBase:
             if has_body and request.query_params:
                 raise exceptions.ParseError("This request takes its fields in the body, and none in the address.")
-            form = (given or Input)(
-                data=request.data if has_body else request.query_params, context={"request": request}
-            )
-            form.is_valid(raise_exception=True)
+            try:
+                data = request.data if has_body else request.query_params
+                form = (given or Input)(data=data, context={"request": request})
+                form.is_valid(raise_exception=True)
+            except RecursionError as error:
+                raise exceptions.ParseError("The JSON is nested too deeply.") from error
             result = method(endpoint, form.validated_data) if given else method(endpoint)
             return _response(request, result, answer, status)
 

@@ -22,7 +22,6 @@ from parlascope.errors import UserError
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
-from parlascope.names import new_name
 from parlascope.tables.writing import jsonl_chunks
 from parlascope.text.languages import LANGUAGES
 from parlascope.uploads import upload_folder
@@ -71,14 +70,15 @@ class SpeechQuery(Input):
 
 
 class Importing(Endpoint):
-    def start_import(self, name: str, language: str, typed: Typed) -> Job:
+    def start_import(self, name: str, language: str, typed: Typed, *, must_be_new: bool) -> Job:
         if typed["server_paths"] and not self.user.is_admin:
             raise PermissionDenied("Paths on the server are for admins. Upload the files.")
         with upload_folder() as uploads:
             if not (paths := uploads.save(typed["files"]) + list(map(Path, typed["server_paths"]))):
                 raise UserError("Give at least one file.")
             options = {"columns": chosen_columns(typed["columns"]), "skip_broken": typed["skip_broken"]}
-            order = order_import(name, paths, language, typed["parliament"], encoding=typed["encoding"], **options)
+            options |= {"encoding": typed["encoding"], "must_be_new": must_be_new}
+            order = order_import(name, paths, language, typed["parliament"], **options)
             return enqueue(order, self.user, uploads.hand_over())
 
 
@@ -91,7 +91,7 @@ class Corpora(Importing):
     @operation(NewCorpus, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Import proceedings as a new corpus."""
-        return self.start_import(new_name(Corpus.objects.all(), typed["name"]), typed["language"], typed)
+        return self.start_import(typed["name"], typed["language"], typed, must_be_new=True)
 
 
 class OfCorpus(Endpoint):
@@ -111,7 +111,7 @@ class CorpusFiles(OfCorpus, Importing):
     @operation(MoreFiles, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Add files to a corpus."""
-        return self.start_import(self.corpus.name, self.corpus.language, typed)
+        return self.start_import(self.corpus.name, self.corpus.language, typed, must_be_new=False)
 
 
 class CorpusExport(OfCorpus):

@@ -39,10 +39,11 @@ def order_import(
     skip_broken: bool = False,
     previews_tables: bool = False,
     is_invented: bool = False,
+    must_be_new: bool = False,
 ) -> JobOrder:
-    """If a corpus has this name already, the files are added to it."""
+    """If a corpus has this name now, the files are added to it. A corpus that gets the name later is left alone."""
     language = language_code(language)
-    corpus = Corpus.objects.filter(name=" ".join(name.split())).first()
+    corpus = None if must_be_new else Corpus.objects.filter(name=" ".join(name.split())).first()
     name = corpus.name if corpus else new_name(Corpus.objects.all(), name)
     if corpus and (dictionary_of(corpus.language), corpus.is_invented) != (dictionary_of(language), is_invented):
         kind = "invented" if corpus.is_invented else f"in {corpus.language_name}"
@@ -54,6 +55,7 @@ def order_import(
         raise UserError(f"There is no field {listing(unknown)}. The fields are: {listing(FIELDS)}.")
     params = {
         "name": name,
+        "adds_to": corpus.pk if corpus else None,
         "paths": [str(path.absolute()) for path in paths],
         "language": corpus.language if corpus else language,
         "parliament": (parliament or "").strip() or None,
@@ -80,7 +82,7 @@ def chosen_columns(choices: list[str]) -> dict[str, str]:
 def run_import(attempt: Attempt) -> None:
     params = attempt.params
     paths = [Path(path) for path in params["paths"]]
-    corpus = Corpus.objects.filter(name=params["name"]).first()
+    corpus = _corpus_to_add_to(params)
     previous = corpus.current if corpus else CorpusVersion(number=0, parts=[], sources=[], lists=[], summary={})
     inventory = take_inventory(
         paths, attempt.scratch / "unpacked", previous.sources, lambda stage: attempt.report(0.02, stage)
@@ -114,7 +116,7 @@ def run_import(attempt: Attempt) -> None:
     place = attempt.publish(folder, "corpora")
     with attempt.finishing() as outcome:
         corpus = corpus or Corpus.objects.create(
-            name=new_name(Corpus.objects.all(), params["name"]),
+            name=_free_name(params["name"]),
             language=params["language"],
             parliament=parliament,
             is_invented=params["is_invented"],
@@ -132,6 +134,21 @@ def run_import(attempt: Attempt) -> None:
             libraries=library_versions("reldi-tokeniser", "sentencex", "simplemma"),
         )
         outcome.url, outcome.result = corpus.get_absolute_url(), {"corpus": corpus.name}
+
+
+def _corpus_to_add_to(params: dict[str, Any]) -> Corpus | None:
+    if params["adds_to"] is None:
+        _free_name(params["name"])
+        return None
+    return Corpus.objects.get(pk=params["adds_to"])
+
+
+def _free_name(name: str) -> str:
+    """Somebody may have taken the name while this import waited for the user's answer."""
+    try:
+        return new_name(Corpus.objects.all(), name)
+    except UserError as error:
+        raise ChoiceError(str(error), "Import under this name", {"name": name}, "another name") from error
 
 
 def _offer_preview(attempt: Attempt, table: Source) -> bool:

@@ -9,10 +9,11 @@ from django.urls import resolve
 from rest_framework import serializers
 
 from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
-from parlascope.api.fields import Paged
+from parlascope.api.fields import Input, Paged, text
 from parlascope.demo import order_demo
 from parlascope.jobs import services
 from parlascope.jobs.models import Job, State
+from parlascope.names import MAX_NAME_LENGTH
 
 
 class JobRow(serializers.ModelSerializer):
@@ -85,8 +86,12 @@ class Cancellation(OfJob):
         return Job.objects.get(pk=self.job.pk)
 
 
+class FollowUpAnswer(Input):
+    name = text("Another name, if the job failed because its own was taken.", MAX_NAME_LENGTH)
+
+
 class FollowUp(OfJob):
-    @operation(**STARTED)
-    def post(self) -> Job:
+    @operation(FollowUpAnswer, **STARTED)
+    def post(self, typed: Typed) -> Job:
         """Take up the offer in a failed job's `result.follow_up`, such as to go on without broken files."""
-        return services.follow_up(self.job, self.user)
+        return services.follow_up(self.job, self.user, typed["name"])

@@ -23,6 +23,7 @@ from parlascope.jobs import foreground, services
 from parlascope.jobs.models import Job, State
 from parlascope.jobs.supervisor import LOST_THE_DATABASE
 from parlascope.outages import shortage
+from parlascope.uploads import with_current_paths
 
 SECONDS_BETWEEN_REPORTS = 0.3
 
@@ -32,7 +33,10 @@ class SupersededError(Exception):
 
 
 class ChoiceError(UserError):
-    """A failure after which the user may choose to go on, by running the job again with `params` added."""
+    """A failure after which the user may choose to go on, by running the job again with `params` added.
+
+    If `params` has a "name", the user is asked for another.
+    """
 
     def __init__(self, message: str, caption: str, params: dict[str, Any], option: str) -> None:
         super().__init__(message)
@@ -53,7 +57,7 @@ class Attempt:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.params: dict[str, Any] = job.params
+        self.params: dict[str, Any] = with_current_paths(job.params, job.uploads)
         self.owner = job.owner
         self.progress = 0.0
         self._reported_at = 0.0
@@ -166,5 +170,4 @@ def execute(job: Job) -> None:
 
 
 def _crash_message(error: Exception) -> str:
-    cause = shortage(error) or f"Parlascope met a fault of its own ({type(error).__name__}: {error})."
-    return f"{cause} Nothing was changed."
+    return shortage(error) or f"Parlascope met a fault of its own ({type(error).__name__}: {error})."

@@ -34,8 +34,8 @@ def run_or_queue(order: services.JobOrder, queue: bool, as_json: bool = False) -
     return None
 
 
-def run_to_end(order: services.JobOrder, owner: User | None, show: Callable[[Job], None]) -> Job:
-    return require_done(_run(order, owner, show))
+def run_to_end(order: services.JobOrder, owner: User | None, show: Callable[[Job], None], **fields: Any) -> Job:
+    return require_done(_run(order, owner, show, **fields))
 
 
 def run_parts(whole: Job, orders: dict[str, services.JobOrder]) -> Job | None:

@@ -1,6 +1,8 @@
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -23,6 +25,8 @@ class State(models.TextChoices):
 
 
 ACTIVE_STATES = (State.QUEUED, State.RUNNING, State.IN_PARTS)
+# These kinds fill a row that exists before they start. Their parameters name it under the kind.
+RESUMABLE_MODELS = {"experiment": "training.Experiment", "scoring": "training.ScoredCorpus"}
 
 
 def rough_duration(seconds: float) -> str:
@@ -39,6 +43,11 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def visible_to(self, user: User) -> "JobQuerySet":
         return self if user.is_admin else self.filter(owner=user)
+
+    def stopped_demo(self) -> "Job | None":
+        """The last attempt to load the demo, if it is among these jobs and ended early."""
+        last = Job.objects.filter(kind="demo").values("pk")[:1]
+        return self.filter(pk=models.Subquery(last)).exclude(state__in=[State.DONE, *ACTIVE_STATES]).first()
 
 
 class Job(models.Model):
@@ -116,6 +125,12 @@ class Job(models.Model):
     def lacks_worker(self) -> bool:
         waiting = Job.objects.filter(models.Q(pk=self.pk) | models.Q(whole=self), state=State.QUEUED)
         return self.is_active and waiting.filter(queue__in=unserved_queues()).exists()
+
+    def resumable(self) -> Any:
+        """The experiment or scored corpus that this job was filling, unless it has been discarded."""
+        if self.kind not in RESUMABLE_MODELS:
+            return None
+        return apps.get_model(RESUMABLE_MODELS[self.kind]).objects.filter(pk=self.params[self.kind]).first()
 
     def running_parts(self) -> JobQuerySet:
         return Job.objects.filter(whole=self, state=State.RUNNING).order_by("pk")

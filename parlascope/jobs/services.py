@@ -96,7 +96,7 @@ def ending_of_whole(broken: Job) -> dict[str, Any]:
     return {"state": broken.state, "error": error, "traceback": broken.traceback}
 
 
-def follow_up(job: Job, owner: User, **params: Any) -> Job:
+def follow_up(job: Job, owner: User, name: str = "", **params: Any) -> Job:
     """Run a job that stopped to ask the user something again, with their answer and the same uploads.
 
     The question stays open until an answer has worked, so that the user can go back and give another.
@@ -104,9 +104,18 @@ def follow_up(job: Job, owner: User, **params: Any) -> Job:
     job.refresh_from_db()
     if not (offer := job.result.get("follow_up")):
         raise UserError("This has been done already, or it waited for more than a day. Begin again.")
-    return enqueue(
-        JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.subject), owner, job.uploads
-    )
+    order = JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.subject)
+    if name:
+        if "name" not in offer["params"]:
+            raise UserError("This job does not ask for a name.")
+        order = _renamed(order, " ".join(name.split()))
+    return enqueue(order, owner, job.uploads)
+
+
+def _renamed(order: JobOrder, name: str) -> JobOrder:
+    old, new = f"“{order.params['name']}”", f"“{name}”"
+    subject = order.subject and order.subject.replace(old, new)
+    return JobOrder(order.kind, order.title.replace(old, new), order.params | {"name": name}, subject)
 
 
 def send(job: Job) -> None:
@@ -156,7 +165,7 @@ def cancel(job: Job) -> None:
 def release(job: Job, *, died: bool) -> None:
     """Put an interrupted job back in its queue. An orderly stop does not count against it."""
     if not job.queue:
-        end(job, State.CANCELLED, error="The command that ran this job was stopped.")
+        end(job, State.CANCELLED, error="The command or job that ran this one was stopped.")
     elif died and job.deaths + 1 >= MAX_DEATHS:
         error = f"The job's worker died {MAX_DEATHS} times. The machine may have too little memory for it."
         end(job, State.CRASHED, error=error)

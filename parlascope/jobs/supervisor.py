@@ -91,10 +91,10 @@ def _beat(job: Job) -> bool:
 
 def _death_message(code: int, output: str) -> str:
     if cause := shortage(output):  # Polars and other compiled libraries abort where Python would raise
-        return f"{cause} Nothing was changed."
+        return cause
     if code == -signal.SIGKILL:
-        return "The job was killed, which usually means that the machine ran out of memory. Nothing was changed."
-    return f"The job's process ended without a result (exit code {code}). Nothing was changed."
+        return "The job was killed, which usually means that the machine ran out of memory."
+    return f"The job's process ended without a result (exit code {code})."
 
 
 def _tail(output: IO[bytes]) -> str:

@@ -6,8 +6,9 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.demo import order_demo
-from parlascope.forms import errors_as_messages
+from parlascope.forms import errors_as_messages, errors_shown_in
 from parlascope.jobs import services
+from parlascope.jobs.forms import FollowUpForm
 from parlascope.jobs.models import Job, unserved_queues
 
 
@@ -24,7 +25,9 @@ def job_detail(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
     if "HX-Request" not in request.headers:
         # A quick job can be done before its page is first shown.
-        return redirect(job.result_url) if job.result_url else render(request, "jobs/detail.html", {"job": job})
+        if job.result_url:
+            return redirect(job.result_url)
+        return render(request, "jobs/detail.html", {"job": job, "form": FollowUpForm()})
     if job.is_active:
         return render(request, "jobs/progress.html", {"job": job})
     return HttpResponseClientRedirect(job.result_url or job.get_absolute_url())
@@ -42,9 +45,11 @@ def cancel_job(request: SignedInRequest, job_id: int) -> HttpResponse:
 @researchers_only
 def go_on(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
-    with errors_as_messages(request):
-        return redirect(services.follow_up(job, request.user))
-    return redirect(job)
+    form = FollowUpForm(request.POST)
+    if form.is_valid():
+        with errors_shown_in(form):
+            return redirect(services.follow_up(job, request.user, form.cleaned_data["name"]))
+    return render(request, "jobs/detail.html", {"job": job, "form": form})
 
 
 @require_POST

@@ -19,6 +19,7 @@ from parlascope.tables.table import Nested, Table, header_key
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet")
 MAX_TABLE_BYTES = 2 * 2**30
 MAX_LINE_BYTES = 10 * 2**20
+MAX_JSON_DEPTH = 100
 DELIMITERS = "\t;,|"
 # What European researchers' programs write. chardet guesses better among few.
 ENCODINGS = [
@@ -135,12 +136,30 @@ def _columns_in(value: Any) -> dict[str, dict[Any, Any]]:
 
 def parse_json(text: str, file: str, first_line: int = 1) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
+        _require_shallow(value, text)
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}"
         raise FileError(file, f"this is not valid JSON ({error.msg}, character {error.colno}).", place) from error
-    except (RecursionError, ValueError) as error:
-        raise FileError(file, "the JSON is nested too deeply, or a number is too long.") from error
+    except RecursionError as error:
+        cause = f"the JSON that begins here is nested too deeply. The limit is {MAX_JSON_DEPTH} levels."
+        raise FileError(file, cause, f"line {first_line}") from error
+    except ValueError as error:
+        raise FileError(file, "the JSON that begins here has too long a number.", f"line {first_line}") from error
+    return value
+
+
+def _require_shallow(value: Any, text: str) -> None:
+    """What Python can only just parse would crash it later, when it is printed, copied or stored."""
+    if text.count("[") + text.count("{") <= MAX_JSON_DEPTH:
+        return
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
+        if not containers:
+            return
+        level = list(chain.from_iterable(containers))
+    raise RecursionError
 
 
 def _require_readable(path: Path, file: str) -> None:

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sqlite3
+import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -54,6 +55,28 @@ def test_a_waiting_upload_is_imported_after_a_restore_and_an_empty_installation_
     shutil.rmtree(settings.HOME / "uploads")
     with restored.running("worker", "--queue", "data"):
         assert restored("job", "wait", Job.objects.get().pk, "--json")["result"]["items"] == 1
+
+
+def test_a_waiting_upload_is_imported_after_the_data_folder_has_moved(cast, client, tmp_path):
+    client.force_login(cast.lead)
+    table = SimpleUploadedFile("t.csv", b"text\nHello.")
+    client.post("/api/corpora/", {"name": "C", "language": "en", "files": table})
+    moved = Installation(tmp_path / "moved")
+    subprocess.run(["cp", "-R", settings.HOME, moved.home], check=True)  # in this process, it would drop SQLite locks
+    shutil.rmtree(settings.HOME / "uploads")
+    with moved.running("worker", "--queue", "data"):
+        assert moved("job", "wait", Job.objects.get().pk, "--json")["result"] == {"corpus": "C"}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [('{"format": 2}', "is stored in format 2"), ("[]", "not a backup"), ("[" * 100_000, "nested too deeply")],
+    ids=["newer", "foreign", "deep"],
+)
+def test_a_backup_of_an_unknown_format_is_refused(command, tmp_path, manifest, message):
+    with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
+        archive.writestr("manifest.json", manifest)
+    assert message in command("restore", tmp_path / "b.zip", fails=True)
 
 
 def test_a_backup_is_of_one_moment_and_holds_no_annotator_up(study, tmp_path, monkeypatch):

@@ -84,7 +84,7 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(study, cast, c
     with serving(through=[*own_mounts, "sh", "-c", script, "sh"], PARLASCOPE_HOME=str(home)) as server:
         filler = Path(f"/proc/{server.pid}/root{home}/filler")
         fill(but=2**20)
-        assert imported()["error"] == "The disk that holds the data folder is full. Nothing was changed."
+        assert imported()["error"] == "The disk that holds the data folder is full."
         fill(but=0)
         waiting = list(study.coders.first().assignments.all())
         refusals = {reply.text for reply in map(label, waiting) if not reply.ok}

@@ -16,7 +16,6 @@ from parlascope.downloads import download
 from parlascope.forms import errors_as_messages, errors_shown_in, submitted
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue, follow_up
-from parlascope.names import new_name
 from parlascope.tables.writing import jsonl_chunks
 from parlascope.uploads import upload_folder
 
@@ -33,10 +32,12 @@ def import_corpus(request: SignedInRequest, corpus_id: int | None = None) -> Htt
     if form.is_valid():
         typed = form.cleaned_data
         with errors_shown_in(form), upload_folder() as uploads:
-            name = corpus.name if corpus else new_name(Corpus.objects.all(), typed["name"])
+            name = corpus.name if corpus else typed["name"]
             language = corpus.language if corpus else typed["language"]
             paths = uploads.save(typed["uploads"] + typed["folder"]) + form.server_paths()
-            order = order_import(name, paths, language, typed["parliament"], previews_tables=True)
+            order = order_import(
+                name, paths, language, typed["parliament"], previews_tables=True, must_be_new=not corpus
+            )
             return redirect(enqueue(order, request.user, uploads.hand_over()))
     return render(request, "corpus/import.html", {"form": form, "corpus": corpus})
 
