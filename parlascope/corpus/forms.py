@@ -90,9 +90,11 @@ class TermsField(forms.CharField):
         return [term for line in super().clean(value).splitlines() if (term := line.strip())]
 
 
-class _PartiesInput(forms.CheckboxSelectMultiple):
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
-        return [party for party in data.getlist(name) if party]
+class _PartiesField(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def to_python(self, value: Any) -> list[str]:
+        return [party for party in value or [] if party]  # an address may have an empty "party="
 
 
 class SearchForm(forms.Form):
@@ -102,7 +104,7 @@ class SearchForm(forms.Form):
     by = forms.ChoiceField(
         label="Match", required=False, choices={"word": "As written", "lemma": "Any form of the lemma"}
     )
-    party = forms.MultipleChoiceField(required=False, label="Only these parties", widget=_PartiesInput)
+    party = _PartiesField(required=False, label="Only these parties")
     speaker = forms.CharField(required=False, max_length=300)
     gender = forms.ChoiceField(required=False)
     start = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))

@@ -192,7 +192,9 @@ def test_several_parties_mean_any_of_them(command, serbian, cast, client):
     address = f"/corpora/{serbian.pk}/search/?q=dobar&party=A&party=B"
     assert client.get(f"/api{address}", headers=token_of(cast.lead)).json()["count"] == 4
     client.force_login(cast.lead)
-    assert len(client.get(address).context["lines"]) == 4
+    page = client.get(address)
+    assert len(page.context["lines"]) == 4
+    assert re.findall(r'type="checkbox" name="party" value="(.)" id="\w+" checked', page.text) == ["A", "B"]
     assert len(client.get(f"/corpora/{serbian.pk}/search/?q=dobar&party=").context["lines"]) == 4
 
 
