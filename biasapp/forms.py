@@ -3,7 +3,8 @@ from typing import Any
 from django import forms
 
 from biasapp.methods.design import FEWEST_SHUFFLES, METHODS, MOST_SEEDS, MOST_SHUFFLES, Design
-from biasapp.methods.periods import DIVISIONS, Period
+from biasapp.methods.period_lists import typed_periods
+from biasapp.methods.periods import DIVISIONS, Period, Unit
 from biasapp.methods.specification import ATTRIBUTES, MOST_LETTERS, MOST_VIEWS, TARGETS, Specification, checked
 from biasapp.methods.specification_files import parse_terms, typed_term
 from biasapp.saved_specifications import all_specifications
@@ -39,6 +40,7 @@ class SubjectForm(_SpecificationChoice):
     own_periods = forms.CharField(
         required=False,
         label="My periods",
+        strip=False,  # a line may end in empty cells between tabs
         widget=forms.Textarea({"rows": 4, "placeholder": "Before, 1996, 2001-09-10\nAfter, 2001-09-11, 2010"}),
         help_text="A line for each: its name, first day and last day. A bare year counts whole. A party may follow.",
     )
@@ -56,9 +58,26 @@ class SubjectForm(_SpecificationChoice):
         choice, typed, file = (self.cleaned_data[name] for name in ("periods", "own_periods", "periods_file"))
         if choice != "own":
             return choice
-        if bool(typed) == bool(file):
+        if bool(typed.strip()) == bool(file):
             raise UserError("Either type your own periods or choose a table of them.")
         return own_periods(typed, file)
+
+    def draft(self) -> dict[str, Any]:
+        """What was typed, valid or not. No page can choose a file again, so its periods become typed ones."""
+        typed = {name: self[name].data for name in ("corpus", "periods", "own_periods", "with_chair")}
+        if (file := self["periods_file"].data) and typed["periods"] == "own":
+            typed["own_periods"] = typed_periods(own_periods("", file))
+        return typed
+
+    @staticmethod
+    def draft_of(version: CorpusVersion, design: Design) -> dict[str, Any]:
+        own = typed_periods(design.periods) if design.division == "own" else ""
+        return {
+            "corpus": version.corpus_id,
+            "periods": design.division,
+            "own_periods": own,
+            "with_chair": design.with_chair,
+        }
 
 
 class RunForm(forms.Form):
@@ -69,17 +88,18 @@ class RunForm(forms.Form):
     seeds = forms.IntegerField(
         min_value=1,
         max_value=MOST_SEEDS,
-        help_text="word2vec varies by chance, so each period is trained this many times.",
+        help_text="word2vec varies by chance, so each {unit.one} is trained this many times.",
     )
     shuffles = forms.IntegerField(
         min_value=0,
         max_value=MOST_SHUFFLES,
-        help_text=f"To test whether the periods really differ, give {FEWEST_SHUFFLES} or more. The speeches are then "
-        f"dealt to the periods at random that many times. {FEWEST_SHUFFLES} take about as long as three seeds.",
+        help_text=f"To test whether the {{unit.many}} really differ, give {FEWEST_SHUFFLES} or more. "
+        "The speeches are then dealt to the {unit.many} at random that many times. "
+        f"{FEWEST_SHUFFLES} take about as long as three seeds.",
     )
     common_terms = forms.BooleanField(
         required=False,
-        label="Use only the terms that every period has",
+        label="Use only the terms that every {unit.one} has",
         help_text="Then a trend cannot be a mere change of word list, but fewer views may get a score.",
     )
     scoring = forms.ChoiceField(
@@ -94,6 +114,16 @@ class RunForm(forms.Form):
         self.fields["scoring"].choices = titles | {"": "None"}  # type: ignore[attr-defined]
         if not titles:
             del self.fields["scoring"]
+        self._name_unit(design.unit)
+
+    def _name_unit(self, unit: Unit) -> None:
+        for field in self.fields.values():
+            field.label = field.label and field.label.format(unit=unit)
+            field.help_text = field.help_text.format(unit=unit)
+
+    def draft(self) -> dict[str, Any]:
+        """What was typed, valid or not."""
+        return {field.name: field.data for field in self}
 
     def options(self) -> dict[str, Any]:
         options = self.cleaned_data | {"scoring": self.cleaned_data.get("scoring") or None}
@@ -111,7 +141,7 @@ class VectorsForm(_SpecificationChoice):
         required=False,
         min_value=1,
         max_value=9999,
-        help_text="Use the terms in force in this year. By default, today's.",
+        help_text="Use the terms in force in this year. By default today's, or those of the vectors' analysis.",
     )
     field_order = ["vectors", "specification"]
 

@@ -19,8 +19,9 @@ from biasapp.methods.division import Division, Slice
 from biasapp.methods.normalised import NormalisedCorpus
 from biasapp.methods.own_vectors import score_vector_file
 from biasapp.methods.specification import Specification
-from biasapp.models import Analysis, shelf_folder
+from biasapp.models import FORMAT, Analysis, shelf_folder
 from biasapp.services import design_in, scoring_of
+from biasapp.vector_origins import origin_of
 from biasapp.wording import MEASURES
 from parlascope.corpus.models import CorpusVersion
 from parlascope.corpus.readers.source import Format
@@ -29,7 +30,6 @@ from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
 from parlascope.provenance import library_versions
 
-FORMAT = 1
 # Starting a job takes about as long as shuffling two million words, so small shuffles share one.
 SHUFFLED_TOKENS_A_JOB = 20_000_000
 
@@ -168,7 +168,8 @@ def run_shuffles(attempt: Attempt) -> None:
 def run_vector_scores(attempt: Attempt) -> None:
     params = attempt.params
     attempt.report(0.1, "Reading the vectors", now=True)
-    scores = score_vector_file(Path(params["path"]), Specification(json.loads(params["specification"])), params["year"])
+    path, specification = Path(params["path"]), Specification(json.loads(params["specification"]))
+    scores = score_vector_file(path, specification, params["year"], origin_of(path, specification))
     with attempt.finishing() as outcome:
         # As text, because PostgreSQL's JSON would not keep the order of the views.
         outcome.url, outcome.result = (

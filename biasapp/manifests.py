@@ -8,10 +8,12 @@ from biasapp.methods.design import Design
 from biasapp.methods.periods import DIVISIONS
 from biasapp.methods.specification import checked, require_small
 from biasapp.models import Analysis
+from biasapp.scope import score_notes
 from biasapp.services import order_design, usable_scorings
 from parlascope.corpus.models import CorpusVersion
 from parlascope.errors import FileError, UserError
 from parlascope.jobs.services import JobOrder
+from parlascope.stored_formats import require_format
 from parlascope.tables.reading import parse_json, read_text
 
 FORMAT = 1
@@ -29,6 +31,7 @@ def manifest(analysis: Analysis) -> dict[str, Any]:
         "settings": analysis.settings,
         "libraries": analysis.libraries,
         "sentiment": analysis.findings["sentiment"],
+        "notes": score_notes(analysis),
         "corpus": {
             "name": version.corpus.name,
             "version": version.number,
@@ -45,8 +48,9 @@ def order_repeat(name: str, path: Path) -> JobOrder:
     """The corpus is known by its files' checksums, whatever it is called here."""
     require_small(path, megabytes=50)
     document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
-    if not isinstance(document, dict) or document.get("parlascope_bias_manifest") != FORMAT:
-        raise FileError(path.name, "this is not the manifest.json of a bias analysis by this version of Parlascope.")
+    if not isinstance(document, dict) or "parlascope_bias_manifest" not in document:
+        raise FileError(path.name, "this is not the manifest.json of a bias analysis.")
+    require_format(f"The manifest {path.name}", document["parlascope_bias_manifest"], FORMAT)
     try:
         version = _version_with(document["corpus"])
         design = _design(document["design"], version, path.name)

@@ -2,7 +2,6 @@ import json
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
 
 from django.conf import settings
 from django.db import models
@@ -12,10 +11,13 @@ from biasapp.methods.specification import Specification
 from parlascope.accounts.models import User
 from parlascope.corpus.models import CorpusVersion, SharedQuerySet
 from parlascope.names import MAX_NAME_LENGTH
+from parlascope.stored_formats import require_format
 
 if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
     from biasapp.methods.design import Design
     from biasapp.methods.exploring import Explorer
+
+FORMAT = 1
 
 
 def shelf_folder() -> Path:
@@ -27,6 +29,9 @@ class AnalysisQuerySet(SharedQuerySet):
     def light(self) -> "AnalysisQuerySet":
         """Their large fields are read only when they are asked for."""
         return self.defer("findings", "terms", "term_check")
+
+    def readable(self) -> "AnalysisQuerySet":
+        return self.filter(format__range=(1, FORMAT))
 
     def visible_to(self, user: User) -> SharedQuerySet:
         return SharedQuerySet.visible_to(self.light(), user)
@@ -58,10 +63,19 @@ class Analysis(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("biasapp:detail", args=[self.pk])
 
+    def require_readable(self) -> None:
+        """Whatever opens an analysis calls this. A list of analyses needs only their names."""
+        require_format(f"The analysis “{self}”", self.format, FORMAT)
+
+    @property
+    def specification_name(self) -> str | None:
+        return self.specification.name if 1 <= self.format <= FORMAT else None
+
     @cached_property
     def design(self) -> "Design":
         from biasapp.methods.design import Design
 
+        self.require_readable()
         return Design.from_json(json.loads(self.design_json))
 
     @property
@@ -100,9 +114,6 @@ class SavedSpecification(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    def get_absolute_url(self) -> str:
-        return f"{reverse('biasapp:specification')}?{urlencode({'name': self.name})}"
 
     @property
     def specification(self) -> Specification:

@@ -10,8 +10,9 @@ from biasapp.methods import design as settings
 from biasapp.methods.terms import ENOUGH_TERMS, FEWEST_TERMS
 from biasapp.methods.weat import MOST_TARGETS_FOR_EXACT_P, PERMUTATIONS
 from biasapp.models import Analysis
+from biasapp.scope import rerun_reasons, score_notes
 from biasapp.tables import term_rows
-from biasapp.wording import Measure, measure_of, verdicts
+from biasapp.wording import Measure, left_out_in_words, measure_of, verdicts
 from parlascope.errors import UserError, listing
 
 
@@ -65,8 +66,18 @@ class Grid:
     def verdicts(self) -> list[str]:
         return verdicts(self.analysis, self.key)
 
+    @property
+    def notes(self) -> list[str]:
+        """What the scores hold for."""
+        return score_notes(self.analysis)
+
     def _records(self, kind: str) -> list[dict[str, Any]]:
         return [record for record in self.analysis.findings[kind] if record["measure"] == self.key]
+
+
+def page_context(analysis: Analysis) -> dict[str, Any]:
+    """What every page of an analysis and its report need."""
+    return {"analysis": analysis, "unit": analysis.design.unit, "rerun_reasons": rerun_reasons(analysis)}
 
 
 def grids(analysis: Analysis) -> list[Grid]:
@@ -81,7 +92,8 @@ def opened_cell(analysis: Analysis, measure: str, period: str, view: str | None)
         if (result["measure"], result["period"], result["view"]) == (measure, period, view):
             return result | {"rows": term_rows(analysis, result)}
     periods = listing((each["name"] for each in grid.periods), 30)
-    raise UserError(f"Name one of the analysis's periods ({periods}) and one of its views ({listing(grid.views, 30)}).")
+    unit, views = analysis.design.unit, listing(grid.views, 30)
+    raise UserError(f"Name one of the analysis's {unit.many} ({periods}) and one of its views ({views}).")
 
 
 def laid_out_check(check: dict[str, Any]) -> dict[str, Any]:
@@ -90,6 +102,7 @@ def laid_out_check(check: dict[str, Any]) -> dict[str, Any]:
     for cell in check["coverage"]:
         coverage.setdefault(cell["basis"], {}).setdefault(cell["view"], []).append(cell)
     terms = {term["term"]: term for holder in check["lists"] for term in holder["terms"]}.values()
+    dominated = {term["word"]: term for term in terms if term.get("dominant_phrase")}
     return check | {
         "grids": [
             {"basis": basis, "periods": [cell["period"] for cell in next(iter(views.values()))], "rows": views.items()}
@@ -98,15 +111,20 @@ def laid_out_check(check: dict[str, Any]) -> dict[str, Any]:
         "scorable": sum(not cell["reason"] for cell in check["coverage"]),
         "terms": len(terms),
         "missing": [term for term in terms if term["is_missing"]],
+        "dominated": sorted(dominated.values(), key=lambda term: -term["dominant_phrase"]["uses"]),
         "changed": [term for term in terms if term["is_changed"]],
     }
 
 
 def methods_paragraph(analysis: Analysis) -> str:
     context = {
-        "analysis": analysis,
+        **page_context(analysis),
         "design": analysis.design,
         "tokens": sum(period["tokens"] for period in analysis.findings["periods"]),
+        "unstable": [
+            each["name"] for each in analysis.findings["periods"] if each["has_vectors"] and each["is_unstable"]
+        ],
+        "left_out": left_out_in_words(analysis.findings),
         "fewest_tokens": settings.FEWEST_TOKENS_FOR_VECTORS,
         "enough_terms": ENOUGH_TERMS,
         "fewest_terms": FEWEST_TERMS,

@@ -13,10 +13,11 @@ from django.utils.text import slugify
 
 from biasapp.charting import Chart
 from biasapp.manifests import manifest
+from biasapp.methods.terms import NUMBER
 from biasapp.models import Analysis
-from biasapp.presenting import grids, laid_out_check, methods_paragraph
+from biasapp.presenting import grids, laid_out_check, methods_paragraph, page_context
 from biasapp.score_charts import mean_chart, views_chart
-from biasapp.tables import TABLES
+from biasapp.tables import TABLES, table_for_download
 from biasapp.word_charts import cloud_chart, frequency_chart, map_chart
 from parlascope import charts
 from parlascope.errors import UserError
@@ -35,8 +36,10 @@ def sample_targets(analysis: Analysis) -> list[str]:
     chosen = []
     for holder in analysis.term_check["lists"][1::-1]:
         counts = {term["word"]: sum(filter(None, term["counts"])) for term in holder["terms"]}
+        counts.pop(NUMBER, None)
         chosen += sorted(filter(counts.get, counts), key=lambda word: -counts[word])[:SAMPLE_TARGETS_A_LIST]
-    return [analysis.explorer.find(word)["shown"] for word in chosen]
+    spellings = analysis.explorer.spellings(chosen)
+    return [spellings[word] for word in chosen]
 
 
 def report_bytes(analysis: Analysis) -> bytes:
@@ -53,13 +56,13 @@ def report_bytes(analysis: Analysis) -> bytes:
             for grid in grids(analysis)
         ]
         methods = methods_paragraph(analysis)
-        context = {"analysis": analysis, "measures": measures, "methods": methods, "findings": analysis.findings}
+        context = page_context(analysis) | {"measures": measures, "methods": methods, "findings": analysis.findings}
         context |= {"check": laid_out_check(analysis.term_check), "is_report": True} | _words(analysis, figures)
         archive.writestr("report.html", render_to_string("biasapp/report.html", context))
         archive.writestr("methods.txt", methods + "\n")
         archive.writestr("manifest.json", manifest_bytes(analysis))
-        for name, build in TABLES.items():
-            if (table := build(analysis)).height:
+        for name in TABLES:
+            if (table := table_for_download(analysis, name)).height:
                 archive.writestr(f"tables/{name}.csv", b"".join(csv_chunks([table])))
     return buffer.getvalue()
 
@@ -72,7 +75,7 @@ class _Figures:
     def add(self, chart: Chart) -> str:
         """Write the chart as SVG and PDF, and return an address that holds the SVG itself."""
         self._count += 1
-        with chart.drawn() as figure:
+        with chart.drawn(with_notes=True) as figure:
             files = {extension: charts.figure_bytes(figure, extension) for extension in ("svg", "pdf")}
         for extension, content in files.items():
             name = slugify(chart.name, allow_unicode=True)

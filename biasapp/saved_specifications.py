@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from biasapp.methods.matchable import require_matchable
 from biasapp.methods.specification import Specification
 from biasapp.methods.specification_files import BUILT_IN, built_in, read_specification
 from biasapp.models import SavedSpecification
@@ -36,6 +37,7 @@ def specification_for(name_or_path: str) -> Specification:
 def save_specification(
     specification: Specification, owner: User | None, name: str = "", replacing: SavedSpecification | None = None
 ) -> SavedSpecification:
+    require_matchable(specification, allow_underscores=True)
     saved = replacing or SavedSpecification(created_by=owner)
     name = new_name(SavedSpecification.objects.exclude(pk=saved.pk), name or specification.name)
     if name in BUILT_IN:

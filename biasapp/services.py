@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from biasapp.dividing import periods_for
 from biasapp.methods.design import Design
+from biasapp.methods.matchable import require_matchable
 from biasapp.methods.period_lists import parse_periods, read_periods
 from biasapp.methods.periods import Period
 from biasapp.methods.specification import Specification
@@ -24,14 +25,15 @@ from parlascope.uploads import upload_folder
 
 def plan(version: CorpusVersion, specification: Specification, division: str | list[Period], **options: Any) -> Design:
     """Unless the options say otherwise, the corpus's newest unfiltered sentiment scores give the fourth measure."""
-    _require_language(version, specification)
+    require_language(version, specification)
+    require_matchable(specification)
     unfiltered = (each.name for each in usable_scorings(version) if each.selection["covers"] != "part")
     options = {"scoring": next(unfiltered, None)} | options
     preset = division if isinstance(division, str) else "own"
     return Design(specification, periods_for(version, division), preset, **options)
 
 
-def _require_language(version: CorpusVersion, specification: Specification) -> None:
+def require_language(version: CorpusVersion, specification: Specification) -> None:
     language, corpus = specification.language, version.corpus
     if language and dictionary_of(language) != dictionary_of(corpus.language):
         raise UserError(
@@ -79,13 +81,17 @@ def order_design(name: str, version: CorpusVersion, design: Design, repeats: dic
     return JobOrder("bias-analysis", f"Run the analysis “{name}”", params, f"The analysis “{name}”")
 
 
-def order_check(version: CorpusVersion, design: Design) -> JobOrder:
-    _require_language(version, design.specification)  # which may have been edited since it was planned
+def order_check(version: CorpusVersion, design: Design, typed_options: dict[str, Any] | None = None) -> JobOrder:
+    """`typed_options` were typed on an earlier check's page, and are shown again on this one's."""
+    # It may have been edited since it was planned.
+    require_language(version, design.specification)
+    require_matchable(design.specification)
     title = f"Check the terms of “{design.specification.name}” in “{version.corpus}”"
-    return JobOrder("bias-check", title[:200], design_params(version, design))
+    return JobOrder("bias-check", title[:200], design_params(version, design) | {"typed_options": typed_options})
 
 
 def order_vector_scores(path: Path, specification: Specification, year: int | None) -> JobOrder:
+    require_matchable(specification, allow_underscores=True)
     params = {"path": str(path), "specification": json.dumps(specification.document), "year": year}
     return JobOrder("bias-vector-scores", f"Score the vectors in {path.name}"[:200], params)
 

@@ -7,12 +7,13 @@ import polars as pl
 
 from biasapp.methods.specification import LISTS
 from biasapp.models import Analysis
+from biasapp.scope import rerun_reasons, score_columns, score_notes
 from biasapp.wording import MEASURES
 
 
 def scores_table(analysis: Analysis) -> pl.DataFrame:
     """A row for each period, view and measure."""
-    periods = {period["name"]: period for period in analysis.findings["periods"]}
+    periods = _periods_by_name(analysis)
     return _frame(
         {name: result[name] for name in ("period", "view", "measure", "value")}
         | _bounds(result, interval="")
@@ -21,7 +22,7 @@ def scores_table(analysis: Analysis) -> pl.DataFrame:
         | _bounds(result, without_one="without_one_", random_band="random_", shuffled_band="shuffled_")
         | {f"terms_{name}": len(result["terms"][name]) if name in result["terms"] else None for name in LISTS}
         | {"tokens": periods[result["period"]]["tokens"]}
-        | {"is_unstable": periods[result["period"]]["is_unstable"] and MEASURES[result["measure"]].uses_vectors}
+        | {"is_unstable": _is_unstable(result, periods)}
         | {"reason": result["reason"]}
         for result in analysis.results_with_terms()
     )
@@ -29,17 +30,22 @@ def scores_table(analysis: Analysis) -> pl.DataFrame:
 
 def means_table(analysis: Analysis) -> pl.DataFrame:
     """A row for each period and measure."""
+    periods = _periods_by_name(analysis)
     return _frame(
         {name: mean[name] for name in ("period", "measure", "views", "value", "random_p")}
         | _bounds(mean, interval="", random_band="random_", shuffled_band="shuffled_")
+        | {"is_unstable": _is_unstable(mean, periods)}
         for mean in analysis.findings["aggregates"]
     )
 
 
 def terms_table(analysis: Analysis) -> pl.DataFrame:
     """A row for each term of each score, used or not."""
+    periods = _periods_by_name(analysis)
     return _frame(
-        {name: result[name] for name in ("period", "view", "measure")} | row
+        {name: result[name] for name in ("period", "view", "measure")}
+        | row
+        | {"is_unstable": _is_unstable(result, periods)}
         for result in analysis.results_with_terms()
         for row in term_rows(analysis, result)
     )
@@ -91,6 +97,23 @@ TABLES: dict[str, Callable[[Analysis], pl.DataFrame]] = {
 }
 
 
+def table_for_download(analysis: Analysis, name: str) -> pl.DataFrame:
+    return for_download(analysis, TABLES[name](analysis), score_columns(analysis))
+
+
+def for_download(analysis: Analysis, table: pl.DataFrame, scope: dict[str, Any]) -> pl.DataFrame:
+    """Its first column is named for what is compared, and its last ones say what the numbers hold for."""
+    return (
+        with_constants(table.rename({"period": analysis.design.unit.one}, strict=False), scope)
+        if table.height
+        else table
+    )
+
+
+def with_constants(table: pl.DataFrame, values: dict[str, Any]) -> pl.DataFrame:
+    return table.with_columns(pl.lit(value).alias(name) for name, value in values.items())
+
+
 def vector_scores_table(scores: dict[str, Any]) -> pl.DataFrame:
     """For a user's own vectors, a row for each view."""
     return _frame(
@@ -102,6 +125,8 @@ def vector_scores_table(scores: dict[str, Any]) -> pl.DataFrame:
         | {"ect_p": found["ect_p"]}
         | {f"terms_{name}": len(found["used"][name]) for name in LISTS}
         | {"reason": found["reason"]}
+        | {name: scores[name] for name in ("file", "specification", "year")}
+        | {"notes": " ".join(scores.get("notes", []))}
         for view, found in scores["views"].items()
     )
 
@@ -112,6 +137,10 @@ def describe(analysis: Analysis) -> dict[str, Any]:
     return {
         "name": analysis.name,
         "corpus": analysis.corpus_version.corpus.name,
+        "corpus_version": analysis.corpus_version.number,
+        "compares": analysis.design.unit.many,
+        "needs_rerun": bool(rerun_reasons(analysis)),
+        "notes": score_notes(analysis),
         "specification": analysis.specification.name,
         "invented": analysis.is_invented,
         "settings": {key: design[key] for key in design if key not in ("specification", "periods")} | analysis.settings,
@@ -120,6 +149,14 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         **analysis.findings,
         "results": analysis.results_with_terms(),
     }
+
+
+def _periods_by_name(analysis: Analysis) -> dict[str, dict[str, Any]]:
+    return {period["name"]: period for period in analysis.findings["periods"]}
+
+
+def _is_unstable(record: dict[str, Any], periods: dict[str, dict[str, Any]]) -> bool:
+    return periods[record["period"]]["is_unstable"] and MEASURES[record["measure"]].uses_vectors
 
 
 def _bounds(record: dict[str, Any], **prefixes: str) -> dict[str, float | None]:

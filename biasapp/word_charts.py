@@ -9,14 +9,16 @@ import polars as pl
 
 from biasapp.charting import Chart, mark_periods, places_of, upright_height
 from biasapp.models import Analysis
+from biasapp.scope import scope_notes
 from parlascope import charts
+from parlascope.errors import listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Dark enough to be read as small text on white.
 INKS = ["#0072b2", "#b34700", "#007a59", "#8f4a78"]
-CLOUD_POINTS, CLOUD_TITLE_POINTS = (400, 260), 28
+CLOUD_POINTS = (400, 260)
 CLOUD_FONT = "DejaVu Sans"  # it comes with matplotlib, and has Cyrillic and Greek
 LABEL_POINTS, LABELS_A_ROW = 9, 10
 
@@ -40,10 +42,10 @@ def cloud_chart(analysis: Analysis, period: str) -> Chart:
         cloud = WordCloud(font, width, height, **options).generate_from_frequencies(counts)
         for (word, _), size, (top, left), _, _ in cloud.layout_:
             baseline = top - truetype(font, size).getbbox(word, anchor="ls")[1]
-            place = (left / width, (height - baseline) / (height + CLOUD_TITLE_POINTS))
+            place = (left / width, (height - baseline) / (figure.get_figheight() * 72))
             figure.text(*place, word, size=size, family=CLOUD_FONT, color=INKS[zlib.crc32(word.encode()) % len(INKS)])
 
-    return Chart(f"cloud {period}", width / 72, (height + CLOUD_TITLE_POINTS) / 72, draw, analysis.is_invented, period)
+    return Chart(f"cloud {period}", width / 72, height / 72, draw, analysis.is_invented, scope_notes(analysis), period)
 
 
 def frequency_chart(analysis: Analysis, table: pl.DataFrame) -> Chart:
@@ -58,10 +60,13 @@ def frequency_chart(analysis: Analysis, table: pl.DataFrame) -> Chart:
                 values, color=charts.colour(number), marker=charts.marker(number), linestyle=style, clip_on=False
             )
         figure.legend(lines.values(), lines, loc="outside lower center", ncols=4)
-        axes.set(ylabel="Per 100,000 words", ylim=(0, None))
+        # A single value would otherwise lie on the upper edge.
+        axes.set(ylabel="Per 100,000 words", ylim=(0, 1.08 * max(table["per_100000"]) or 1))
         mark_periods(axes, analysis, LABELS_A_ROW)
 
-    return Chart("frequency", 8, 3.8 + upright_height(analysis, LABELS_A_ROW), draw, analysis.is_invented)
+    return Chart(
+        "frequency", 8, 3.8 + upright_height(analysis, LABELS_A_ROW), draw, analysis.is_invented, scope_notes(analysis)
+    )
 
 
 def map_chart(analysis: Analysis, neighbourhood: dict[str, Any]) -> Chart:
@@ -83,13 +88,22 @@ def map_chart(analysis: Analysis, neighbourhood: dict[str, Any]) -> Chart:
         for earlier, later in pairwise(periods if analysis.design.is_timeline else []):
             arrow = {"arrowstyle": "->", "color": "#555555", "shrinkA": 7, "shrinkB": 7}
             axes.annotate("", later["place"], earlier["place"], arrowprops=arrow)
-        names = [f"{number}: {period['period']}" for number, period in enumerate(periods, 1)]
+        names = [f"{number}: {charts.shortened(period['period'], 26)}" for number, period in enumerate(periods, 1)]
         figure.legend(handles, names, loc="outside lower center", ncols=len(names))
         figure.draw_without_rendering()
         charts.keep_layout(figure)  # or the labels would move the points that they avoid
         _place_labels(axes, labels)
 
-    return Chart(f"map {word}", 10, 7, draw, analysis.is_invented)
+    notes = [
+        *scope_notes(analysis),
+        f"The map keeps {neighbourhood['variance_kept']:.0%} of the variation among these words.",
+    ]
+    shown = {period["period"] for period in periods}
+    if unstable := [
+        each["name"] for each in analysis.findings["periods"] if each["is_unstable"] and each["name"] in shown
+    ]:
+        notes.append(f"With under 5 million words, the vectors of {listing(unstable)} are unstable.")
+    return Chart(f"map {word}", 10, 7, draw, analysis.is_invented, notes)
 
 
 def _place_labels(axes: Any, labels: list[tuple[str, list[float], str, str]]) -> None:

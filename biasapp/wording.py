@@ -20,7 +20,7 @@ class Measure:
     term_score: str  # what the column of each term's own score holds
     is_lower_more_biased: bool = False
     uses_vectors: bool = False
-    limit: float = math.inf  # no score lies further from 0
+    least_axis: tuple[float, float] = (-1, 1)  # a chart shows at least this part of the scale
 
     @property
     def axis(self) -> str:
@@ -34,7 +34,6 @@ _WEAT = Measure(
     "is the other way round. The p-value is one-sided.",
     "For a target, how much nearer it lies to A1 than to A2. For an attribute, how much nearer to T1 than to T2.",
     uses_vectors=True,
-    limit=2,
 )
 _ECT = Measure(
     "ECT",
@@ -43,8 +42,8 @@ _ECT = Measure(
     "favoured. A small p-value only shows that the two rankings are related, and is no evidence of bias.",
     "How much nearer an attribute lies to T1 than to T2.",
     is_lower_more_biased=True,
+    least_axis=(0, 1),
     uses_vectors=True,
-    limit=1,
 )
 MEASURES = {
     "weat": _WEAT,
@@ -55,6 +54,7 @@ MEASURES = {
         "Higher means more bias. Above 0, {T1} occurs more with the favourable attributes (A1) than {T2} does. "
         "The t value also grows with the number of known targets. The p-value is two-sided.",
         "Where a target lies between A2, at 0, and A1, at 1.",
+        least_axis=(-2, 2),
     ),
     "weat_counts": replace(_WEAT, title="WEAT, count-based"),
     "ect_counts": replace(_ECT, title="ECT, count-based"),
@@ -64,7 +64,7 @@ MEASURES = {
         "Higher means more bias. It is the mean sentiment, from −1 to +1, of the sentences that mention {T1}, less "
         "that of those that mention {T2}. A sentence's tone need not be aimed at the group that it mentions.",
         "The mean sentiment of a target's scored sentences.",
-        limit=2,
+        least_axis=(-0.25, 0.25),
     ),
 }
 
@@ -118,8 +118,9 @@ def verdicts(analysis: Analysis, key: str) -> list[str]:
         return _sentiment_verdicts(analysis)
     means = [mean for mean in analysis.findings["aggregates"] if mean["measure"] == key]
     if not means:
-        lacks_text = MEASURES[key].uses_vectors and not analysis.explorer.periods_with_vectors
-        return ["No period has enough text for word vectors." if lacks_text else "No view has a score. Each says why."]
+        if MEASURES[key].uses_vectors and not analysis.explorer.periods_with_vectors:
+            return [f"No {analysis.design.unit.one} has enough text for word vectors."]
+        return ["No view has a score. Each says why."]
     draws = analysis.settings["resampling"]["draws"]
     sentences = [_against_random_targets(means, MEASURES[key], draws), _against_shuffles(analysis, key)]
     scored = defaultdict(set)
@@ -163,7 +164,7 @@ def _reading(value: float, is_above_band: bool, measure: Measure) -> str:
 
 def _against_shuffles(analysis: Analysis, key: str) -> str | None:
     tests = {test["measure"]: test for test in analysis.findings["changes"] if test["view"] is None}
-    subject = "periods" if analysis.design.is_timeline else "groups"
+    subject = analysis.design.unit.many
     if (other := f"{key}_counts") in tests:
         return f"Whether the {subject} differ is tested under “{MEASURES[other].title}”."
     if not (test := tests.get(key)):
@@ -210,9 +211,15 @@ def left_out_in_words(findings: dict[str, Any]) -> list[str]:
     sentences = [
         (findings["empty_periods"], f"The corpus has no speech in {listing(findings['empty_periods'], 30)}."),
         (speeches, f"Undated speeches are left out: {speeches:,}, with {findings['undated_tokens']:,} words."),
-        (outside, f"{outside:,} words belong to none of these, and are left out."),
+        (outside, f"{outside:,} words lie outside what is compared, and are left out."),
     ]
     return [sentence for applies, sentence in sentences if applies]
+
+
+def phrase_in_words(term: dict[str, Any]) -> str:
+    phrase = term["dominant_phrase"]
+    opening = f", and {phrase['opening_share']:.0%} begin a sentence" if phrase["opening_share"] > 0.5 else ""
+    return f"{term['term']}: {phrase['share']:.0%} of its {phrase['uses']:,} uses are in “{phrase['text']}”{opening}."
 
 
 def imbalance_in_words(pair: dict[str, Any]) -> str:

@@ -8,8 +8,9 @@ from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 
 from biasapp.models import Analysis
-from biasapp.presenting import opened_cell
+from biasapp.presenting import Grid, opened_cell
 from biasapp.report import manifest_bytes, report_bytes
+from biasapp.scope import scope_notes
 from biasapp.tables import describe
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
 from parlascope.api.fields import Input, Paged, several, text
@@ -49,6 +50,7 @@ class VectorsQuery(InPeriod):
 class OfAnalysis(Endpoint):
     def find(self) -> None:
         self.analysis = get_object_or_404(Analysis.objects.visible_to(self.user), pk=self.kwargs["analysis_id"])
+        self.analysis.require_readable()
 
 
 class OneAnalysis(OfAnalysis):
@@ -62,7 +64,8 @@ class OpenedScore(OfAnalysis):
     @operation(ScoreQuery)
     def get(self, typed: Typed) -> dict[str, Any]:
         """One score, with each term's own score and the value without it."""
-        return opened_cell(self.analysis, typed["measure"], typed["period"], typed["view"])
+        cell = opened_cell(self.analysis, typed["measure"], typed["period"], typed["view"])
+        return cell | {"notes": Grid(self.analysis, typed["measure"]).notes}
 
 
 class WordSentences(OfAnalysis):
@@ -77,7 +80,10 @@ class WordFrequency(OfAnalysis):
     @operation(WordsQuery)
     def get(self, typed: Typed) -> dict[str, Any]:
         """Words per 100,000 in each period."""
-        return {"rows": self.analysis.explorer.frequencies(typed["word"]).to_dicts()}
+        return {
+            "rows": self.analysis.explorer.frequencies(typed["word"]).to_dicts(),
+            "notes": scope_notes(self.analysis),
+        }
 
 
 class CommonestWords(OfAnalysis):

@@ -30,7 +30,7 @@ from parlascope.uploads import upload_folder
 
 class AnalysisRow(serializers.ModelSerializer):
     corpus = serializers.IntegerField(source="corpus_version.corpus_id")
-    specification = serializers.CharField(source="specification.name")
+    specification = serializers.CharField(source="specification_name", allow_null=True)
 
     class Meta:
         model = Analysis

@@ -7,10 +7,11 @@ import typer
 
 from biasapp.charting import Chart
 from biasapp.commands.running import analysis_named
-from biasapp.presenting import opened_cell
+from biasapp.presenting import Grid, opened_cell
+from biasapp.scope import scope_notes
 from biasapp.word_charts import frequency_chart, map_chart
 from parlascope import charts
-from parlascope.console import AsJson, Output, command_group, extension_of, print_json, print_records, print_table
+from parlascope.console import AsJson, Output, command_group, extension_of, print_json, print_records, print_table, tell
 from parlascope.safe_files import write_file
 from parlascope.vector_files import FORMATS
 
@@ -30,11 +31,13 @@ def terms(
     as_json: AsJson = False,
 ) -> None:
     """Open a score: each term's own score, and the value without it."""
-    cell = opened_cell(analysis_named(name), measure, period, view)
+    analysis = analysis_named(name)
+    cell = opened_cell(analysis, measure, period, view)
     if not as_json:
         print(cell["reason"] or f"With all terms, the value is {cell['value']:.3f}.")
     if as_json or cell["rows"]:
         print_records(cell["rows"], as_json)
+    tell(" ".join(Grid(analysis, measure).notes))
 
 
 @app.command()
@@ -63,7 +66,10 @@ def frequency(name: str, words: list[str], output: Figure = None, as_json: AsJso
     analysis = analysis_named(name)
     table = analysis.explorer.frequencies(words)
     _write_chart(frequency_chart(analysis, table), output)
-    print_records(table.drop("shown").to_dicts(), as_json)
+    # In JSON the key is "period" whatever is compared, as in the API.
+    headed = table if as_json else table.rename({"period": analysis.design.unit.one})
+    print_records(headed.drop("shown").to_dicts(), as_json)
+    tell(" ".join(scope_notes(analysis)))
 
 
 @app.command()
@@ -103,5 +109,5 @@ def vectors(
 
 def _write_chart(chart: Chart, output: Path | None) -> None:
     if output:
-        with chart.drawn() as figure:
+        with chart.drawn(with_notes=True) as figure:
             write_file([charts.figure_bytes(figure, extension_of(output, *charts.FIGURE_FORMATS))], output)

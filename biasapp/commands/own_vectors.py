@@ -24,14 +24,21 @@ def score(
     vectors: Annotated[Path, typer.Option(help="word2vec's text or binary format, or a fastText .vec file.")],
     spec: Spec,
     year: Annotated[
-        int | None, typer.Option(min=1, max=9999, help="Whose terms are used; by default, this one.")
+        int | None,
+        typer.Option(
+            min=1,
+            max=9999,
+            help="Whose terms are used; by default this one, or that of the analysis which made the file.",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure WEAT and ECT on word vectors of your own."""
     from biasapp.methods.own_vectors import score_vector_file
+    from biasapp.vector_origins import origin_of
 
-    scores = score_vector_file(vectors, specification_for(spec), year)
+    specification = specification_for(spec)
+    scores = score_vector_file(vectors, specification, year, origin_of(vectors, specification))
     if as_json:
         print_json(scores)
         return
@@ -44,9 +51,12 @@ def score(
         )
         for view, found in scores["views"].items()
     ]
-    if all(means := scores["means"].values()):
-        rows.append(("Mean", *(each for mean in means for each in (mean["value"], wording.span(mean["interval"]))), ""))
     print_table(["View", "WEAT", "95% interval", "ECT", "95% interval", "WEAT's significance, or why not"], rows)
-    print("\nHigher WEAT and lower ECT mean more bias.")
+    print()
+    for measure, mean in scores["means"].items():
+        if mean:
+            interval = f" (95% interval {wording.span(mean['interval'])})" if mean["interval"] else ""
+            print(f"The mean {measure.upper()} over views is {wording.score(mean['value'], 3)}{interval}.")
+    print("Higher WEAT and lower ECT mean more bias.", *scores["notes"], sep="\n")
     if left_out := {word: None for s in scores["views"].values() for words in s["left_out"].values() for word in words}:
         print(f"Left out: {listing(left_out, 60)}.")

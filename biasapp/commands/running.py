@@ -10,11 +10,12 @@ from biasapp.commands.specifications import Spec
 from biasapp.dividing import division_for
 from biasapp.manifests import order_repeat
 from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS
-from biasapp.methods.periods import DIVISIONS
+from biasapp.methods.periods import DIVISIONS, Unit
 from biasapp.models import Analysis
 from biasapp.presenting import Grid, grids, laid_out_check
 from biasapp.report import report_bytes
 from biasapp.saved_specifications import specification_for
+from biasapp.scope import score_notes
 from biasapp.services import order_analysis, order_check, plan
 from biasapp.tables import describe
 from parlascope.console import (
@@ -42,7 +43,9 @@ app = command_group()
 
 
 def analysis_named(name: str) -> Analysis:
-    return find_named(Analysis.objects.all(), name)
+    analysis = find_named(Analysis.objects.all(), name)
+    analysis.require_readable()
+    return analysis
 
 
 @app.command()
@@ -62,8 +65,9 @@ def check(
     if as_json:
         print_json(found)
         return
-    _print_periods(found)
-    _print_check(laid_out_check(found["check"]))
+    _print_periods(found, design.unit)
+    print(*wording.left_out_in_words(found), sep="\n")
+    _print_check(laid_out_check(found["check"]), design.unit)
 
 
 @app.command()
@@ -108,18 +112,18 @@ def show(name: str, as_json: AsJson = False) -> None:
     if as_json:
         print_json(describe(analysis))
         return
-    findings = analysis.findings
-    _print_periods(findings)
+    findings, unit = analysis.findings, analysis.design.unit
+    _print_periods(findings, unit)
+    print(*score_notes(analysis), sep="\n")
     for grid in grids(analysis):
         _print_grid(grid)
     remarks = [
-        (findings["lists_differ"], "The periods do not all know the same terms. --common-terms uses only those."),
+        (findings["lists_differ"], f"The {unit.many} do not all know the same terms. --common-terms uses only those."),
         (
             wording.is_change_untested(analysis),
-            f"Differences between periods are untested. Add --shuffles {FEWEST_SHUFFLES}.",
+            f"Differences between {unit.many} are untested. Add --shuffles {FEWEST_SHUFFLES}.",
         ),
         (findings["repeats"], findings["repeats"] and wording.repeat_in_words(findings["repeats"])),
-        (analysis.is_invented, "This corpus is invented."),
         (True, "A score measures association in language, not attitude. `parlascope bias terms` opens it."),
     ]
     print("", *(remark for applies, remark in remarks if applies), sep="\n")
@@ -129,7 +133,7 @@ def show(name: str, as_json: AsJson = False) -> None:
 def list_analyses(as_json: AsJson = False) -> None:
     """List the analyses."""
     rows = [
-        {"name": a.name, "corpus": a.corpus_version.corpus.name, "specification": a.specification.name}
+        {"name": a.name, "corpus": a.corpus_version.corpus.name, "specification": a.specification_name}
         for a in Analysis.objects.light().select_related("corpus_version__corpus")
     ]
     print_records(rows, as_json)
@@ -155,42 +159,38 @@ def _print_grid(grid: Grid) -> None:
         for view, cells in grid.views.items()
         for cell in cells
     ]
-    rows += [
-        (
-            mean["period"],
-            "Mean",
-            mean["value"],
-            wording.span(mean["interval"]),
-            f"over {mean['views']} of the views",
-        )
-        for mean in filter(None, grid.means)
+    unit = grid.analysis.design.unit.one.capitalize()
+    print_table([unit, "View", "Value", "95% interval", "Significance, or why there is no value"], rows)
+    means = [
+        (each["period"], each["views"], each["value"], wording.span(each["interval"])) for each in grid.means if each
     ]
-    print_table(["Period", "View", "Value", "95% interval", "Significance, or why there is no value"], rows)
+    if means:
+        print_table([unit, "Views", "Mean over views", "95% interval"], means)
     print(*grid.verdicts, sep="\n")
 
 
-def _print_periods(findings: dict[str, Any]) -> None:
+def _print_periods(findings: dict[str, Any], unit: Unit) -> None:
     rows = [
         (p["name"], p["first_speech"], p["last_speech"], p["speeches"], p["tokens"], wording.vectors_in_words(p))
         for p in findings["periods"]
     ]
-    print_table(["Period", "First speech", "Last speech", "Speeches", "Words", "Vectors"], rows)
-    for sentence in wording.left_out_in_words(findings):
-        print(sentence)
+    print_table([unit.one.capitalize(), "First speech", "Last speech", "Speeches", "Words", "Vectors"], rows)
 
 
-def _print_check(check: dict[str, Any]) -> None:
+def _print_check(check: dict[str, Any], unit: Unit) -> None:
     for grid in check["grids"]:
         measures = "CBT" if grid["basis"] == "graph" else "WEAT and ECT"
         print(f"\nKnown terms of T1, T2, A1 and A2 for {measures} (!: too few)")
         rows = [[view, *map(_known_terms, cells)] for view, cells in grid["rows"]]
         print_table(["View", *grid["periods"]], rows)
     sections = {
-        "Too rare in every period": [term["term"] + _suggested(term) for term in check["missing"]],
+        f"Too rare in every {unit.one}": [term["term"] + _suggested(term) for term in check["missing"]],
         "Normalised to another word": [f"{t['term']} → {t['word']}{_suggested(t)}" for t in check["changed"]],
     }
     for title, terms in sections.items():
         print(f"\n{title}: {listing(terms, len(terms))}.")
+    if check["dominated"]:
+        print("\nTerms that one phrase dominates:", *map(wording.phrase_in_words, check["dominated"]), sep="\n")
     print("", *check["overlaps"], *map(wording.imbalance_in_words, check["imbalances"]), sep="\n")
     own, common = (check["scorable_cells"][choice] for choice in ("own_terms", "common_terms"))
     print(f"\n{own} of {check['cells']} cells can be scored; with --common-terms, {common}.")

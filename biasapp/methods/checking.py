@@ -1,4 +1,4 @@
-"""What can be known of a specification from word counts alone, before anything is trained."""
+"""What can be known of a specification from the words alone, before anything is trained."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from biasapp.methods.design import VECTOR_MIN_COUNT
 from biasapp.methods.division import GRAPH, VECTORS, Division
+from biasapp.methods.phrases import dominant_phrases
 from biasapp.methods.specification import ATTRIBUTES, TARGETS, Entry, is_in_force
 from biasapp.methods.specification_files import typed_term
 from biasapp.methods.terms import folded
@@ -21,9 +22,9 @@ IMBALANCE = 3  # times
 
 
 def check(division: Division) -> dict[str, Any]:
-    speller = _Speller(division)
+    speller, phrases = _Speller(division), dominant_phrases(division)
     lists = [
-        {"list": name, "view": view, "terms": [_term(division, speller, entry) for entry in entries]}
+        {"list": name, "view": view, "terms": [_term(division, speller, phrases, entry) for entry in entries]}
         for name, view, entries in division.design.specification.all_lists()
     ]
     coverage = list(_coverage(division, division.design.common_terms))
@@ -85,7 +86,7 @@ class _Speller:
         return [{"term": shown, "count": count} for shown, count in filter(None, [self._described.get(word)])]
 
 
-def _term(division: Division, speller: _Speller, entry: Entry) -> dict[str, Any]:
+def _term(division: Division, speller: _Speller, phrases: dict[str, Any], entry: Entry) -> dict[str, Any]:
     word, as_written = division.word_of[entry["term"]], folded(entry["term"], division.corpus.language)
     counts = [division.term_counts(each)[word] if is_in_force(entry, each.year) else None for each in division.slices]
     is_known = [
@@ -102,7 +103,7 @@ def _term(division: Division, speller: _Speller, entry: Entry) -> dict[str, Any]
         "counts": counts,  # None where the term is not in force
         "is_changed": as_written != word,
         "is_missing": is_missing,
-        "is_phrase": "_" in word,
+        "dominant_phrase": phrases.get(word),
         "suggestions": speller.near({word, as_written}, word) if is_missing else its_own_word,
     }
 

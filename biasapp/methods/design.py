@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from biasapp.methods.periods import Period, is_timeline
+from biasapp.methods.periods import Period, Unit, is_timeline, unit_of
 from biasapp.methods.specification import Specification
 from biasapp.methods.terms import NORMALISER
 from parlascope.errors import UserError, listing
@@ -73,6 +73,10 @@ class Design:
     @property
     def is_timeline(self) -> bool:
         return is_timeline(self.periods)
+
+    @property
+    def unit(self) -> Unit:
+        return unit_of(self.periods)
 
     def to_json(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)} | {

@@ -11,6 +11,7 @@ import polars as pl
 from biasapp.methods import design as settings
 from biasapp.methods.arrays import Flags, Integers
 from biasapp.methods.design import Design
+from biasapp.methods.matchable import unmatchable
 from biasapp.methods.normalised import NormalisedCorpus
 from biasapp.methods.period_text import Text
 from biasapp.methods.periods import Period
@@ -21,6 +22,7 @@ from parlascope.errors import UserError
 
 # What a measure is built on, which decides how often a word must occur.
 VECTORS, GRAPH, SENTENCES = "vectors", "graph", "sentences"
+NOT_COMMON = "not in every period"
 
 
 @dataclass
@@ -68,8 +70,10 @@ class Division:
         self.slices = [each for each in every_slice if each.text.tokens]
         if not self.slices:
             raise UserError("None of the periods has any of the corpus's speech.")
-        self.word_of = corpus.words_for(design.specification.terms)
-        self.number_of = corpus.numbers_of(self.word_of.values())
+        # Only an older analysis that is run again can have such terms. They stay as written, and match nothing.
+        self._unmatchable = unmatchable(design.specification.terms)
+        self.word_of = corpus.words_for(design.specification.terms) | {term: term for term in self._unmatchable}
+        self.number_of = corpus.numbers_of(set(self.word_of.values()) - self._unmatchable.keys())
         self._term_counts: dict[str, dict[str, int]] = {}
         self._common: dict[tuple[str, str], dict[str, set[str]]] = {}
 
@@ -86,7 +90,7 @@ class Division:
         if self.design.common_terms if common_terms is None else common_terms:
             for view, matched in matches.items():
                 for name, common in self._common_words(basis, view).items():
-                    matched.leave_out(name, set(matched.used[name]) - common, "not in every period")
+                    matched.leave_out(name, set(matched.used[name]) - common, NOT_COMMON)
         return matches
 
     def described(self) -> dict[str, Any]:
@@ -108,6 +112,8 @@ class Division:
         counts, needed = self.term_counts(of), of.min_count(basis)
         lists = self.design.specification.lists(view, of.year)
         matched = match(lists, self.word_of.__getitem__, lambda word: counts[word] >= needed)
+        for reasons in matched.left_out.values():
+            reasons |= {term: fault for term, fault in self._unmatchable.items() if term in reasons}
         return without_labelled_targets(matched) if basis == GRAPH else matched
 
     def _common_words(self, basis: str, view: str) -> dict[str, set[str]]:

@@ -11,10 +11,12 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from biasapp.methods import meaning
-from biasapp.methods.arrays import Flags, Integers
+from biasapp.methods.arrays import Flags, Floats, Integers
 from biasapp.methods.design import VECTOR_MIN_COUNT, Design
+from biasapp.methods.matchable import refusal, unmatchable
 from biasapp.methods.periods import Period
-from biasapp.methods.terms import folded
+from biasapp.methods.shelf import require_readable
+from biasapp.methods.terms import NUMBER, normalise
 from biasapp.methods.vocabulary import Vocabulary
 from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import MOST_TERMS, PER_WORDS
@@ -48,20 +50,35 @@ class Explorer:
         return [name for name in self.periods if self.files["periods"][name]["vectors"]]
 
     def find(self, typed: str) -> dict[str, Any]:
-        """The word that was meant. The lemmatiser is too large to load for a page, but the corpus knows its forms."""
+        """The word that this would be as a term of the analysis."""
         typed = tidy(typed)
-        words, tokens = self._scan("words"), self._scan("tokens")
-        for source, condition in [
-            (words, pl.col("word") == typed),
-            (words, pl.col("shown") == typed),
-            (tokens, pl.col("form") == typed),
-            (words, pl.col("word") == folded(typed, self.language)),
-            (tokens, pl.col("form").str.to_lowercase() == typed.lower()),
-        ]:
-            found = source.filter(condition).group_by("number").agg(pl.sum("count")).sort("count", "number").collect()
-            if found.height:
-                return self._described([found["number"][-1]]).row(0, named=True)
-        raise UserError(f"The corpus does not have the word “{typed}”. Give a single word.")
+        if faults := unmatchable([typed]):
+            raise UserError(f"{refusal(faults)} The corpus's own search finds phrases, numbers and wildcards.")
+        # The lemmatiser is slow to load, and the analysis has already normalised whatever the corpus has.
+        known = self._forms(pl.col("form") == typed)["number"]
+        condition = pl.col("number") == known[0] if len(known) else pl.col("word") == normalise(typed, self.language)
+        found = self._scan("words").filter(condition).collect()
+        if not found.height:
+            raise UserError(f"The corpus does not have the word “{typed}”. Check its spelling and its capital letters.")
+        return found.row(0, named=True)
+
+    def spellings(self, words: Sequence[str]) -> dict[str, str]:
+        """What to type for each normalised word. The word itself will not do: "liebe" is found as "lieben"."""
+        wanted = self._scan("words").filter(pl.col("word").is_in(words), pl.col("word") != NUMBER).collect()
+        forms = self._forms(pl.col("number").is_in(wanted["number"].implode())).join(wanted, on="number")
+        best_last = forms.sort(pl.col("form") == pl.col("shown"), "count", "form")
+        return dict(wanted.select("word", "shown").rows() + best_last.select("word", "form").rows())
+
+    def _forms(self, condition: pl.Expr) -> pl.DataFrame:
+        """Written forms with their word's number. The "Frauen" of "Frauen- und Familienpolitik" is another word."""
+        tokens = self._scan("tokens").filter(condition).collect()
+        parts = {str(part.vocabulary_path): place for place, part in enumerate(self.store.parts)}
+        whole = (
+            self.store.vocabulary()
+            .filter(pl.col("form").is_in(tokens["form"].implode()), pl.col("form") == pl.col("full_form"))
+            .select("token", part=pl.col("path").replace_strict(parts, return_dtype=tokens["part"].dtype))
+        )
+        return tokens.join(whole.collect(), on=["part", "token"]).group_by("number", "form").agg(pl.sum("count"))
 
     def sentences(self, typed: str, period: str) -> Search:
         """Exactly the occurrences that the analysis counted."""
@@ -99,9 +116,10 @@ class Explorer:
         number = word["number"]
         knowing = [name for name in self.periods_with_vectors if self._counts(name)[number] >= VECTOR_MIN_COUNT]
         spaces = [self._space(name) for name in dict.fromkeys(periods or _spread(knowing))]
+        unit = self.design.unit
         if len(spaces) > MOST_PERIODS_ON_A_MAP:
-            raise UserError(f"A map has room for {MOST_PERIODS_ON_A_MAP} periods.")
-        if rare := [space.name for space in spaces if space.name not in knowing] or ["every period"] * (not spaces):
+            raise UserError(f"A map has room for {MOST_PERIODS_ON_A_MAP} {unit.many}.")
+        if rare := [space.name for space in spaces if space.name not in knowing] if spaces else [f"every {unit.one}"]:
             raise UserError(
                 f"“{word['shown']}” occurs under {VECTOR_MIN_COUNT} times in {listing(rare)}, so it has no vector."
             )
@@ -113,8 +131,14 @@ class Explorer:
                 "occurrences": int(self._counts(space.name)[number]),
                 "is_unsteady": bool(self._counts(space.name)[number] < meaning.FEWEST_OCCURRENCES_TO_COMPARE),
                 "place": places[0].tolist(),
-                "neighbours": self._described(list(neighbours))
-                .select("word", "shown", cosine=pl.Series(list(neighbours.values())), place=pl.Series(places[1:]))
+                "neighbours": self._spelt(list(neighbours))
+                .select(
+                    "word",
+                    "shown",
+                    "spelling",
+                    cosine=pl.Series(list(neighbours.values())),
+                    place=pl.Series(places[1:]),
+                )
                 .to_dicts(),
             }
             for space, neighbours, places in zip(spaces, near, points, strict=True)
@@ -126,17 +150,18 @@ class Explorer:
         """Between the first and the last of these periods, or of all."""
         names = list(dict.fromkeys(periods or self.periods_with_vectors))
         if len(names) < 2:
-            raise UserError("To see words change, two periods must have word vectors.")
+            raise UserError(f"To see words change, two {self.design.unit.many} must have word vectors.")
         first, last = self._space(names[0]), self._space(names[-1])
         moved = meaning.changes(first, last, self._is_content)
-        words = self._described([number for number, _, _ in moved[:CHANGED_WORDS]]).to_dicts()
+        words = self._spelt([number for number, _, _ in moved[:CHANGED_WORDS]]).to_dicts()
         return {
             "first": first.name,
             "last": last.name,
             "compared": len(moved),
             "median_distance": moved[len(moved) // 2][1] if moved else None,
             "words": [
-                {"word": word["word"], "shown": word["shown"], "distance": distance, "noise": noise}
+                {key: word[key] for key in ("word", "shown", "spelling")}
+                | {"distance": distance, "noise": noise}
                 | {"occurrences": [int(self._counts(space.name)[number]) for space in (first, last)]}
                 for word, (number, distance, noise) in zip(words, moved, strict=False)
             ],
@@ -157,9 +182,18 @@ class Explorer:
         words = self._described(space.vocabulary.numbers)["word"].to_list()
         return vector_chunks(words, space.seeds[seed - 1], extension)
 
+    def source_of(self, first_vector: Floats) -> tuple[str, int] | None:
+        """The period and seed whose vector file begins with this vector."""
+        for period, files in self.files["periods"].items():
+            for seed, name in enumerate(files["vectors"], 1):
+                if (self.shelf / name).exists() and np.array_equal(self._array(name)[:1], [first_vector]):
+                    return period, seed
+        return None
+
     def _period(self, name: str) -> Period:
         if name not in self.files["periods"]:
-            raise UserError(f"The analysis has no period “{name}”. Its periods are: {listing(self.periods, 30)}.")
+            one, many = self.design.unit
+            raise UserError(f"The analysis has no {one} “{name}”. Its {many} are: {listing(self.periods, 30)}.")
         return next(period for period in self.design.periods if period.name == name)
 
     def _counts(self, period: str) -> Integers:
@@ -168,6 +202,15 @@ class Explorer:
     def _described(self, numbers: Integers | list[int]) -> pl.DataFrame:
         wanted = pl.LazyFrame({"number": pl.Series(numbers, dtype=pl.Int32)})
         return wanted.join(self._scan("words"), on="number", maintain_order="left").collect()
+
+    def _spelt(self, numbers: list[int]) -> pl.DataFrame:
+        """With what to type for each word. The one that stands for all numbers cannot be typed."""
+        words = self._described(numbers)
+        spellings = self.spellings(words["word"].to_list())
+        return words.with_columns(
+            shown=pl.when(word=NUMBER).then(pl.lit("(any number)")).otherwise("shown"),
+            spelling=pl.Series([spellings.get(word) for word in words["word"]], dtype=pl.String),
+        )
 
     @cached_property
     def _is_content(self) -> Flags:
@@ -182,6 +225,7 @@ class Explorer:
     def _path(self, name: str) -> Path:
         if not (path := self.shelf / name).exists():
             raise UserError("This analysis's word counts and vectors were deleted. Run it again to bring them back.")
+        require_readable(path)
         return path
 
 

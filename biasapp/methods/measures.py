@@ -25,6 +25,8 @@ class Draws(NamedTuple):
 
 
 class Measure(Protocol):
+    limit: float  # of its scale, on both sides of 0
+
     def scores(self, draws: Draws) -> Floats:
         """A line for each seed and a column for each draw. NaN where the measure is undefined."""
 
@@ -62,6 +64,8 @@ class _OnVectors:
 class Weat(_OnVectors):
     """Its p comes from the targets' associations averaged over the seeds."""
 
+    limit = 2.0
+
     def scores(self, draws: Draws) -> Floats:
         return weat.effect_size(*self._associations(draws))
 
@@ -92,6 +96,8 @@ class Weat(_OnVectors):
 class Ect(_OnVectors):
     """Its p comes from the attributes' similarities averaged over the seeds."""
 
+    limit = 1.0
+
     def scores(self, draws: Draws) -> Floats:
         return ect.coherence(*self._similarities(draws))
 
@@ -117,6 +123,8 @@ class Ect(_OnVectors):
 
 class Cbt:
     """It is made for all of a period's views at once, since they share their passes over the graph."""
+
+    limit = math.inf
 
     def __init__(self, graph: cbt.Graph, views: Sequence[Draws]) -> None:
         self._graph, self._views = graph, views

@@ -1,33 +1,54 @@
 """WEAT and ECT on a user's own vectors."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from biasapp.methods.division import NOT_COMMON
+from biasapp.methods.matchable import require_matchable
 from biasapp.methods.scoring import Cell, on_vectors, score_views
 from biasapp.methods.specification import Specification
-from biasapp.methods.terms import lemmatised, match, normalise
+from biasapp.methods.terms import NUMBER, is_number, lemmatised, match, normalise
+from parlascope.errors import FileError
 from parlascope.text.spelling import fold, fold_umlauts
-from parlascope.vector_files import read_vectors
+from parlascope.vector_files import first_vectors, read_vectors
+
+WORDS_INSPECTED = 500
 
 
-def score_vector_file(path: Path, specification: Specification, year: int | None) -> dict[str, Any]:
-    """A term is matched as written, else in another case or spelling, else by its lemma."""
-    year = year or date.today().year
-    spellings = {term: _spellings(term, specification.language) for term in specification.terms}
+@dataclass(frozen=True)
+class Origin:
+    """The analysis that a file was downloaded from, and how that chose its terms."""
+
+    analysis: str
+    period: str
+    seed: int | None  # if there are several
+    language: str
+    year: int | None
+    not_common: dict[tuple[str, str], list[str]]  # for each view and list, the words that other periods lack
+
+
+def score_vector_file(
+    path: Path, specification: Specification, year: int | None, origin: Origin | None = None
+) -> dict[str, Any]:
+    require_matchable(specification, allow_underscores=True)
+    year = year or (origin.year if origin else date.today().year)
+    spellings, notes = _lookup(path, specification, origin)
     vectors = read_vectors(path, {spelling for known in spellings.values() for spelling in known})
     rows = {word: row for row, word in enumerate(sorted(vectors))}
 
     def word_for(term: str) -> str:
-        return next(filter(rows.__contains__, spellings[term]), term)
+        return next(filter(rows.__contains__, spellings[term]), spellings[term][0])
 
     matches = {
         view: match(specification.lists(view, year), word_for, rows.__contains__, "not in the file")
         for view in specification.views
     }
+    for (view, name), words in origin.not_common.items() if origin else ():
+        matches[view].leave_out(name, words, NOT_COMMON)
     measures = on_vectors([np.array([vectors[word] for word in rows])], matches, rows)
     (weat, weat_mean), (ect, ect_mean) = (score_views(measures[name]) for name in ("weat", "ect"))
     views = {
@@ -42,13 +63,47 @@ def score_vector_file(path: Path, specification: Specification, year: int | None
         for view, matched in matches.items()
     }
     means = {"weat": weat_mean, "ect": ect_mean}
-    return {"file": path.name, "specification": specification.name, "year": year, "views": views, "means": means}
+    about = {"file": path.name, "specification": specification.name, "year": year, "notes": notes}
+    return about | {"views": views, "means": means}
+
+
+def _lookup(path: Path, specification: Specification, origin: Origin | None) -> tuple[dict[str, list[str]], list[str]]:
+    """For each term, the spellings to look for in their order. Then sentences that say so."""
+    language, terms = origin.language if origin else specification.language, specification.terms
+    if origin or _is_normalised(path):
+        if language:
+            return {term: [normalise(term, language)] for term in terms}, _notes_on(origin)
+        if any(term != fold(term) for term in terms):
+            raise FileError(
+                path.name,
+                "its words are normalised, like those of an analysis's vectors, so the terms must be normalised too. "
+                f"Name the language in the specification “{specification.name}”.",
+            )
+    note = "A term is matched as written, else in lower case or without umlauts"
+    note += ", else by its lemma." if language else ". The specification names no language, so lemmas are not tried."
+    return {term: _spellings(term, language) for term in terms}, [note]
+
+
+def _is_normalised(path: Path) -> bool:
+    """As in a download from another installation: all in lower case, without punctuation, and every number is 0."""
+    words = first_vectors(path, WORDS_INSPECTED)[0]
+    return list(filter(is_number, words)) == [NUMBER] and all(word == fold(word) for word in words)
+
+
+def _notes_on(origin: Origin | None) -> list[str]:
+    if not origin:
+        return ["The file's words are normalised, so the terms are normalised as in an analysis."]
+    notes = [
+        f"These are the vectors of {origin.period} in the analysis “{origin.analysis}”, and terms are matched as there."
+    ]
+    if origin.seed:
+        notes.append(f"They are those of seed {origin.seed}, whereas the analysis shows the mean over its seeds.")
+    return notes
 
 
 def _spellings(term: str, language: str | None) -> list[str]:
     words = [term, lemmatised(term, language)] if language else [term]
-    spellings = [each for word in words for each in (word, word.lower(), fold(word), fold_umlauts(fold(word)))]
-    return [*spellings, normalise(term, language)] if language else spellings
+    return [each for word in words for each in (word, word.lower(), fold(word), fold_umlauts(fold(word)))]
 
 
 def _evidence(cell: Cell) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The user's own periods, from a table or as typed."""
 
 import re
+from dataclasses import astuple
 from datetime import date
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def read_periods(path: Path) -> list[Period]:
 
 def parse_periods(typed: str) -> list[Period]:
     """A line for each period, with the columns in their usual order and no header."""
-    lines = {number: re.split(r"[,;\t]", line) for number, line in enumerate(typed.splitlines(), 1) if line.strip()}
+    lines = {number: _cells(line) for number, line in enumerate(typed.splitlines(), 1) if line.strip()}
     for number, cells in lines.items():
         if not 3 <= len(cells) <= len(COLUMNS):
             raise FileError(
@@ -43,6 +44,22 @@ def parse_periods(typed: str) -> list[Period]:
             )
     rows = [[cell.strip() for cell in cells] + [""] * (len(COLUMNS) - len(cells)) for cells in lines.values()]
     return _periods(Table("Your periods", list(COLUMNS), rows, list(lines)))
+
+
+def typed_periods(periods: list[Period]) -> str:
+    """What `parse_periods` reads back."""
+    lines = []
+    for period in periods:
+        cells = [str(cell or "") for cell in astuple(period)]
+        while len(cells) > 3 and not cells[-1]:
+            cells.pop()
+        lines.append(("\t" if re.search("[,;]", "".join(cells)) else ", ").join(cells))
+    return "\n".join(lines)
+
+
+def _cells(line: str) -> list[str]:
+    """Between tabs, as pasted from a spreadsheet, a name may have a comma."""
+    return line.split("\t") if line.count("\t") >= 2 else re.split(r"[,;\t]", line)
 
 
 def _periods(table: Table) -> list[Period]:

@@ -17,7 +17,8 @@ class Passage(NamedTuple):
     """The chosen sentences of one part."""
 
     part: int
-    words: Integers  # end to end, as the corpus numbers them
+    tokens: Integers  # end to end, as the part numbers them
+    words: Integers  # the same, as the corpus numbers their words
     rows: Integers  # for each sentence, its place in the part,
     lengths: Integers  # its number of words,
     speeches: Integers  # and its speech's place in the part
@@ -56,5 +57,6 @@ class Text:
             speeches = np.repeat(np.arange(is_in_part.sum()), sentences[is_in_part])
             is_chosen = self.is_chosen[is_in_part][speeches]
             lengths = part.read("words")["words"].cast(pl.Int64).to_numpy()
-            words = self.corpus.word_of_token[place][part.tokens()[np.repeat(is_chosen, lengths)]]
-            yield Passage(place, words, np.flatnonzero(is_chosen), lengths[is_chosen], speeches[is_chosen])
+            tokens = part.tokens()[np.repeat(is_chosen, lengths)]
+            words = self.corpus.word_of_token[place][tokens]
+            yield Passage(place, tokens, words, np.flatnonzero(is_chosen), lengths[is_chosen], speeches[is_chosen])

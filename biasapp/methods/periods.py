@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -86,6 +86,21 @@ def calendar_periods(years: int, first: date, last: date) -> list[Period]:
 def is_timeline(periods: Sequence[Period]) -> bool:
     """False for a comparison of parties or parliaments."""
     return len({(period.party, period.parliament) for period in periods}) == 1
+
+
+class Unit(NamedTuple):
+    """What an analysis calls the things that it compares."""
+
+    one: str
+    many: str
+
+
+def unit_of(periods: Sequence[Period]) -> Unit:
+    if any(period.start for period in periods):
+        return Unit("period", "periods") if is_timeline(periods) else Unit("group", "groups")
+    if not any(period.parliament for period in periods):
+        return Unit("party", "parties")
+    return Unit("group", "groups") if any(period.party for period in periods) else Unit("parliament", "parliaments")
 
 
 def first_clash(periods: Sequence[Period]) -> tuple[int, str] | None:

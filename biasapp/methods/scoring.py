@@ -111,11 +111,9 @@ def score_views(
     inclusive = [(cell.p or 0) + (1 / cell.splits if cell.splits else 0) for cell in scored]
     for cell, corrected in zip(scored, holm(inclusive), strict=True):
         cell.p_corrected = corrected
-    if not scored:
+    if not (scored and views.measure):
         return cells, None
-    mean = aggregate([cell.value or 0 for cell in scored])
-    if isinstance(views.measure, Ect) and mean["interval"]:  # a correlation
-        mean["interval"] = np.clip(mean["interval"], -1, 1).tolist()
+    mean = aggregate([cell.value or 0 for cell in scored], views.measure.limit)
     controls: dict[str, Any] = dict.fromkeys(["random_band", "random_p", "shuffled_band"])
     if random_scores:
         # Every view has the same random targets, as it has the same real ones.
@@ -149,8 +147,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.minimum(corrected, 1).tolist()
 
 
-def aggregate(values: Sequence[float]) -> dict[str, Any]:
-    """The mean over views, with Student's 95% interval where there are several."""
-    mean, views = fmean(values), len(values)
-    margin = float(stdtrit(views - 1, 0.975)) * stdev(values) / views**0.5 if views > 1 else None
-    return {"value": mean, "interval": None if margin is None else [mean - margin, mean + margin], "views": views}
+def aggregate(values: Sequence[float], limit: float) -> dict[str, Any]:
+    """The mean over views, with Student's 95% interval where there are several.
+
+    The interval is cut at the scale's limit, or at a score beyond it: with unequal target lists, WEAT can pass 2.
+    """
+    mean, views, interval = fmean(values), len(values), None
+    if views > 1:
+        margin = float(stdtrit(views - 1, 0.975)) * stdev(values) / views**0.5
+        interval = [max(mean - margin, min(-limit, *values)), min(mean + margin, max(limit, *values))]
+    return {"value": mean, "interval": interval, "views": views}

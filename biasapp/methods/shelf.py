@@ -8,8 +8,15 @@ from pathlib import Path
 from typing import IO, Any
 
 from parlascope.safe_files import whole_or_nothing, write_file
+from parlascope.stored_formats import require_format
 
 FORMAT = 1
+
+
+def require_readable(path: Path) -> None:
+    """For a file that is opened by its stored name. `Kept` finds only those of its own format."""
+    if (recipe := path.with_suffix(".recipe")).exists():
+        require_format(f"The cached file {path.name}", json.loads(recipe.read_bytes()).get("format"), FORMAT)
 
 
 @dataclass(frozen=True)

@@ -78,9 +78,11 @@ def checked(document: Any, file: str) -> Specification:
     if not isinstance(document.get("views"), dict) or not 1 <= len(document["views"]) <= MOST_VIEWS:
         example = '{"sentiment": {"A1": […], "A2": […]}}'
         raise FileError(file, f"expected 1 to {MOST_VIEWS} views, such as {example}.", "views")
-    views = {}
+    views: dict[str, Any] = {}
     for name, view in document["views"].items():
         _check_text(name, file, "a view's name")
+        if tidy(name) in map(tidy, views):
+            raise FileError(file, f"two views are named “{tidy(name)}”.", "views")
         lists = view if isinstance(view, dict) else {}
         views[name] = {side: _checked_list(lists.get(side), file, f"view “{name}”, {side}") for side in ATTRIBUTES}
     names = {key: document[key] for key in ("name", "T1_label", "T2_label") if document.get(key)}
@@ -98,6 +100,11 @@ def checked(document: Any, file: str) -> Specification:
 def entry_of(term: str, first: int | None, last: int | None) -> str | Entry:
     years = {bound: year for bound, year in (("from", first), ("until", last)) if year is not None}
     return {"term": term} | years if years else term
+
+
+def without_years(typed: str) -> str:
+    """The term of a typed entry such as "Adel (until 1948)"."""
+    return typed.partition(" (")[0]
 
 
 def _checked_list(terms: Any, file: str, place: str) -> list[str | Entry]:

@@ -2,12 +2,14 @@
 
 import json
 import re
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from biasapp.methods.matchable import refusal, require_matchable, unmatchable
 from biasapp.methods.specification import LISTS, TARGETS, Entry, Specification, checked, entry_of, require_small
 from parlascope.errors import UserError
 from parlascope.tables.reading import parse_json, read_table, read_text
@@ -21,6 +23,7 @@ FORMATS = ("json", "csv")
 _TYPED_TERM = re.compile(r"([^()]+?)(?: ?\((?:from (\d{4}))? ?(?:until (\d{4}))?\))?", re.IGNORECASE)
 
 
+@cache
 def built_in(name: str) -> Specification:
     return read_specification(Path(str(files("biasapp") / "specifications" / f"{name}.json")))
 
@@ -28,8 +31,12 @@ def built_in(name: str) -> Specification:
 def read_specification(path: Path) -> Specification:
     require_small(path)
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
-        return checked(_from_table(read_table(path, ["term"])), path.name)
-    return checked(parse_json(read_text(path, path.name, has_lines=False)[0], path.name), path.name)
+        document = _from_table(read_table(path, ["term"]))
+    else:
+        document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
+    specification = checked(document, path.name)
+    require_matchable(specification, path.name, allow_underscores=True)
+    return specification
 
 
 def _from_table(table: Table) -> dict[str, Any]:
@@ -68,13 +75,16 @@ def specification_bytes(specification: Specification, extension: str) -> bytes:
 
 def parse_terms(typed: str) -> list[str | Entry]:
     """Terms between commas or line breaks, each perhaps with years: Adel (until 1948)."""
-    terms = []
+    terms, words = [], []
     for piece in filter(None, map(tidy, re.split(r"[,;\t\r\n]", typed))):
         if not (match := _TYPED_TERM.fullmatch(piece)):
             raise UserError(
                 f"“{piece}” cannot be read. Give years as (from 1949), (until 1948) or (from 1949 until 1990)."
             )
         terms.append(entry_of(match[1], *(int(year) if year else None for year in match.groups()[1:])))
+        words.append(match[1])
+    if faults := unmatchable(words, allow_underscores=True):
+        raise UserError(refusal(faults))
     return terms
 
 

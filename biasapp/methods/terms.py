@@ -23,9 +23,13 @@ def normalise(word: str, language: str) -> str:
 
 def lemmatised(word: str, language: str, known_lemma: str | None = None) -> str:
     """The first half of `normalise`. A known lemma must be the one that `lemma_of` gives."""
-    if not any(map(str.isalpha, word)):
+    if is_number(word):
         return NUMBER
     return word if word in NEVER_LEMMATISED.get(language, ()) else known_lemma or lemma_of(word, language)
+
+
+def is_number(word: str) -> bool:
+    return not any(map(str.isalpha, word))
 
 
 def folded(lemma: str, language: str) -> str:

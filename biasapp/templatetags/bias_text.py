@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from django import template
 
 from biasapp import wording
+from biasapp.methods.specification import without_years
 
 register = template.Library()
 for function in (
@@ -16,11 +17,13 @@ for function in (
     wording.left_out_in_words,
     wording.p_in_words,
     wording.p_relation,
+    wording.phrase_in_words,
     wording.repeat_in_words,
     wording.score,
     wording.significance,
     wording.span,
     wording.vectors_in_words,
+    without_years,
 ):
     register.filter(function)
 

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 
 from biasapp.charting import Chart
 from biasapp.models import Analysis
+from biasapp.presenting import page_context
 from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, View, researchers_only
 from parlascope.errors import UserError
@@ -22,14 +23,15 @@ def of_analysis(view: Callable[..., HttpResponseBase]) -> View:
     def found(request: SignedInRequest, analysis_id: int, **arguments: Any) -> HttpResponseBase:
         analyses = Analysis.objects.visible_to(request.user).select_related("corpus_version__corpus")
         analysis = get_object_or_404(analyses, pk=analysis_id)
+        analysis.require_readable()
         try:
             return view(request, analysis, **arguments)
         except UserError as error:
-            return render(request, "biasapp/analysis.html", {"analysis": analysis, "refusal": error}, status=404)
+            return render(request, "biasapp/analysis.html", page_context(analysis) | {"refusal": error}, status=404)
 
     return found
 
 
 def chart_response(request: SignedInRequest, analysis: Analysis, chart: Chart) -> HttpResponseBase:
-    with chart.drawn() as figure:
+    with chart.drawn(with_notes="download" in request.GET) as figure:
         return charts.figure_response(request, figure, f"{analysis} {chart.name}")

@@ -10,7 +10,10 @@ from django.shortcuts import render
 
 from biasapp.methods.exploring import FEWEST_OCCURRENCES_IN_A_CLOUD, MOST_PERIODS_ON_A_MAP
 from biasapp.models import Analysis
+from biasapp.presenting import page_context
 from biasapp.report import sample_targets
+from biasapp.scope import scope_columns
+from biasapp.tables import for_download, with_constants
 from biasapp.views import chart_response, of_analysis
 from biasapp.word_charts import cloud_chart, frequency_chart, map_chart
 from parlascope.accounts.access import SignedInRequest
@@ -26,7 +29,7 @@ SENTENCES_A_PAGE = 50
 def periods(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     explorer = analysis.explorer
     clouds = [(name, f"Word cloud of {name}: {listing(explorer.commonest(name))}") for name in explorer.periods]
-    context = {"analysis": analysis, "findings": analysis.findings, "clouds": clouds}
+    context = page_context(analysis) | {"findings": analysis.findings, "clouds": clouds}
     return render(request, "biasapp/periods.html", context | {"fewest": FEWEST_OCCURRENCES_IN_A_CLOUD})
 
 
@@ -40,21 +43,25 @@ def sentences(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     found = _sentences(request, analysis)
     page = Paginator(range(found.count()), SENTENCES_A_PAGE).get_page(request.GET.get("page"))
     lines = found.records((page.number - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE)
-    context = {"analysis": analysis, "corpus": analysis.corpus_version.corpus, "word": found.query, "page": page}
+    context = page_context(analysis) | {"corpus": analysis.corpus_version.corpus, "word": found.query, "page": page}
     return render(request, "biasapp/sentences.html", context | {"lines": lines})
 
 
 @of_analysis
 def sentences_csv(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
     found = _sentences(request, analysis)
-    return download(csv_chunks(found.lines()), f"{found.query} {request.GET['period']}", "csv")
+    scope = {"word": found.query, "found_in": request.GET["period"]} | scope_columns(analysis)
+    lines = (with_constants(frame, scope) for frame in found.lines())
+    return download(csv_chunks(lines), f"{found.query} {request.GET['period']}", "csv")
 
 
 @of_analysis
 def frequency(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
-    context: dict[str, Any] = {"analysis": analysis, "words": _words(request, analysis)}
+    context: dict[str, Any] = page_context(analysis) | {"words": _words(request, analysis)}
     try:
-        by_period = _frequencies(request, analysis).partition_by("period")
+        table = _frequencies(request, analysis)
+        spellings = analysis.explorer.spellings(table["word"].to_list())
+        by_period = table.with_columns(spelling=pl.col("word").replace(spellings)).partition_by("period")
         context["rows"] = [cells.to_dicts() for cells in by_period]
     except UserError as error:
         context["refusal"] = error
@@ -68,13 +75,14 @@ def frequency_figure(request: SignedInRequest, analysis: Analysis) -> HttpRespon
 
 @of_analysis
 def frequency_csv(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
-    return download(csv_chunks([_frequencies(request, analysis)]), f"{analysis} frequencies", "csv")
+    table = for_download(analysis, _frequencies(request, analysis), scope_columns(analysis))
+    return download(csv_chunks([table]), f"{analysis} frequencies", "csv")
 
 
 @of_analysis
 def meaning(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     explorer, chosen = analysis.explorer, request.GET.getlist("period")
-    context: dict[str, Any] = {"analysis": analysis, "word": _word(request, analysis), "chosen": chosen}
+    context: dict[str, Any] = page_context(analysis) | {"word": _word(request, analysis), "chosen": chosen}
     if explorer.periods_with_vectors:
         try:
             if len(set(chosen or explorer.periods_with_vectors)) > 1:

@@ -6,10 +6,10 @@ from django.shortcuts import render
 
 from biasapp.methods.design import FEWEST_SHUFFLES
 from biasapp.models import Analysis
-from biasapp.presenting import Grid, grids, laid_out_check, methods_paragraph, opened_cell
+from biasapp.presenting import Grid, grids, laid_out_check, methods_paragraph, opened_cell, page_context
 from biasapp.report import manifest_bytes, report_bytes
 from biasapp.score_charts import mean_chart, views_chart
-from biasapp.tables import TABLES
+from biasapp.tables import TABLES, table_for_download
 from biasapp.views import chart_response, of_analysis
 from parlascope.accounts.access import SignedInRequest
 from parlascope.downloads import download
@@ -19,7 +19,7 @@ from parlascope.vector_files import FORMATS
 
 @of_analysis
 def overview(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
-    context = {"analysis": analysis, "grids": grids(analysis), "fewest_shuffles": FEWEST_SHUFFLES}
+    context = page_context(analysis) | {"grids": grids(analysis), "fewest_shuffles": FEWEST_SHUFFLES}
     return render(request, "biasapp/overview.html", context)
 
 
@@ -28,7 +28,7 @@ def scores(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     return render(
         request,
         "biasapp/scores.html",
-        {"analysis": analysis, "grid": _grid(request, analysis), "grids": grids(analysis)},
+        page_context(analysis) | {"grid": _grid(request, analysis), "grids": grids(analysis)},
     )
 
 
@@ -36,7 +36,7 @@ def scores(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
 def cell(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     grid = _grid(request, analysis)
     opened = opened_cell(analysis, grid.key, request.GET.get("period", ""), request.GET.get("view"))
-    return render(request, "biasapp/cell.html", {"analysis": analysis, "grid": grid, "cell": opened})
+    return render(request, "biasapp/cell.html", page_context(analysis) | {"grid": grid, "cell": opened})
 
 
 @of_analysis
@@ -51,13 +51,13 @@ def views_figure(request: SignedInRequest, analysis: Analysis) -> HttpResponseBa
 
 @of_analysis
 def terms(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
-    context = {"analysis": analysis, "findings": analysis.findings, "check": laid_out_check(analysis.term_check)}
+    context = page_context(analysis) | {"findings": analysis.findings, "check": laid_out_check(analysis.term_check)}
     return render(request, "biasapp/terms.html", context)
 
 
 @of_analysis
 def downloads(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
-    return render(request, "biasapp/downloads.html", {"analysis": analysis, "methods": methods_paragraph(analysis)})
+    return render(request, "biasapp/downloads.html", page_context(analysis) | {"methods": methods_paragraph(analysis)})
 
 
 @of_analysis
@@ -74,7 +74,7 @@ def manifest(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
 def table(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
     if (name := request.GET.get("name", "scores")) not in TABLES:
         raise Http404
-    return download(csv_chunks([TABLES[name](analysis)]), f"{analysis} {name}", "csv")
+    return download(csv_chunks([table_for_download(analysis, name)]), f"{analysis} {name}", "csv")
 
 
 @of_analysis

@@ -4,15 +4,17 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from biasapp.forms import SpecificationForm, SpecificationUploadForm
 from biasapp.methods.specification import Specification
 from biasapp.methods.specification_files import BUILT_IN, FORMATS, read_specification, specification_bytes
 from biasapp.models import SavedSpecification
 from biasapp.saved_specifications import all_specifications, named_specification, save_specification
+from biasapp.views.drafts import draft_query
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.downloads import download
-from parlascope.forms import errors_shown_in, submitted
+from parlascope.forms import errors_shown_in, submitted, with_edit_check
 from parlascope.uploads import upload_folder
 
 
@@ -31,17 +33,26 @@ def specification_list(request: SignedInRequest) -> HttpResponse:
 def edit(request: SignedInRequest) -> HttpResponse:
     """The paper's lists, and other people's, open as a copy."""
     name = request.GET.get("name", "")
-    specification = _named(name) if name else None
+    # If it was renamed or deleted in another tab, what was typed here must not end in "Not found".
+    specification = _named(name) if name and request.method == "GET" else named_specification(name)
     saved = SavedSpecification.objects.filter(name=name).first()
     own = saved if saved and saved.may_be_changed_by(request.user) else None
-    if own and "delete" in request.POST:
-        own.delete()
+    if "delete" in request.POST and (own or not specification):
+        SavedSpecification.objects.filter(name=name).delete()
         messages.success(request, f"“{name}” is deleted. Analyses that used it keep their copy.")
         return redirect("biasapp:specifications")
-    form = SpecificationForm(submitted(request)[0], specification, name if own or not name else f"{name}, my version")
+    proposed_name = name if own or not name else f"{name}, my version"
+    form = SpecificationForm(submitted(request)[0], specification, proposed_name)
+    form = with_edit_check(form, own and own.document_json)
     if form.is_valid():
         with errors_shown_in(form):
-            return _saved(request, save_specification(form.specification(), request.user, replacing=own))
+            typed = form.specification()
+            if "use" not in request.POST:
+                return _saved(request, save_specification(typed, request.user, replacing=own))
+            if not specification or typed.document != specification.document | {"name": proposed_name}:
+                name = save_specification(typed, request.user, replacing=own).name
+                messages.success(request, f"“{name}” is saved.")
+            return redirect(reverse("biasapp:new", query={"specification": name} | draft_query(request)))
     return render(request, "biasapp/editor.html", {"form": form, "specification": specification, "own": own})
 
 
@@ -61,4 +72,4 @@ def _named(name: str) -> Specification:
 
 def _saved(request: SignedInRequest, saved: SavedSpecification) -> HttpResponse:
     messages.success(request, f"“{saved}” is saved.")
-    return redirect(saved)
+    return redirect(reverse("biasapp:specification", query={"name": saved.name} | draft_query(request)))

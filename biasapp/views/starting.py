@@ -1,7 +1,6 @@
 """Choose what to study, check its terms, and start the analysis."""
 
 from dataclasses import replace
-from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -11,13 +10,14 @@ from biasapp.forms import RepeatForm, RunForm, SubjectForm
 from biasapp.manifests import order_repeat
 from biasapp.methods.design import Design
 from biasapp.models import Analysis
-from biasapp.presenting import laid_out_check
+from biasapp.presenting import laid_out_check, page_context
 from biasapp.saved_specifications import named_specification
 from biasapp.services import design_in, order_check, order_design, plan
 from biasapp.views import of_analysis
+from biasapp.views.drafts import drafted_choices, go_to_editor
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.models import Corpus, CorpusVersion
-from parlascope.forms import errors_as_messages, errors_shown_in, submitted
+from parlascope.forms import errors_shown_in, submitted
 from parlascope.jobs.services import enqueue, finished_job
 from parlascope.uploads import upload_folder
 
@@ -30,13 +30,17 @@ def analysis_list(request: SignedInRequest) -> HttpResponse:
 
 @researchers_only
 def new_analysis(request: SignedInRequest) -> HttpResponse:
-    form = SubjectForm(*submitted(request), initial=request.GET.dict())
-    if form.is_valid():
+    draft = drafted_choices(request)
+    form = SubjectForm(*submitted(request), initial=draft | request.GET.dict())
+    if "edit" in request.POST:
+        with errors_shown_in(form):
+            return go_to_editor(request, draft | form.draft())
+    elif form.is_valid():
         typed = form.cleaned_data
         with errors_shown_in(form):
             version = typed["corpus"].current
             design = plan(version, typed["specification"], form.division(), with_chair=typed["with_chair"])
-            return redirect(enqueue(order_check(version, design), request.user))
+            return redirect(enqueue(order_check(version, design, draft.get("options")), request.user))
     return render(request, "biasapp/new.html", {"form": form})
 
 
@@ -44,47 +48,39 @@ def new_analysis(request: SignedInRequest) -> HttpResponse:
 def check(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = finished_job(request.user, job_id, "bias-check")
     version, design = design_in(job.params)
+    initial = {"name": f"{design.specification.name} in {version.corpus}"} | (job.params.get("typed_options") or {})
+    form = RunForm(version, design, submitted(request)[0], initial)
     current = named_specification(design.specification.name)
-    if request.method == "POST" and current and current != design.specification:
-        with errors_as_messages(request):
-            again = enqueue(order_check(version, replace(design, specification=current)), request.user)
-            messages.info(request, "The lists were changed after that check, so they are checked again.")
-            return redirect(again)
-        return redirect(request.path)
-    context = {"findings": job.result, "check": laid_out_check(job.result["check"])}
-    return _start(
-        request,
-        "biasapp/check.html",
-        context,
-        version,
-        design,
-        {"name": f"{design.specification.name} in {version.corpus}"},
-    )
+    if "edit" in request.POST:
+        choices = SubjectForm.draft_of(version, design) | {"options": form.draft()}
+        return go_to_editor(request, choices, current.name if current else "")
+    if form.is_valid():
+        with errors_shown_in(form):
+            if current and current != design.specification:
+                again = enqueue(
+                    order_check(version, replace(design, specification=current), form.draft()), request.user
+                )
+                messages.info(request, "The lists were changed after that check, so they are checked again.")
+                return redirect(again)
+            return _start(request, form, version, design)
+    context = {"form": form, "corpus": version.corpus, "design": design, "unit": design.unit, "findings": job.result}
+    return render(request, "biasapp/check.html", context | {"check": laid_out_check(job.result["check"])})
 
 
 @of_analysis
 def again(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     """The address may name the option that the user came to change."""
-    changes = request.GET.dict() | {"name": f"{analysis}, again"}
-    return _start(
-        request, "biasapp/again.html", {"analysis": analysis}, analysis.corpus_version, analysis.design, changes
-    )
-
-
-def _start(
-    request: SignedInRequest,
-    template: str,
-    context: dict[str, Any],
-    version: CorpusVersion,
-    design: Design,
-    initial: dict[str, Any],
-) -> HttpResponse:
-    form = RunForm(version, design, submitted(request)[0], initial)
+    version, design = analysis.corpus_version, analysis.design
+    form = RunForm(version, design, submitted(request)[0], request.GET.dict() | {"name": f"{analysis}, again"})
     if form.is_valid():
         with errors_shown_in(form):
-            order = order_design(form.cleaned_data["name"], version, replace(design, **form.options()))
-            return redirect(enqueue(order, request.user))
-    return render(request, template, context | {"form": form, "corpus": version.corpus, "design": design})
+            return _start(request, form, version, design)
+    return render(request, "biasapp/again.html", page_context(analysis) | {"form": form})
+
+
+def _start(request: SignedInRequest, form: RunForm, version: CorpusVersion, design: Design) -> HttpResponse:
+    order = order_design(form.cleaned_data["name"], version, replace(design, **form.options()))
+    return redirect(enqueue(order, request.user))
 
 
 @researchers_only

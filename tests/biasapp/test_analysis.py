@@ -12,7 +12,6 @@ from biasapp.demo import SPECIFICATION
 from biasapp.manifests import order_repeat
 from biasapp.methods import analysis as method
 from biasapp.methods.period_lists import parse_periods
-from biasapp.methods.specification import Specification
 from biasapp.methods.specification_files import built_in
 from biasapp.models import Analysis
 from biasapp.report import manifest_bytes
@@ -23,7 +22,7 @@ from parlascope.corpus.invented import ISLANDS, UPLANDS
 from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, records
+from tests.biasapp.support import analyse, records, with_lists
 from tests.support import import_corpus, invented_file, run, sentences_of, write, write_jsonl
 
 pytestmark = pytest.mark.django_db
@@ -31,10 +30,6 @@ pytestmark = pytest.mark.django_db
 
 def means(analysis, measure):
     return [mean["value"] for mean in records(analysis, "aggregates", measure=measure)]
-
-
-def with_lists(**lists):
-    return Specification(SPECIFICATION.document | lists)
 
 
 def test_a_planted_drift_is_recovered_and_passes_the_controls(tmp_path, small_vectors, monkeypatch):
@@ -141,10 +136,11 @@ def test_common_terms_give_every_period_the_same_lists(corpus):
 
 def test_the_check_finds_what_would_spoil_a_run(corpus):
     views = {"tone": {"A1": ["fair", "sound", "the", "miner"], "A2": ["unfair", "fair", "reckless", "alarming"]}}
-    specification = with_lists(T1=["goverment", "families", "family", "miner", "audit office"], views=views)
+    specification = with_lists(T1=["goverment", "families", "family", "miner", "zebra"], views=views)
     check = run(order_check(corpus.current, plan(corpus.current, specification, "decade"))).result["check"]
-    typo, plural, _, _, phrase = check["lists"][0]["terms"]
-    assert (typo["is_missing"], typo["suggestions"][0]["term"], phrase["is_phrase"]) == (True, "government", True)
+    typo, plural, *_ = check["lists"][0]["terms"]
+    assert typo["is_missing"]
+    assert typo["suggestions"][0]["term"] == "government"
     assert plural["word"] == "family"
     assert sum(plural["counts"]) == sentences_of(corpus)["sentence"].str.count_matches("(?i)families").sum()
     assert [overlap[:32] for overlap in check["overlaps"]] == [

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from biasapp.methods.legislatures import bundestag_terms, parlamint_terms
 from biasapp.methods.own_vectors import score_vector_file
-from biasapp.methods.period_lists import parse_periods, read_periods
+from biasapp.methods.period_lists import parse_periods, read_periods, typed_periods
 from biasapp.methods.periods import DEUPARL, Period, first_clash
 from biasapp.methods.specification import Specification
 from biasapp.methods.specification_files import (
@@ -24,6 +24,7 @@ from biasapp.methods.specification_files import (
     typed_term,
 )
 from parlascope.errors import UserError
+from parlascope.text.spelling import tidy
 from parlascope.vector_files import read_vectors, vector_chunks
 from tests.support import write
 
@@ -49,6 +50,10 @@ def test_a_period_uses_the_terms_in_force_at_its_midpoint():
         ("s.json", {"T1": [{"term": "d", "from": 1990, "until": 1950}]}, "ends in 1950, before it begins"),
         ("s.json", {"language": "Klingon"}, "s.json, language: “Klingon” is not a known"),
         ("s.json", {"name": "\ud800"}, "s.json, name: expected a text"),
+        ("s.json", {"T2": ["asyl*"]}, r"s.json, T2: “asyl\*” is a wildcard"),
+        ("s.json", {"T1": ["a", "1989"]}, "s.json, T1: “1989” is a number"),
+        ("s.csv", "list,term\nT1,a\nT2,b\nA1,c\nA2,d e\n", "view “attributes”, A2: “d e” is not a single word"),
+        ("s.json", {"views": dict.fromkeys(["v", "v "], SMALL["views"]["v"])}, "two views are named “v”"),
         ("s.csv", "list,term\nT1,a\nB1,x\n", "s.csv, line 3: a row needs a term and its list"),
         ("s.csv", "list,term,view\nA1,a,tone\nA1,b,\n", "s.csv, line 3: this attribute has no view"),
     ],
@@ -73,7 +78,7 @@ def test_term_lists_from_a_table(tmp_path):
 
 @pytest.mark.parametrize("extension", ["json", "csv"])
 def test_a_downloaded_specification_reads_back_the_same(tmp_path, extension):
-    ours = Specification(built_in("anticommunism").document | {"T1": ["=SUM(A1)", "NA"]})
+    ours = Specification(built_in("anticommunism").document | {"T1": ["NA"], "T1_label": "=SUM(A1)"})
     back = read_specification(write(tmp_path, f"s.{extension}", specification_bytes(ours, extension)))
     assert (list(back.all_lists()), back.labels) == (list(ours.all_lists()), ours.labels)
 
@@ -96,6 +101,12 @@ def test_own_periods_from_a_table_or_typed(tmp_path):
     assert parse_periods("Early, 1996, 2001-09-10\n\nLate; 2001-09-11; 2010; SPD") == periods
     assert [period.name for period in parse_periods("b, 2000, 2001\na, 1990, 1991")] == ["a", "b"]
     assert read_periods(write(tmp_path, "p.csv", "party\nSPD\nNA\n")) == [Period(p, party=p) for p in ("SPD", "NA")]
+
+
+@given(st.text("ab ,;", min_size=1).map(tidy).filter(bool), st.sampled_from([None, "Die Grünen, Wien", "SPD"]))
+def test_periods_are_typed_as_they_are_read(name, party):
+    periods = [Period(name, date(1990, 1, 1), date(1999, 2, 3), party, "AT"), Period("All", parliament="DE")]
+    assert parse_periods(typed_periods(periods)) == periods
 
 
 @pytest.mark.parametrize(

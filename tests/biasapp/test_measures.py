@@ -133,9 +133,20 @@ def test_a_term_on_both_sides_is_left_out_of_both():
 
 
 def test_the_interval_over_views_and_the_correction_for_them():
-    assert aggregate([1, 2, 3])["interval"] == pytest.approx([2 - 2.484138, 2 + 2.484138])
-    assert aggregate([1])["interval"] is None
+    assert aggregate([1, 2, 3], np.inf)["interval"] == pytest.approx([2 - 2.484138, 2 + 2.484138])
+    assert aggregate([1], 2)["interval"] is None
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+@given(st.lists(st.floats(-2, 2), min_size=2, max_size=7))
+def test_the_interval_of_a_mean_stays_on_its_scale(values):
+    mean = aggregate(values, 2)
+    low, high = mean["interval"]
+    assert -2 <= low <= mean["value"] <= high <= 2
+
+
+def test_the_interval_of_a_mean_reaches_a_score_beyond_the_usual_scale():
+    assert aggregate([1, 2.3], 2)["interval"] == [-2, 2.3]
 
 
 def test_a_p_of_zero_from_few_splits_does_not_read_as_significant():

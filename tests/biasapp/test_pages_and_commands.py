@@ -6,7 +6,6 @@ import zipfile
 
 import polars as pl
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from lxml import etree
 
 from biasapp.demo import SPECIFICATION
@@ -16,19 +15,15 @@ from biasapp.models import SavedSpecification
 from biasapp.saved_specifications import save_specification
 from biasapp.services import design_in
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, records
+from tests.biasapp.support import analyse, records, upload
 from tests.support import work_through, write
 
 MARKUP = "=<script>$x_{$&"
 
 
-def upload(name, content):
-    return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
-
-
 def test_the_report_is_whole_and_keeps_users_text_as_text(corpus, cast, client, small_vectors):
     lists = SPECIFICATION.document["views"]["order"]
-    views = {MARKUP: lists | {"A1": [*lists["A1"], MARKUP]}, "items": lists}
+    views = {MARKUP: lists, "items": lists}
     specification = Specification(SPECIFICATION.document | {"T1_label": MARKUP, "views": views})
     periods = parse_periods(f"{MARKUP}, 1990, 1999\nb/c, 2000, 2009")
     analysis = analyse(corpus, MARKUP, specification, periods, method="counts")

@@ -4,6 +4,7 @@ import pytest
 
 from biasapp.manifests import agreement
 from biasapp.methods.design import SETTINGS
+from biasapp.methods.periods import DEUPARL, unit_of
 from biasapp.wording import repeat_in_words, verdicts
 
 
@@ -21,7 +22,7 @@ from biasapp.wording import repeat_in_words, verdicts
 def test_a_verdict_names_the_side_that_the_score_favours(measure, value, band, reading):
     mean = {"measure": measure, "period": "P", "value": value, "random_band": band, "random_p": 0}
     findings = {"aggregates": [mean], "changes": [], "results": []}
-    analysis = SimpleNamespace(findings=findings, settings=SETTINGS, design=SimpleNamespace(is_timeline=True))
+    analysis = SimpleNamespace(findings=findings, settings=SETTINGS, design=SimpleNamespace(unit=unit_of(DEUPARL)))
     assert verdicts(analysis, measure) == [f"In P, the mean shows {reading} than random targets get."]
 
 

@@ -20,8 +20,7 @@ def test_a_bias_study_from_the_editor_to_the_report(server, new_page, cast, tmp_
     for number, view in enumerate(["order", "economy"]):
         for field, text in zip(["name", "A1", "A2"], [view, *map(", ".join, QUALITIES[view])], strict=True):
             page.fill(f"#id_views-{number}-{field}", text)
-    page.get_by_role("button", name="Save").click()
-    page.get_by_role("link", name="Use it in an analysis").click()
+    page.get_by_role("button", name="Use it in an analysis").click()
 
     expect(page.get_by_label("My periods")).to_be_hidden()
     page.get_by_label("My own periods").check()
@@ -29,9 +28,19 @@ def test_a_bias_study_from_the_editor_to_the_report(server, new_page, cast, tmp_
     page.get_by_role("button", name="Check the terms").click()
     expect(page.get_by_role("alert")).to_contain_text("line 2: “Late” overlaps “Early”")
     page.get_by_label("My periods").fill("Early, 1990, 1999\nLate, 2000, 2009")
+    page.get_by_label("Count speech from the chair").uncheck()
     page.get_by_role("button", name="Check the terms").click()
     expect(page.get_by_role("listitem").filter(has_text="shephard")).to_contain_text("shepherd (", timeout=60_000)
     faults = faults_of(page, "phone-bias-check")
+    page.get_by_label("Name of the analysis").fill("Mine")
+    page.get_by_role("button", name="Edit the lists").click()
+    page.get_by_label("T1: its words").fill(", ".join(UPLANDS))
+    page.get_by_role("button", name="Use it in an analysis").click()
+    expect(page.get_by_label("My periods")).to_have_value("Early, 1990-01-01, 1999-12-31\nLate, 2000-01-01, 2009-12-31")
+    expect(page.get_by_label("Count speech from the chair")).not_to_be_checked()
+    page.get_by_role("button", name="Check the terms").click()
+    expect(page.get_by_label("Name of the analysis")).to_have_value("Mine", timeout=60_000)
+    expect(page.get_by_text("shephard")).to_have_count(0)
     page.get_by_role("button", name="Start the analysis").click()
 
     expect(page.get_by_text("In Early, the mean shows more bias than random targets get.")).to_be_visible(
