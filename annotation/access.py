@@ -6,8 +6,9 @@ from typing import Any
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 
+from annotation.blindness import AnswersNotFinalError
 from annotation.models import Coder, Study
 from parlascope.accounts.access import SignedInRequest, View
 from parlascope.accounts.models import User
@@ -34,8 +35,16 @@ def deleted_study(lead: User, study_id: int) -> Study:
 
 
 def for_leads(view: View) -> View:
-    """The view is given the study in place of its id."""
-    return _given(view, lambda user, pk: get_object_or_404(Study.objects.visible_to(user), pk=pk))
+    """The view is given the study in place of its id. A lead who annotates may be asked to make their labels final."""
+
+    @wraps(view)
+    def blind(request: SignedInRequest, study: Study, **kwargs: Any) -> HttpResponseBase:
+        try:
+            return view(request, study, **kwargs)
+        except AnswersNotFinalError:
+            return render(request, "annotation/make_final.html", {"study": study})
+
+    return _given(blind, lambda user, pk: get_object_or_404(Study.objects.visible_to(user), pk=pk))
 
 
 def for_members(view: View) -> View:

@@ -10,7 +10,7 @@ import polars as pl
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
-from annotation.blindness import sealed_items
+from annotation.blindness import comparable_items
 from annotation.bulk import frame_of
 from annotation.methods.alpha import Agreement, headline, measure
 from annotation.methods.schemes import HARD, SOFT
@@ -194,7 +194,7 @@ class LabelMatrix:
 
 def agreement_report(study: Study, viewer: User | None = None, most: int | None = None) -> dict[str, Any]:
     """Everything on the agreement page that is an alpha, for every level, of all groups or the `most` largest."""
-    matrix = LabelMatrix(study, sealed_items(study, viewer))
+    matrix = LabelMatrix(study, comparable_items(study, viewer))
     report: dict[str, Any] = {level: asdict(found) for level, found in matrix.overall().items()}
     for level in matrix.levels:
         breakdowns = {grouping: matrix.by_group(grouping, level, most) for grouping in (*GROUPINGS, "stretch")}

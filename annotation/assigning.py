@@ -13,6 +13,7 @@ from django.db.models import Max, QuerySet
 from annotation.bulk import frame_of, insert_frame, update_ids
 from annotation.files.labelled import MAX_ANNOTATORS
 from annotation.methods.chance import seeded_keys
+from annotation.methods.schemes import without_skips
 from annotation.models import Assignment, Coder, Item, Round, Study
 from parlascope.errors import UserError
 
@@ -71,11 +72,13 @@ def replan_round(round_: Round, coders: list[Coder], overlap: int) -> None:
 def move_work(absent: Coder, takers: list[Coder]) -> tuple[int, int]:
     """Returns how many sentences were moved, and how many stay because every taker has them already."""
     _lock(absent.study)
-    unlabelled = absent.assignments.filter(label=None, item__answer=None)
+    unlabelled = absent.assignments.filter(label=None, item__answer=None, item__is_locked=False)
     items = absent.study.items.filter(pk__in=unlabelled.values("item"))
     moved = _deal(items, takers, lambda *_: 1)
     assignment_of = dict(unlabelled.values_list("item", "pk"))
     update_ids(Assignment.objects.all(), [assignment_of[item] for item in moved], is_withdrawn=True)
+    withdrawn = Assignment.with_withdrawn.filter(coder=absent, is_withdrawn=True)
+    refresh_disagreements(absent.study, absent.study.main_items().filter(pk__in=withdrawn.values("item")))
     give_known_answers(absent.study)
     return len(moved), len(assignment_of) - len(moved)
 
@@ -91,22 +94,31 @@ def give_known_answers(study: Study) -> None:
             coder.assignments.filter(label=None).update(is_withdrawn=True)
             continue
         Assignment.with_withdrawn.filter(coder=coder, item__in=known).update(is_withdrawn=False)
-        chance = random.Random(f"{study.seed} {coder.number}")
         Assignment.objects.bulk_create(
-            Assignment(
-                item=item,
-                coder=coder,
-                position=item.number if item.round.kind == Round.Kind.PRACTICE else chance.choice(queue),
-            )
-            for item in known.exclude(assignments__coder=coder).select_related("round").order_by("number")
+            Assignment(item=item, coder=coder, position=item.number) for item in known.exclude(assignments__coder=coder)
         )
+        _hide_checks(coder, queue)
+
+
+def _hide_checks(coder: Coder, queue: list[int]) -> None:
+    """Give the unlabelled check items positions that are drawn as those in the rest of the `queue` were."""
+    shuffled = sorted(position >> PLACE_BITS for position in queue)
+    first_of_round = {each >> SHUFFLE_BITS: each for each in reversed(shuffled)}
+    checks = list(coder.assignments.filter(label=None, item__round__kind=Round.Kind.CHECK).order_by("item"))
+    chance = random.Random(f"{coder.study.seed} {coder.number}")
+    for check in checks:
+        round_number = chance.choice(shuffled) >> SHUFFLE_BITS
+        check.position = (
+            chance.randrange(first_of_round[round_number], (round_number + 1) << SHUFFLE_BITS) << PLACE_BITS
+        )
+    Assignment.objects.bulk_update(checks, ["position"], batch_size=500)
 
 
 def refresh_disagreements(study: Study, items: QuerySet[Item]) -> None:
-    labels = frame_of(Assignment.objects.filter(item__in=items), item=pl.Int64, label=pl.String)
+    answers = frame_of(Assignment.objects.filter(item__in=items), item=pl.Int64, label=pl.String, is_skipped=pl.Boolean)
     by_kind = defaultdict(list)
-    for item, given in labels.group_by("item").agg("label").rows():
-        by_kind[study.scheme.disagreement(tuple(given))].append(item)
+    for item, labels, skips in answers.group_by("item").agg("label", "is_skipped").rows():
+        by_kind[study.scheme.disagreement(without_skips(zip(labels, skips, strict=True)))].append(item)
     for kind, ids in by_kind.items():
         update_ids(Item.objects.exclude(disagreement=kind), ids, disagreement=kind)
 

@@ -1,17 +1,28 @@
-"""What somebody who annotates may not see yet, and what becomes final once they have."""
+"""What somebody who annotates may not see yet.
+
+Reading changes nothing. Whatever tells of others' labels is refused until the viewer has made their own final.
+"""
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.models import Assignment, Item, Study
+from annotation.models import ANSWERED, Assignment, Coder, Item, Study
 from parlascope.accounts.models import User
+from parlascope.errors import UserError
+
+
+class AnswersNotFinalError(UserError):
+    def __init__(self, study: Study) -> None:
+        super().__init__(
+            f"This tells of other annotators' labels, and you can still change your own in “{study}”. Make yours final "
+            f"first, on the study's Agreement page or with POST /api/studies/{study.pk}/final-answers/."
+        )
 
 
 def hidden_items(study: Study, viewer: User | None) -> QuerySet[Item]:
-    """Items that the viewer has still to label. A command has no viewer, and sees all."""
-    seat = study.coders.filter(user=viewer).first() if viewer else None
-    if seat is None:
+    """Items that the viewer has neither labelled nor skipped yet. A command has no viewer, and sees all."""
+    if not (seat := _seat(study, viewer)):
         return Item.objects.none()
-    return study.items.filter(pk__in=Assignment.objects.filter(coder=seat, label=None).values("item"))
+    return study.items.filter(pk__in=seat.assignments.filter(label=None, is_skipped=False).values("item"))
 
 
 def hidden_count(study: Study, viewer: User | None) -> int:
@@ -28,22 +39,47 @@ def visible_items(study: Study, viewer: User | None) -> QuerySet[Item]:
     return unhidden_items(study, viewer) & study.main_items()
 
 
-def unsealed_labels(viewer: User | None, items: QuerySet[Item]) -> QuerySet[Assignment]:
-    """The viewer's own labels that could still be brought into line with somebody else's."""
-    if not (viewer and viewer.seats.exists()):
-        return Assignment.objects.none()
-    own = Assignment.objects.filter(coder__user=viewer, item__in=items, label__isnull=False, is_sealed=False)
-    others = Assignment.objects.filter(item=OuterRef("item"), label__isnull=False).exclude(pk=OuterRef("pk"))
-    return own.filter(Exists(others))
-
-
-def seal_own_labels(viewer: User | None, shown: QuerySet[Item]) -> None:
-    """Call this before showing items' labels, or a count that tells of them."""
-    if (unsealed := unsealed_labels(viewer, shown)).exists():  # an UPDATE alone would make every reader a writer
-        unsealed.update(is_sealed=True)
-
-
-def sealed_items(study: Study, viewer: User | None) -> QuerySet[Item]:
+def comparable_items(study: Study, viewer: User | None) -> QuerySet[Item]:
     """The visible items, for a page or an export that tells of the labels of all of them."""
-    seal_own_labels(viewer, items := visible_items(study, viewer))
-    return items
+    require_final(study, viewer)
+    return visible_items(study, viewer)
+
+
+def require_final(study: Study, viewer: User | None, shown: QuerySet[Item] | None = None) -> None:
+    """Call this before showing items' labels, or a count that tells of them. By default all items are shown."""
+    changeable = _changeable_answers(study, viewer)
+    if (changeable if shown is None else changeable.filter(item__in=shown)).exists():
+        raise AnswersNotFinalError(study)
+
+
+def may_count_disagreements(study: Study, viewer: User | None) -> bool:
+    """Somebody who can still change a label could watch the count to find another annotator's."""
+    return not _changeable_answers(study, viewer).exclude(label=None).exists()
+
+
+def make_final(study: Study, user: User) -> None:
+    """Seal the user's labels and skips of shared items, also where the others have yet to answer."""
+    own = Assignment.objects.filter(ANSWERED, coder__study=study, coder__user=user, is_sealed=False)
+    own.filter(Exists(_others())).update(is_sealed=True)
+
+
+def has_other_label() -> Exists:
+    """A condition on assignments."""
+    return Exists(_others().filter(label__isnull=False))
+
+
+def _seat(study: Study, viewer: User | None) -> Coder | None:
+    return study.coders.filter(user=viewer).first() if viewer else None
+
+
+def _others() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(item=OuterRef("item")).exclude(pk=OuterRef("pk"))
+
+
+def _changeable_answers(study: Study, viewer: User | None) -> QuerySet[Assignment]:
+    """The viewer's own labels and skips that could still be brought into line with somebody else's label."""
+    if not (seat := _seat(study, viewer)):
+        return Assignment.objects.none()
+    return seat.assignments.filter(
+        ANSWERED, has_other_label(), is_sealed=False, item__is_locked=False, item__answer=None
+    )

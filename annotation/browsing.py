@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import Prefetch, Q, QuerySet
 
-from annotation.blindness import seal_own_labels
+from annotation.blindness import require_final
+from annotation.methods.schemes import without_skips
 from annotation.models import Assignment, Item, Study
 from parlascope.accounts.models import User
 
@@ -19,7 +20,7 @@ def marked(study: Study, items: QuerySet[Item], mark: str) -> QuerySet[Item]:
 def revealed(study: Study, viewer: User, ids: list[int]) -> QuerySet[Item]:
     """These items, which are not hidden from the viewer, each with its `answers`."""
     shown = study.items.filter(pk__in=ids)
-    seal_own_labels(viewer, shown)
+    require_final(study, viewer, shown)
     return with_answers(shown.order_by("number").select_related("round"))
 
 
@@ -30,5 +31,6 @@ def with_answers(items: QuerySet[Item]) -> QuerySet[Item]:
 
 
 def final_label(item: Item, answers: Iterable[Assignment]) -> str | None:
-    scheme, labels = item.study.scheme, tuple(answer.label for answer in answers if not answer.is_withdrawn)
+    scheme = item.study.scheme
+    labels = without_skips((answer.label, answer.is_skipped) for answer in answers if not answer.is_withdrawn)
     return scheme.settle(labels, item.reconciled_label, item.imported_label).classes[scheme.main]

@@ -19,14 +19,13 @@ from annotation.methods.splitting import (
     leaked_sentences,
     split_items,
 )
-from annotation.models import LEAKS_NOTE, Assignment, Dataset, Item, Round, Study
+from annotation.models import DATASET_FORMAT, LEAKS_NOTE, Assignment, Dataset, Item, Round, Study
 from annotation.rows import item_rows, non_response
 from parlascope.errors import UserError
 from parlascope.provenance import library_versions
 from parlascope.safe_files import write_file
 from parlascope.tables.writing import parquet_bytes
 
-FORMAT = 1
 # With less than a quarter of the double-labelled items that dev and test need, all items are candidates.
 FEWEST_CANDIDATES_ONE_IN = 4
 
@@ -62,7 +61,7 @@ def freeze(study: Study) -> Dataset:
     dataset = Dataset(
         study=study,
         version=latest.version + 1 if latest else 1,
-        format=FORMAT,
+        format=DATASET_FORMAT,
         sha256=digest,
         file=f"datasets/{digest}.parquet",
         sizes={split: sizes[split] for split in SPLITS},

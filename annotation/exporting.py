@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from annotation.blindness import hidden_count, hidden_items, seal_own_labels, sealed_items
+from annotation.blindness import comparable_items, hidden_count, hidden_items, require_final
 from annotation.cards import data_card
 from annotation.methods.splitting import SPLITS
-from annotation.models import Dataset, Study
+from annotation.models import Assignment, Dataset, Study
 from annotation.rows import item_rows, label_rows
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
@@ -34,10 +34,15 @@ class Export:
 def study_export(
     study: Study, viewer: User | None, *, with_unlabelled: bool = False, each_label: bool = False
 ) -> Export:
-    items = sealed_items(study, viewer)
-    name = study.name + " labels" * each_label + " partial" * (hidden_count(study, viewer) > 0)
+    items = comparable_items(study, viewer)
+    unanswered = Assignment.objects.filter(coder__study=study, label=None, is_skipped=False, item__answer=None)
+    marks = {
+        "labels": each_label,
+        "partial": hidden_count(study, viewer) > 0,
+        "unfinished": unanswered.exists() or study.open_disagreements().exists(),
+    }
     return Export(
-        name,
+        " ".join([study.name, *(mark for mark, applies in marks.items() if applies)]),
         lambda: label_rows(study, items) if each_label else item_rows(study, items, with_unlabelled=with_unlabelled),
         lambda: data_card(study, items),
     )
@@ -48,8 +53,13 @@ def dataset_export(dataset: Dataset, viewer: User | None) -> Export:
     # Raising a round's overlap can hand somebody an item that is frozen already.
     if set(hidden_items(dataset.study, viewer).values_list("number", flat=True)) & set(rows["item"]):
         raise UserError("This dataset has labels of sentences that you have still to label. Finish those first.")
-    seal_own_labels(viewer, dataset.study.main_items().exclude(split=None))
-    return Export(f"{dataset.study} v{dataset.version}", lambda: [rows], lambda: dataset.card)
+    require_final(dataset.study, viewer, dataset.study.main_items().exclude(split=None))
+    return Export(dataset_name(dataset), lambda: [rows], lambda: dataset.card)
+
+
+def dataset_name(dataset: Dataset) -> str:
+    name = f"{dataset.study} v{dataset.version}"
+    return f"{name} provisional" if dataset.is_provisional else name
 
 
 def dataset_folder(export: Export) -> dict[str, bytes]:

@@ -99,7 +99,8 @@ class RoundForm(forms.Form):
 
     def __init__(self, round_: Round, data: Any, files: Any) -> None:
         at_work = round_.study.coders.filter(assignments__item__round=round_, assignments__is_withdrawn=False)
-        super().__init__(data, files, initial={"overlap": round_.overlap, "coders": at_work.distinct()})
+        coders = sorted(at_work.distinct().values_list("pk", flat=True))
+        super().__init__(data, files, initial={"overlap": round_.overlap, "coders": coders})
         self.fields["coders"] = CoderChoice(round_.study.coders.all(), label="Shared among")
 
 
@@ -167,22 +168,46 @@ class MoveForm(forms.Form):
             self.add_error(None, "Choose who takes the work.")
 
 
-class SettingsForm(forms.ModelForm):
-    class Meta:
-        model = Study
-        fields = ["guidelines", "reconciles_soft", "leads"]
-        labels = {"reconciles_soft": "Reconcile soft disagreements too"}
-        help_texts = {
-            "guidelines": "In Markdown. Annotators open them with G.",
-            "reconciles_soft": "Labels in the same main class, such as Negative and M_Negative, differ softly.",
-            "leads": "Admins can lead every study without being listed.",
-        }
-        widgets = {"guidelines": forms.Textarea({"rows": 18}), "leads": forms.CheckboxSelectMultiple}
+class PolarityField(forms.FloatField):
+    def __init__(self, attrs: dict[str, str] | None = None, **kwargs: Any) -> None:
+        super().__init__(required=False, min_value=-1, max_value=1, widget=forms.NumberInput(attrs), **kwargs)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        leads: Any = self.fields["leads"]
-        leads.queryset, leads.required = User.objects.exclude(role=Role.ANNOTATOR).order_by("username"), False
+
+class SettingsForm(forms.Form):
+    guidelines = forms.CharField(
+        widget=forms.Textarea({"rows": 18}), help_text="In Markdown. Annotators open them with G."
+    )
+    reconciles_soft = forms.BooleanField(
+        required=False,
+        label="Reconcile soft disagreements too",
+        help_text="Labels in the same main class, such as Negative and M_Negative, differ softly.",
+    )
+    leads = forms.ModelMultipleChoiceField(
+        User.objects.exclude(role=Role.ANNOTATOR).order_by("username"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Admins can lead every study without being listed.",
+    )
+
+    def __init__(self, study: Study, data: Any, files: Any) -> None:
+        initial = {"guidelines": study.guidelines, "reconciles_soft": study.reconciles_soft}
+        super().__init__(data, files, initial=initial | {"leads": sorted(study.leads.values_list("pk", flat=True))})
+        self.scheme = study.scheme
+        if not self.scheme.is_built_in:
+            for label, polarity in self.scheme.label_polarities:
+                self.fields[f"polarity{label.key}"] = last = PolarityField(label=f"Polarity of “{label.name}”")
+                self.initial[f"polarity{label.key}"] = polarity
+            last.help_text = (
+                "Only if the labels measure sentiment: give each a number from -1 (negative) to +1 (positive). "
+                "Without it, a corpus that you score gets class shares and no sentiment."
+            )
+
+    def settings(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        settings = {name: typed[name] for name in ("guidelines", "reconciles_soft", "leads")}
+        if not self.scheme.is_built_in:
+            settings["polarity"] = {label.name: typed[f"polarity{label.key}"] for label in self.scheme.labels}
+        return settings
 
 
 class KnownAnswersForm(forms.Form):
@@ -210,15 +235,21 @@ class SchemeForm(NamedForm):
             for part, length in (("label", MAX_LABEL_LENGTH), ("meaning", 200), ("group", MAX_LABEL_LENGTH)):
                 widget = forms.TextInput({"aria-label": f"{part.title()} for key {key}", "placeholder": part.title()})
                 self.fields[f"{part}{key}"] = forms.CharField(required=False, max_length=length, widget=widget)
+            self.fields[f"polarity{key}"] = PolarityField(
+                {"aria-label": f"Polarity for key {key}", "placeholder": "Polarity"}
+            )
 
     def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
-        return [(key, [self[f"{part}{key}"] for part in ("label", "meaning", "group")]) for key in LABEL_KEYS]
+        return [
+            (key, [self[f"{part}{key}"] for part in ("label", "meaning", "group", "polarity")]) for key in LABEL_KEYS
+        ]
 
     def scheme(self) -> Scheme:
         typed = self.cleaned_data
         keys = [key for key in LABEL_KEYS if typed[f"label{key}"]]
         labels = [Label(typed[f"label{key}"], key, typed[f"meaning{key}"]) for key in keys]
-        return scheme_of_labels(typed["name"], labels, [typed[f"group{key}"] for key in keys], typed["has_sarcasm"])
+        scheme = scheme_of_labels(typed["name"], labels, [typed[f"group{key}"] for key in keys], typed["has_sarcasm"])
+        return scheme.with_polarity([typed[f"polarity{key}"] for key in keys])
 
 
 class SelectionForm(forms.Form):

@@ -3,11 +3,11 @@
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from annotation.methods.schemes import BUILT_IN, SIX_LEVEL, Scheme
+from annotation.methods.schemes import SIX_LEVEL, Scheme
 
 
 def built_in_guidelines(scheme: Scheme) -> str:
-    context = {"scheme": scheme, "is_six": scheme.name == SIX_LEVEL.name, "is_sentiment": scheme.name in BUILT_IN}
+    context = {"scheme": scheme, "is_six": scheme.name == SIX_LEVEL.name, "is_sentiment": scheme.is_built_in}
     return render_to_string("annotation/guidelines.md", context).strip() + "\n"
 
 

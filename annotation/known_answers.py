@@ -9,9 +9,10 @@ from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from annotation.assigning import give_known_answers
-from annotation.blindness import seal_own_labels, unhidden_items
+from annotation.blindness import unhidden_items
 from annotation.browsing import with_answers
 from annotation.building import add_items
+from annotation.bulk import frame_of
 from annotation.files.labelled import FINAL_COLUMNS, PLAIN_COLUMNS
 from annotation.models import Assignment, Item, Round, Study
 from parlascope.accounts.models import User
@@ -40,6 +41,8 @@ def add_known_answers(study: Study, kind: str, path: Path) -> Round:
             **{side: table.cells(table.find(PLAIN_COLUMNS[side])) for side in ("before", "after")},
         }
     )
+    if kind == Round.Kind.CHECK:
+        items = _with_context(study, items)
     with transaction.atomic():
         study.lock()
         # The same file twice must not double the round.
@@ -51,6 +54,20 @@ def add_known_answers(study: Study, kind: str, path: Path) -> Round:
         add_items(study, items.with_columns(round_id=round_.pk))
         give_known_answers(study)
     return round_
+
+
+def _with_context(study: Study, checks: pl.DataFrame) -> pl.DataFrame:
+    """A check item without neighbours would stand out, so it borrows some from the study's sentences."""
+    neighbours = frame_of(study.main_items(), before=pl.String, after=pl.String)
+    lent = neighbours.sample(
+        checks.height, with_replacement=checks.height > neighbours.height, seed=study.items.count()
+    )
+    has_none = (pl.col("before").fill_null("") == "") & (pl.col("after").fill_null("") == "")
+    # The sides are swapped, so that no other sentence has the same context.
+    return checks.with_columns(
+        before=pl.when(has_none).then(lent["after"]).otherwise("before"),
+        after=pl.when(has_none).then(lent["before"]).otherwise("after"),
+    )
 
 
 @transaction.atomic
@@ -65,7 +82,6 @@ def set_deleted(round_: Round, is_deleted: bool) -> None:
 def overview(study: Study, viewer: User) -> list[tuple[Round, list[dict[str, Any]], QuerySet[Item]]]:
     """Each round with its results, and the items that the viewer may see."""
     visible = with_answers(unhidden_items(study, viewer))
-    seal_own_labels(viewer, visible.exclude(answer=None))
     return [(each, results(each), visible.filter(round=each).order_by("number")) for each in study.known_rounds()]
 
 

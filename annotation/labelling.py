@@ -8,6 +8,8 @@ from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
+from annotation.card_ids import card_id
+from annotation.methods.schemes import without_skips
 from annotation.models import Assignment, Coder, Item, Revision, Round
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
@@ -35,7 +37,7 @@ class StaleReplyError(UserError):
 
 
 def queue(coder: Coder, *, skipped: bool = False, start: int = 0) -> QuerySet[Assignment]:
-    waiting = coder.assignments.filter(label=None, is_skipped=skipped, position__gte=start)
+    waiting = coder.assignments.filter(label=None, is_skipped=skipped, is_sealed=False, position__gte=start)
     return waiting.select_related("item__round").order_by("position", "pk")
 
 
@@ -48,11 +50,12 @@ def recent(coder: Coder) -> list[Assignment]:
 def answered(coder: Coder) -> QuerySet[Assignment]:
     """Skipped and flagged sentences, and then labels from the newest."""
     found = coder.assignments.exclude(label=None, is_skipped=False, comment="").select_related("item__round")
-    return found.order_by(F("labelled_at").desc(nulls_first=True), "pk")
+    return found.order_by(F("labelled_at").desc(nulls_first=True), "position")
 
 
 def progress(coder: Coder) -> dict[str, Any]:
-    counts = coder.assignments.aggregate(
+    """A skip that is final is no longer part of the annotator's share."""
+    counts = coder.assignments.exclude(label=None, is_sealed=True).aggregate(
         total=Count("pk"), labelled=Count("label"), skipped=Count("pk", Q(is_skipped=True))
     )
     paces = [assignment.seconds for assignment in recent(coder) if assignment.seconds]
@@ -75,6 +78,7 @@ def save_reply(
         # One statement locks the seat, the item and the assignment, against moved work and reconciliation.
         locked = Assignment.with_withdrawn.select_for_update().select_related("item__round", "coder")
         current = locked.get(pk=assignment.pk)
+        current.coder = coder
         is_same = all(getattr(current, name) == value for name, value in answer.items())
         if is_same or (current.token != replaces and current.revisions.filter(token=token).exists()):
             return current
@@ -89,12 +93,14 @@ def save_reply(
         changes = answer | {"token": token}
         if current.label is None and reply.label:
             changes |= {"labelled_at": timezone.now(), "seconds": seconds}
-        Assignment.objects.filter(pk=current.pk).update(**changes)
+        Assignment.with_withdrawn.filter(pk=current.pk).update(**changes)
         vars(current).update(changes)
 
         item = current.item
+        if current.is_withdrawn and reply.label:
+            _give_back(current)
         if item.answer is None:
-            disagreement = scheme.disagreement(tuple(item.assignments.values_list("label", flat=True)))
+            disagreement = scheme.disagreement(without_skips(item.assignments.values_list("label", "is_skipped")))
             if disagreement != item.disagreement:
                 Item.objects.filter(pk=item.pk).update(disagreement=disagreement)
         return current
@@ -104,7 +110,7 @@ def as_card(assignment: Assignment) -> dict[str, Any]:
     """Every field is named here, so that nothing added to an item can leak. A check item looks like any other."""
     item = assignment.item
     return {
-        "id": assignment.pk,
+        "id": card_id(assignment),
         "position": assignment.position,
         "text": item.text,
         "before": item.before,
@@ -129,12 +135,27 @@ def shows_solution(assignment: Assignment) -> bool:
     return assignment.item.round.kind == Round.Kind.PRACTICE and assignment.label is not None
 
 
+def _give_back(assignment: Assignment) -> None:
+    """A label that arrives after the work was moved counts, and spares whoever was to give it instead.
+
+    If the item has gone to reconciliation or was deleted meanwhile, the label is only kept in its history.
+    """
+    item = assignment.item
+    if item.is_locked or item.round.deleted_at:
+        return
+    assignment.is_withdrawn = False
+    assignment.save(update_fields=["is_withdrawn"])
+    if item.answer is None and item.assignments.count() > item.round.overlap:
+        # A locked row is being answered in this moment.
+        unanswered = item.assignments.filter(label=None, is_skipped=False).select_for_update(skip_locked=True)
+        if spared := unanswered.order_by("pk").last():
+            Assignment.objects.filter(pk=spared.pk).update(is_withdrawn=True)
+
+
 def _require_open(assignment: Assignment) -> None:
-    if assignment.is_withdrawn:
-        raise UserError("The study's lead has taken this sentence out of your share.")
-    if assignment.item.is_locked:
+    if assignment.item.is_locked and not assignment.is_withdrawn:
         raise UserError("This sentence has gone to reconciliation, so its first labels stay as they are.")
     if shows_solution(assignment):
         raise UserError("A practice answer stays as it is once its solution has been shown.")
     if assignment.is_sealed:
-        raise UserError("You may have seen another annotator's label for this sentence, so yours stays as it is.")
+        raise UserError("The labels of this sentence have been compared, so your answer stays as it is.")

@@ -1,3 +1,4 @@
+import secrets
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from parlascope.accounts.models import Invitation, User
 from parlascope.corpus.models import CorpusVersion
 from parlascope.jobs.models import Job
 from parlascope.names import MAX_NAME_LENGTH
+from parlascope.stored_formats import require_format
 
 if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
     import polars as pl
@@ -22,6 +24,8 @@ if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the
     from annotation.methods.sampling import Design
 
 LEAKS_NOTE = "The imported split is kept, although"
+DATASET_FORMAT = 1
+ANSWERED = Q(label__isnull=False) | Q(is_skipped=True)
 
 
 class CustomScheme(models.Model):
@@ -91,6 +95,10 @@ class Study(models.Model):
     # Items are written in many short transactions, and nobody sees the study until all are there.
     is_built = models.BooleanField(default=False)
     build_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # The secret of card_ids.py.
+    card_key = models.CharField(max_length=64, default=secrets.token_hex)
+    # Assignments up to this one were given out under their own ids, which unsent answers in a browser may still name.
+    last_plain_card_id = models.BigIntegerField(default=0)
 
     objects = StudyQuerySet.as_manager()
 
@@ -186,6 +194,16 @@ class Coder(models.Model):
     @property
     def pseudonym(self) -> str:
         return f"annotator{self.number}"
+
+    @property
+    def holder_key(self) -> str:
+        """Names the seat and the person in it. A page sends it with each request, since tabs share one login."""
+        return f"{self.pk}-{self.user_id}"
+
+    @property
+    def outbox_prefix(self) -> str:
+        """Of the keys under which a browser keeps the seat's unsent answers. Changing it would lose those."""
+        return f"parlascope-{self.study.created_at.timestamp()}-{self.pk}-"
 
 
 class Round(models.Model):
@@ -290,7 +308,7 @@ class Assignment(Answer):
     coder = models.ForeignKey(Coder, models.CASCADE, related_name="assignments")
     position = models.BigIntegerField()  # in this annotator's own order
     labelled_at = models.DateTimeField(null=True)  # first, and never for an imported label
-    # Set once its annotator has been shown something that tells of another label for the item.
+    # A sealed label or skip is final, because its annotator may have learnt of another label for the item.
     is_sealed = models.BooleanField(default=False)
     # Work that was moved to somebody else is kept for its history.
     is_withdrawn = models.BooleanField(default=False)
@@ -373,4 +391,5 @@ class Dataset(models.Model):
     def rows(self) -> "pl.DataFrame":
         import polars as pl
 
+        require_format(f"The dataset “{self}”", self.format, DATASET_FORMAT)
         return pl.read_parquet(self.path, glob=False)

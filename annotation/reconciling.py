@@ -2,69 +2,67 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotation.access import is_lead
-from annotation.blindness import seal_own_labels, unsealed_labels, visible_items
-from annotation.models import Assignment, Item, Study
+from annotation.blindness import has_other_label, may_count_disagreements, visible_items
+from annotation.models import ANSWERED, Assignment, Item, Study
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
 
 
+def open_items(user: User, study: Study) -> QuerySet[Item]:
+    """The open disagreements that the user takes part in. Show them only if `may_count_disagreements`."""
+    return _open_to(user, study.open_disagreements(), study).order_by("number")
+
+
 def open_count(user: User, study: Study) -> int | None:
-    """None while the user can still change a label, and so could watch the count to find somebody else's."""
-    if unsealed_labels(user, study.main_items()).exists():
-        return None
-    return _open_to(user, study.open_disagreements(), study).count()
+    return open_items(user, study).count() if may_count_disagreements(study, user) else None
 
 
 def waiting(user: User, study: Study) -> QuerySet[Item]:
-    """The open disagreements that the user takes part in, as far as the user's own label is final."""
-    changeable = unsealed_labels(user, study.open_disagreements().filter(is_locked=False)).values("item")
-    return _open_to(user, study.open_disagreements(), study).exclude(pk__in=changeable).order_by("number")
+    """Those of the open disagreements for which reconciling has begun."""
+    return open_items(user, study).filter(is_locked=True)
 
 
-def begin(user: User, study: Study) -> QuerySet[Item]:
-    """Make the user's labels final, and so give all the disagreements that wait for them."""
-    seal_own_labels(user, study.main_items())
-    return waiting(user, study)
+@transaction.atomic
+def begin(user: User, study: Study) -> None:
+    """Make everybody's labels final on the items with several that the user takes part in.
+
+    The annotators reconcile together, so all of them learn where they differ and where they agree.
+    """
+    _lock(open_items(user, study))
+    labels = Assignment.objects.filter(item__in=_open_to(user, study.items.all(), study), label__isnull=False)
+    labels.filter(has_other_label(), is_sealed=False).update(is_sealed=True)
 
 
 def settled(user: User, study: Study) -> QuerySet[Item]:
     return _open_to(user, visible_items(study, user).exclude(reconciled_label=None), study)
 
 
-def opened(user: User, study: Study, number: int) -> Item:
-    """A disagreement that the user takes part in, locked so that its labels can be shown."""
-    item = get_object_or_404(_open_to(user, visible_items(study, user), study), number=number)
-    seal_own_labels(user, study.items.filter(pk=item.pk))  # that it is none would tell of the other label too
-    if not lock(study, item):
-        raise Http404
-    return item
+def find_item(user: User, study: Study, number: int) -> Item:
+    """An item that the user takes part in. Unless it is locked, nothing may tell of its labels."""
+    return get_object_or_404(_open_to(user, visible_items(study, user), study), number=number)
 
 
 def _open_to(user: User, items: QuerySet[Item], study: Study) -> QuerySet[Item]:
-    """A lead takes part in every reconciliation, and an annotator in those of their own labels."""
+    """A lead takes part in every reconciliation, and an annotator in those of their own answers."""
     if is_lead(user, study):
         return items
-    return items.filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), coder__user=user)))
+    return items.filter(Exists(Assignment.objects.filter(ANSWERED, item=OuterRef("pk"), coder__user=user)))
 
 
 def suggested_sarcasm(item: Item) -> bool:
     """That of the last decision, or else what all annotators say."""
     if item.reconciled_label:
         return bool(item.reconciled_sarcasm)
-    return all(item.assignments.values_list("sarcasm", flat=True))
+    return all(item.assignments.exclude(label=None).values_list("sarcasm", flat=True))
 
 
-@transaction.atomic
-def lock(study: Study, item: Item) -> bool:
-    """Lock an item's labels before they are shown together. False if they no longer differ."""
-    list(Item.objects.select_for_update().filter(pk=item.pk))
-    return bool(study.open_disagreements().filter(pk=item.pk).update(is_locked=True)) or (
-        Item.objects.filter(pk=item.pk, is_locked=True).exists()
-    )
+def _lock(disagreements: QuerySet[Item]) -> None:
+    """Their labels can now be shown together. A skip among them can no longer become a label."""
+    disagreements.filter(is_locked=False).update(is_locked=True)
+    Assignment.objects.filter(item__in=disagreements, is_skipped=True).update(is_sealed=True)
 
 
 @transaction.atomic
@@ -74,7 +72,10 @@ def reconcile(
     """Record a joint decision. The same decision twice is one, and an unseen one is never replaced."""
     scheme = item.study.scheme
     scheme.require(label)
-    if not lock(item.study, item):
+    row = Item.objects.filter(pk=item.pk)
+    list(row.select_for_update())
+    _lock(item.study.open_disagreements().filter(pk=item.pk))
+    if not row.filter(is_locked=True).exists():
         raise UserError("The labels of this sentence do not need reconciling.")
     decision = {"label": label, "sarcasm": sarcasm if scheme.has_sarcasm else None, "note": note}
     earlier = list(item.reconciliations.values(*decision))
@@ -83,4 +84,4 @@ def reconcile(
     if len(earlier) != decisions_seen:
         raise UserError("Somebody has just settled this sentence, as shown below. Choose again to change that.")
     item.reconciliations.create(user=user, **decision)
-    Item.objects.filter(pk=item.pk).update(reconciled_label=label, reconciled_sarcasm=decision["sarcasm"])
+    row.update(reconciled_label=label, reconciled_sarcasm=decision["sarcasm"])

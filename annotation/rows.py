@@ -8,7 +8,7 @@ import polars as pl
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
 from annotation.bulk import frame_of
-from annotation.methods.schemes import HARD, settle_sarcasm
+from annotation.methods.schemes import HARD, settle_sarcasm, without_skips
 from annotation.methods.splitting import ASIDE
 from annotation.models import Assignment, Item, Study
 
@@ -42,8 +42,14 @@ def item_rows(study: Study, items: QuerySet[Item], *, with_unlabelled: bool) -> 
 
     @cache
     def settle(
-        labels: tuple[Any, ...], flags: tuple[Any, ...], reconciled: Any, flag: Any, imported: Any
+        labels: tuple[Any, ...],
+        flags: tuple[Any, ...],
+        skips: tuple[bool, ...],
+        reconciled: Any,
+        flag: Any,
+        imported: Any,
     ) -> tuple[Any, ...]:
+        labels, flags = (without_skips(zip(values, skips, strict=True)) for values in (labels, flags))
         final = scheme.settle(labels, reconciled, imported)
         return (final.classes[scheme.main], final.classes[scheme.finest], final.score, settle_sarcasm(flags, flag))
 
@@ -55,15 +61,18 @@ def item_rows(study: Study, items: QuerySet[Item], *, with_unlabelled: bool) -> 
             coder=pl.Int64,
             label=pl.String,
             sarcasm=pl.Boolean,
+            is_skipped=pl.Boolean,
         ).rename({"item": "id"})
-        together = answers.group_by("id").agg(labels="label", flags="sarcasm")
+        together = answers.group_by("id").agg(labels="label", flags="sarcasm", skips="is_skipped")
         frame = frame.join(together, on="id", how="left", maintain_order="left")
-        frame = frame.with_columns(pl.col("labels", "flags").fill_null([]))
+        frame = frame.with_columns(pl.col("labels", "flags", "skips").fill_null([]))
         if not with_unlabelled:
             decided = pl.col("reconciliation").is_not_null() | pl.col("imported_label").is_not_null()
             frame = frame.filter((pl.col("labels").list.drop_nulls().list.len() > 0) | decided)
-        deciding = frame.select("labels", "flags", "reconciliation", "reconciled_sarcasm", "imported_label")
-        finals = [settle(tuple(labels), tuple(flags), *rest) for labels, flags, *rest in deciding.rows()]
+        deciding = frame.select("labels", "flags", "skips", "reconciliation", "reconciled_sarcasm", "imported_label")
+        finals = [
+            settle(tuple(labels), tuple(flags), tuple(skips), *rest) for labels, flags, skips, *rest in deciding.rows()
+        ]
         schema = {"label": pl.String, finest: pl.String, "score": pl.Float64, "sarcasm": pl.Boolean}
         frame = frame.hstack(pl.DataFrame(finals, schema, orient="row"))
         for name in annotators:

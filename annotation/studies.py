@@ -1,6 +1,6 @@
 """Run a study: its seats, its schemes, where it stands, and deleting it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation import labelling, reconciling
+from annotation.blindness import may_count_disagreements
 from annotation.methods.schemes import BUILT_IN, Scheme
 from annotation.models import Assignment, Coder, CustomScheme, Item, Revision, Round, Study
 from parlascope.accounts import invitations
@@ -46,11 +47,17 @@ def change_settings(
     guidelines: str | None = None,
     reconciles_soft: bool | None = None,
     leads: Iterable[User] | None = None,
+    polarity: Mapping[str, float | None] | None = None,
 ) -> None:
-    """What is None stays as it is."""
+    """What is None stays as it is. `polarity` is that of each label, or empty if the labels have none."""
+    if polarity is not None:
+        for label in polarity:
+            study.scheme.require(label)
+        study.scheme = study.scheme.with_polarity([polarity.get(label) for label in study.scheme.names])
+        study.scheme_definition = study.scheme.to_json()
     study.guidelines = study.guidelines if guidelines is None else guidelines
     study.reconciles_soft = study.reconciles_soft if reconciles_soft is None else reconciles_soft
-    study.save(update_fields=["guidelines", "reconciles_soft"])
+    study.save(update_fields=["guidelines", "reconciles_soft", "scheme_definition"])
     if leads is not None:
         study.leads.set(leads if user.is_admin else [*leads, user])  # nobody locks themselves out
 
@@ -134,11 +141,11 @@ def require_typed(name: str, typed: str) -> None:
 
 @dataclass
 class Standing:
-    """Where a study stands. It holds counts only, so a lead who is still labelling may see it."""
+    """Where a study stands, as far as a lead who is still labelling may see it."""
 
     rounds: list[dict[str, Any]]
     seats: list[dict[str, Any]]
-    open_disagreements: int
+    open_disagreements: int | None  # None while it would tell the viewer of others' labels
     flagged: int
 
     @property
@@ -170,7 +177,7 @@ class Standing:
         return [seat for seat in self.seats if seat["left"] and not seat["coder"].user]
 
 
-def standing(study: Study) -> Standing:
+def standing(study: Study, viewer: User | None = None) -> Standing:
     # A query for each seat and round needs neither the items' rows nor a sort: three times faster on a large study.
     known = Item.objects.filter(round__in=study.known_rounds())
     counts: dict[str, Any] = {"total": Count("pk"), "labelled": Count("label")}
@@ -189,7 +196,8 @@ def standing(study: Study) -> Standing:
         for round_ in study.main_rounds()
     ]
     flagged = Assignment.with_withdrawn.filter(coder__study=study).exclude(comment="").exclude(item__in=known)
-    return Standing(rounds, seats, study.open_disagreements().count(), flagged.count())
+    still_open = study.open_disagreements().count() if may_count_disagreements(study, viewer) else None
+    return Standing(rounds, seats, still_open, flagged.count())
 
 
 def _require_free(coder: Coder) -> None:

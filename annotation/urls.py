@@ -26,6 +26,7 @@ in_study = [
     path("restore/", leading.restore_study, name="restore"),
     path("label/", annotating.label, name="label"),
     path("my-labels/", annotating.my_labels, name="my-labels"),
+    path("final-answers/", annotating.make_final, name="make-final"),
     path("guidelines/", annotating.guidelines, name="guidelines"),
     path("reconcile/", reconciling.disagreements, name="disagreements"),
     path("reconcile/<int:number>/", reconciling.reconcile, name="reconcile"),

@@ -62,6 +62,7 @@ for seat, annotator in enumerate(annotators, 1):
             annotator("PUT", f"{study}answers/{card['id']}/", json=answer)
 
 print("Alpha on three classes:", lead("GET", f"{study}agreement/")["three"]["nominal"])
+lead("POST", f"{study}disagreements/")  # start reconciling, which makes the labels final
 for item in lead("GET", f"{study}disagreements/", params={"limit": 1000})["results"]:
     lead("PUT", f"{study}disagreements/{item['number']}/", json={"label": "M_Negative", "note": "Settled by a rule."})
 

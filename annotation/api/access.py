@@ -1,6 +1,8 @@
 """Who may call a study's endpoints, as in annotation/access.py."""
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
+from rest_framework.exceptions import PermissionDenied
 
 from annotation.access import seat_of, study_of_member
 from annotation.models import Study
@@ -24,4 +26,14 @@ class ForAnnotators(Endpoint):
     least_role = Role.ANNOTATOR
 
     def find(self) -> None:
-        self.coder = seat_of(self.user, self.kwargs["study_id"])
+        """A page names the seat that it was opened for, and gets nothing once somebody else has signed in."""
+        expected = self.request.headers.get("X-Seat")
+        wrong_seat = PermissionDenied({"detail": "This page belongs to another seat.", "signed_in": str(self.user)})
+        try:
+            self.coder = seat_of(self.user, self.kwargs["study_id"])
+        except Http404:
+            if expected:
+                raise wrong_seat from None
+            raise
+        if expected and expected != self.coder.holder_key:
+            raise wrong_seat

@@ -5,6 +5,7 @@ from rest_framework import serializers
 
 from annotation import downloads
 from annotation.api.access import ForLeads
+from annotation.blindness import require_final
 from annotation.datasets import freeze
 from annotation.models import Dataset
 from parlascope.api.endpoints import FILE, PageOf, Typed, operation
@@ -31,6 +32,7 @@ class StudyExport(ForLeads):
         """The labels as they stand, as jsonl, csv or xlsx; or the data card, as md.
 
         Sentences that you have still to label yourself are left out, and the file's name then says “partial”.
+        It says “unfinished” while labels are outstanding or disagreements are open.
         """
         return downloads.of_study(self.study, self.user, self.kwargs["extension"], **typed)
 
@@ -44,6 +46,7 @@ class Datasets(ForLeads):
     @operation(answer=Frozen)
     def post(self) -> Dataset:
         """Freeze the settled labels with their split. If nothing has changed, this is the last version."""
+        require_final(self.study, self.user)
         return freeze(self.study)
 
 

@@ -9,7 +9,7 @@ from annotation import browsing, studies
 from annotation.agreement import MOST_GROUPS, LabelMatrix, agreement_report
 from annotation.api.access import ForLeads
 from annotation.api.reconciling import ANSWER_FIELDS, Decision, GivenAnswer
-from annotation.blindness import hidden_count, sealed_items, unhidden_items, visible_items
+from annotation.blindness import comparable_items, hidden_count, unhidden_items, visible_items
 from annotation.forms import SelectionForm
 from annotation.methods.schemes import HARD, SOFT
 from annotation.methods.splitting import SPLITS
@@ -101,7 +101,7 @@ class Sentences(ForLeads):
             self.study.scheme.require(typed["label"])
         plain = ("round__name", "parliament", "stratum", "split", "disagreement")
         # Even a sentence's absence from such a list would tell of others' labels.
-        among = sealed_items if typed.keys() & {"label", "disagreement"} else visible_items
+        among = comparable_items if typed.keys() & {"label", "disagreement"} else visible_items
         items = among(self.study, self.user).filter(**{name: typed[name] for name in plain if name in typed})
         if "marked" in typed:
             items = browsing.marked(self.study, items, typed["marked"])
@@ -138,7 +138,7 @@ class AgreementSentences(ForLeads):
     @operation(AgreementCell, PageOf(Sentence))
     def get(self, typed: Typed) -> Slices:
         """The sentences behind an alpha, or behind a cell of two annotators' confusion matrix."""
-        matrix = LabelMatrix(self.study, sealed_items(self.study, self.user))
+        matrix = LabelMatrix(self.study, comparable_items(self.study, self.user))
         if not (form := SelectionForm(matrix, typed)).is_valid():
             raise serializers.ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
         ids = matrix.select(form.selection())

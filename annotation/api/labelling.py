@@ -3,15 +3,14 @@
 from typing import Any
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.response import Response
 
-from annotation import labelling, studies
+from annotation import blindness, labelling, studies
 from annotation.api.access import ForAnnotators, ForMembers
+from annotation.card_ids import find_assignment
 from annotation.labelling import as_card
-from annotation.models import Assignment
 from parlascope.accounts import invitations
 from parlascope.accounts.models import Role
 from parlascope.api.endpoints import Endpoint, PageOf, Slices, Typed, operation
@@ -131,9 +130,7 @@ class Answers(ForAnnotators):
 class OneAnswer(ForAnnotators):
     def find(self) -> None:
         super().find()
-        own = Assignment.with_withdrawn.filter(coder=self.coder)
-        self.assignment = get_object_or_404(own, pk=self.kwargs["assignment_id"])
-        self.assignment.coder = self.coder
+        self.assignment = find_assignment(self.coder, self.kwargs["assignment_id"])
 
     @operation(NewAnswer, SavedCard, conflict="It has an answer that you have not seen, which is in `card`.")
     def put(self, typed: Typed) -> Response:
@@ -144,8 +141,19 @@ class OneAnswer(ForAnnotators):
         comment = typed.get("comment", self.assignment.comment)
         reply = labelling.Reply(typed["label"], typed["sarcasm"], typed["is_skipped"], comment)
         tokens = (typed["token"], typed["replaces"])
+        as_asked = {"id": self.kwargs["assignment_id"]}  # a plain id too, or its sender would not know the reply
         try:
             saved = labelling.save_reply(self.assignment, self.user, reply, *tokens, typed["seconds"])
         except labelling.StaleReplyError as error:
-            return Response({"detail": str(error), "card": as_card(error.current)}, 409)
-        return Response({"card": as_card(saved)})
+            return Response({"detail": str(error), "card": as_card(error.current) | as_asked}, 409)
+        return Response({"card": as_card(saved) | as_asked})
+
+
+class FinalAnswers(ForAnnotators):
+    @operation(answer=None)
+    def post(self) -> None:
+        """Make your labels and skips final on the sentences that you share with others.
+
+        A lead who annotates does this before reading agreement, sentences or exports.
+        """
+        blindness.make_final(self.coder.study, self.user)

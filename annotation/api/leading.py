@@ -57,6 +57,11 @@ class Settings(Input):
     guidelines = serializers.CharField(required=False, trim_whitespace=False, help_text="In Markdown.")
     reconciles_soft = serializers.BooleanField(required=False, allow_null=True)
     leads = serializers.ListField(child=serializers.CharField(), required=False, help_text="Their usernames.")
+    polarity = serializers.DictField(
+        child=serializers.FloatField(),
+        required=False,
+        help_text="For a scheme of your own: each label's sentiment from -1 to +1, or {} if they have none.",
+    )
 
     def validate_leads(self, names: list[str]) -> list[User]:
         researchers = {user.username: user for user in User.objects.exclude(role=Role.ANNOTATOR)}
@@ -108,14 +113,18 @@ class Studies(Endpoint):
 class OneStudy(ForLeads):
     @operation()
     def get(self) -> dict[str, Any]:
-        """Where a study stands: its rounds, its seats, and how much is labelled."""
-        standing, sample = studies.standing(self.study), self.study.first_sample()
+        """Where a study stands: its rounds, its seats, and how much is labelled.
+
+        `open_disagreements` is null while you can still change a label that somebody else has given too.
+        """
+        standing, sample = studies.standing(self.study, self.user), self.study.first_sample()
         return {
             **StudyRow(self.study).data,
             **{name: getattr(standing, name) for name in ("items", "labelled", "total", "open_disagreements")},
             "flagged": standing.flagged,
             "rounds": [{**RoundRow(row.pop("round")).data, **row} for row in standing.rounds],
             "seats": [{**Seat(row.pop("coder")).data, **row} for row in standing.seats],
+            "scheme": self.study.scheme.described(),
             "seed": self.study.seed,
             "imported_from": self.study.imported_from,
             "funnel": sample and sample.funnel,
@@ -123,7 +132,7 @@ class OneStudy(ForLeads):
 
     @operation(Settings, StudyRow)
     def patch(self, typed: Typed) -> Study:
-        """Change a study's guidelines, its leads, or whether soft disagreements are reconciled."""
+        """Change a study's guidelines, leads or polarity, or whether soft disagreements are reconciled."""
         studies.change_settings(self.study, self.user, **typed)
         return self.study
 

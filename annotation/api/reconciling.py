@@ -3,12 +3,15 @@ from rest_framework import serializers
 
 from annotation import reconciling
 from annotation.api.access import ForMembers
+from annotation.blindness import may_count_disagreements
 from annotation.labelling import MAX_COMMENT_LENGTH
 from annotation.models import Assignment, Item, Reconciliation
 from parlascope.api.endpoints import PageOf, Typed, operation
 from parlascope.api.fields import Input, Paged, text
+from parlascope.errors import UserError
 
 ANSWER_FIELDS = ["label", "sarcasm", "is_skipped", "comment"]
+NOT_STARTED = "Start reconciling first, with POST /api/studies/{}/disagreements/. That makes the labels final."
 
 
 class GivenAnswer(serializers.ModelSerializer):
@@ -61,24 +64,44 @@ class Disagreements(ForMembers):
     def get(self, typed: Typed) -> QuerySet[Item]:
         """The open disagreements that you take part in, or the settled ones.
 
-        Asking for the open ones makes your labels final wherever somebody else has given one too.
+        While you can still change a label that somebody else has given too, the open ones are refused.
         """
         if typed["settled"]:
             return reconciling.settled(self.user, self.study).order_by("number")
-        return reconciling.begin(self.user, self.study)
+        if not may_count_disagreements(self.study, self.user):
+            raise UserError(NOT_STARTED.format(self.study.pk))
+        return reconciling.open_items(self.user, self.study)
+
+    @operation(answer=None)
+    def post(self) -> None:
+        """Start reconciling.
+
+        Everybody's labels become final on the sentences that have several, as far as you take part in them.
+        """
+        reconciling.begin(self.user, self.study)
 
 
 class OneDisagreement(ForMembers):
+    def find(self) -> None:
+        super().find()
+        self.item = reconciling.find_item(self.user, self.study, self.kwargs["number"])
+
     @operation(answer=OpenedDisagreement)
     def get(self) -> Item:
-        """A sentence with each annotator's answer. From now on, those answers cannot be changed."""
-        return reconciling.opened(self.user, self.study, self.kwargs["number"])
+        """A sentence with each annotator's answer, once reconciling has been started."""
+        if not self.item.is_locked:
+            raise UserError(NOT_STARTED.format(self.study.pk) + " Only disagreements are shown.")
+        return self.item
 
     @operation(NewDecision, OpenedDisagreement)
     def put(self, typed: Typed) -> Item:
-        """Settle a disagreement. The independent labels stay as they were."""
-        item = reconciling.opened(self.user, self.study, self.kwargs["number"])
+        """Settle a disagreement, which also starts reconciling. The independent labels stay as they were."""
+        item = self.item
+        if not (item.is_locked or may_count_disagreements(self.study, self.user)):
+            raise UserError(NOT_STARTED.format(self.study.pk))
         if typed["sarcasm"] is None:
             typed["sarcasm"] = reconciling.suggested_sarcasm(item)
         reconciling.reconcile(item, self.user, **typed)
+        if not item.is_locked:
+            reconciling.begin(self.user, self.study)
         return Item.objects.get(pk=item.pk)

@@ -45,6 +45,9 @@ class NewLabel(Input):
     name = serializers.CharField(max_length=MAX_LABEL_LENGTH)
     description = text(most=200)
     group = text("Labels of one group differ only softly. Give all of them one, or none.", MAX_LABEL_LENGTH)
+    polarity = serializers.FloatField(
+        default=None, allow_null=True, help_text="Its sentiment from -1 to +1. Give all labels one, or none."
+    )
 
 
 class NewScheme(Named):
@@ -132,6 +135,7 @@ class Schemes(Endpoint):
         rows = typed["labels"]
         labels = [Label(row["name"], key, row["description"]) for row, key in zip(rows, LABEL_KEYS, strict=False)]
         scheme = scheme_of_labels(typed["name"], labels, [row["group"] for row in rows], typed["has_sarcasm"])
+        scheme = scheme.with_polarity([row["polarity"] for row in rows])
         studies.save_scheme(scheme)
         return scheme.described()
 

@@ -26,6 +26,7 @@ in_study: Addresses = {
     "progress/": labelling.Progress,
     "answers/": labelling.Answers,
     "answers/<int:assignment_id>/": labelling.OneAnswer,
+    "final-answers/": labelling.FinalAnswers,
     "disagreements/": reconciling.Disagreements,
     "disagreements/<int:number>/": reconciling.OneDisagreement,
     "sentences/": inspecting.Sentences,

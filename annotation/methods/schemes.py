@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from parlascope.errors import UserError
 from parlascope.tables.values import plain_minus
@@ -15,6 +16,8 @@ from parlascope.tables.values import plain_minus
 HARD, SOFT = "hard", "soft"
 MAX_LABEL_LENGTH = 40
 LABEL_KEYS = "1234567890"
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,14 @@ class Scheme:
     def main_classes(self) -> list[str]:
         return self.classes(self.main)
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in BUILT_IN
+
+    @property
+    def label_polarities(self) -> list[tuple[Label, float | None]]:
+        return list(zip_longest(self.labels, self.polarities(self.finest) or []))
+
     def require(self, label: str) -> None:
         if label not in self.names:
             raise UserError(f"“{label}” is not a label of this study's scheme.")
@@ -89,8 +100,8 @@ class Scheme:
 
     def with_polarity(self, declared: Sequence[float | None]) -> "Scheme":
         """A copy of a lead's own scheme with a polarity for each of its labels, or for none."""
-        if self.name in BUILT_IN:
-            raise UserError(f"The polarity of the built-in scheme “{self.name}” cannot be changed.")
+        if self.is_built_in:
+            raise UserError(f"“{self.name}” is a built-in scheme, whose polarity cannot be changed.")
         given = {name: value for name, value in zip(self.names, declared, strict=True) if value is not None}
         if not given:
             return replace(self, polarity={})
@@ -186,6 +197,16 @@ def _class_polarities(class_of: dict[str, str], polarity_of: dict[str, float]) -
 
 def _sign(value: float) -> float:
     return math.copysign(1, value) if value else 0.0
+
+
+def without_skips(answers: Iterable[tuple[Value, bool]]) -> tuple[Value, ...]:
+    """An item's labels or flags, from pairs of one and whether it was skipped.
+
+    Two annotators or more decide without one who skipped. A single one does not, so that skip stays a gap.
+    """
+    answers = list(answers)
+    others = tuple(value for value, is_skipped in answers if not is_skipped)
+    return others if len(others) >= 2 else tuple(value for value, _ in answers)
 
 
 def settle_sarcasm(flags: tuple[bool | None, ...], reconciled: bool | None) -> bool | None:

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from annotation.access import for_leads
 from annotation.agreement import GROUPINGS, MOST_GROUPS, LabelMatrix
-from annotation.blindness import hidden_count, sealed_items
+from annotation.blindness import comparable_items, hidden_count
 from annotation.methods.alpha import Agreement
 from annotation.models import Study
 from parlascope import charts
@@ -23,7 +23,7 @@ Row = dict[str, Any]
 
 @for_leads
 def agreement(request: SignedInRequest, study: Study) -> HttpResponse:
-    matrix = LabelMatrix(study, sealed_items(study, request.user))
+    matrix = LabelMatrix(study, comparable_items(study, request.user))
     tables = _Tables(study, matrix, matrix.level_or_main(request.GET.get("level")))
     breakdowns = tables.breakdowns()
     pairs = {f"{first}-{second}": (first, second) for first, second in sorted(matrix.pairs)}

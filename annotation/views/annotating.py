@@ -2,13 +2,16 @@
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
 
-from annotation import labelling, studies
+from annotation import blindness, labelling, studies
 from annotation.access import for_annotators, for_members
+from annotation.card_ids import find_assignment
 from annotation.labelling import as_card
 from annotation.models import Coder, Study
 from parlascope.accounts.access import SignedInRequest
@@ -40,24 +43,34 @@ def label(request: SignedInRequest, coder: Coder) -> HttpResponse:
     study = coder.study
     wanted = request.GET.get("change", "")
     history = labelling.recent(coder)
-    if wanted.isdecimal():
-        history = [get_object_or_404(coder.assignments, pk=wanted)]
+    if is_change := wanted.isdecimal() and len(wanted) < 20:
+        history = [find_assignment(coder, int(wanted))]
     start = {
-        "outbox": f"parlascope-{study.created_at.timestamp()}-{coder.pk}-",
-        "api": reverse("api:Queue", args=[study.pk]).removesuffix("queue/"),
         "history": list(map(as_card, history)),
-        "startsInHistory": wanted.isdecimal(),
+        "startsInHistory": is_change,
         "cards": list(map(as_card, labelling.queue(coder)[:FIRST_CARDS])),
         "progress": labelling.progress(coder),
     }
-    return render(request, "annotation/label.html", {"study": study, "start": start})
+    return render(request, "annotation/label.html", {"study": study, "coder": coder, "start": start})
 
 
 @for_annotators
 def my_labels(request: SignedInRequest, coder: Coder) -> HttpResponse:
     page = Paginator(labelling.answered(coder), 50).get_page(request.GET.get("page"))
     rows = list(map(as_card, page))
-    return render(request, "annotation/my_labels.html", {"study": coder.study, "page": page, "rows": rows})
+    return render(
+        request, "annotation/my_labels.html", {"study": coder.study, "coder": coder, "page": page, "rows": rows}
+    )
+
+
+@require_POST
+@for_annotators
+def make_final(request: SignedInRequest, coder: Coder) -> HttpResponse:
+    blindness.make_final(coder.study, request.user)
+    wanted = request.POST.get("next", "")
+    return redirect(
+        wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "annotation:work"
+    )
 
 
 @for_members

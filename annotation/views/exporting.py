@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import downloads
 from annotation.access import for_leads
-from annotation.blindness import hidden_count, visible_items
+from annotation.blindness import comparable_items, hidden_count, require_final
 from annotation.cards import data_card
 from annotation.datasets import freeze
 from annotation.exporting import TABLE_FORMATS
@@ -16,6 +16,7 @@ from parlascope.forms import errors_as_messages
 
 @for_leads
 def exports(request: SignedInRequest, study: Study) -> HttpResponse:
+    require_final(study, request.user)
     if request.method == "POST":
         with errors_as_messages(request):
             latest, dataset = study.datasets.first(), freeze(study)
@@ -45,7 +46,9 @@ def exports(request: SignedInRequest, study: Study) -> HttpResponse:
 @for_leads
 def card(request: SignedInRequest, study: Study) -> HttpResponse:
     return render(
-        request, "annotation/card.html", {"study": study, "card": data_card(study, visible_items(study, request.user))}
+        request,
+        "annotation/card.html",
+        {"study": study, "card": data_card(study, comparable_items(study, request.user))},
     )
 
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from annotation import browsing
 from annotation.access import for_leads
 from annotation.agreement import LabelMatrix
-from annotation.blindness import hidden_count, seal_own_labels, unhidden_items, visible_items
+from annotation.blindness import hidden_count, require_final, unhidden_items, visible_items
 from annotation.forms import SelectionForm
 from annotation.models import Assignment, Study
 from parlascope.accounts.access import SignedInRequest
@@ -24,7 +24,7 @@ def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
     ids: Any = items.order_by("number").values_list("pk", flat=True)
     selection = None
     if "level" in request.GET:
-        seal_own_labels(request.user, items)  # even a count would tell of others' labels
+        require_final(study, request.user, items)  # even a count would tell of others' labels
         matrix = LabelMatrix(study, items)
         form = SelectionForm(matrix, request.GET)
         if not form.is_valid():
@@ -42,7 +42,7 @@ def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
 def item_detail(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
     shown = unhidden_items(study, request.user).filter(number=number)
     item = get_object_or_404(shown)
-    seal_own_labels(request.user, shown)
+    require_final(study, request.user, shown)
     assignments = (
         Assignment.with_withdrawn.filter(item=item).order_by("coder").prefetch_related("revisions__user", "coder")
     )

@@ -14,14 +14,14 @@ from annotation.models import Round, Study
 from annotation.views.waiting import follow
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.accounts.views import show_link
-from parlascope.forms import errors_as_messages, errors_shown_in, submitted
+from parlascope.forms import errors_as_messages, errors_shown_in, submitted, with_edit_check
 from parlascope.jobs.services import enqueue
 from parlascope.uploads import upload_folder
 
 
 @for_leads
 def overview(request: SignedInRequest, study: Study) -> HttpResponse:
-    standing = studies.standing(study)
+    standing = studies.standing(study, request.user)
     context = {
         "study": study,
         "standing": standing,
@@ -80,6 +80,7 @@ def move_work(request: SignedInRequest, study: Study, number: int) -> HttpRespon
 def change_round(request: SignedInRequest, study: Study, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(study.main_rounds(), pk=round_id)
     form = RoundForm(round_, *submitted(request))
+    with_edit_check(form, form.initial)
     if form.is_valid():
         with errors_shown_in(form):
             assigning.replan_round(round_, list(form.cleaned_data["coders"]), form.cleaned_data["overlap"])
@@ -129,11 +130,13 @@ def delete_round(request: SignedInRequest, study: Study, round_id: int) -> HttpR
 
 @for_leads
 def settings(request: SignedInRequest, study: Study) -> HttpResponse:
-    form = SettingsForm(*submitted(request), instance=study)
+    form = SettingsForm(study, *submitted(request))
+    with_edit_check(form, form.initial)
     if form.is_valid():
-        studies.change_settings(study, request.user, **form.cleaned_data)
-        messages.success(request, "The settings are saved.")
-        return redirect("annotation:settings", study.pk)
+        with errors_shown_in(form):
+            studies.change_settings(study, request.user, **form.settings())
+            messages.success(request, "The settings are saved.")
+            return redirect("annotation:settings", study.pk)
     return render(request, "annotation/settings.html", {"study": study, "form": form})
 
 

@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotation import reconciling
@@ -24,16 +25,20 @@ class ReconcileForm(forms.Form):
 
 @for_members
 def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
-    """Open disagreements appear only as a number here, since showing one locks its labels."""
+    """Open disagreements appear only as a number here, since their labels are not final until the button is pressed."""
     if request.method == "POST":
-        if first := reconciling.begin(request.user, study).first():
-            return redirect("annotation:reconcile", study.pk, first.number)
+        reconciling.begin(request.user, study)
+        numbers = list(reconciling.waiting(request.user, study).values_list("number", flat=True))
+        wanted = [number for number in numbers if str(number) == request.GET.get("number")]
+        if numbers:
+            return redirect("annotation:reconcile", study.pk, (wanted or numbers)[0])
         return redirect(request.path)
     settled = reconciling.settled(request.user, study)
     newest_first = with_answers(settled.annotate(last=Max("reconciliations")).order_by("-last"))
     context = {
         "study": study,
         "is_lead": is_lead(request.user, study),
+        "seat": study.coders.filter(user=request.user).first(),
         "open": reconciling.open_count(request.user, study),
         "page": Paginator(newest_first, 50).get_page(request.GET.get("page")),
     }
@@ -43,7 +48,9 @@ def disagreements(request: SignedInRequest, study: Study) -> HttpResponse:
 @never_cache
 @for_members
 def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
-    item = reconciling.opened(request.user, study, number)
+    item = reconciling.find_item(request.user, study, number)
+    if not item.is_locked:
+        return redirect(reverse("annotation:disagreements", args=[study.pk], query={"number": number}))
     waiting = reconciling.waiting(request.user, study)
     others = waiting.exclude(pk=item.pk).values_list("number", flat=True)
     following = others.filter(number__gt=number).first() or others.first()
@@ -61,7 +68,7 @@ def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpRespon
     item.refresh_from_db()
     decisions = list(item.reconciliations.select_related("user"))
     answers = list(item.current_answers())
-    sarcasm = reconciling.suggested_sarcasm(item)
+    sarcasm = form["sarcasm"].value() if form.is_bound else reconciling.suggested_sarcasm(item)
     note = request.POST.get("note", decisions[-1].note if decisions else "")
     context = {
         "study": study,

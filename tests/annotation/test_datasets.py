@@ -151,15 +151,17 @@ def test_too_few_double_labels_for_dev_and_test_are_noted(corpus, percent, held_
     assert ("taken from the sentences that have several labels" in dataset.card) == (percent == 10)
 
 
-def test_only_an_export_with_single_labels_seals_a_leads_own(study, cast, client):
+def test_a_lead_who_annotates_gets_cards_and_datasets_once_their_labels_are_final(study, cast, client):
     cast.ana.role = "admin"
     cast.ana.save()
     label_all(study)
     freeze(study)
     client.force_login(cast.ana)
-    sealed = cast.ana.seats.get().assignments.filter(is_sealed=True)
-    files = ("study.md", "dataset-1.md", "study.pdf", "dataset-1.pdf")
-    assert [client.get(f"/studies/{study.pk}/exports/{file}").status_code for file in files] == [200, 200, 404, 404]
-    assert sealed.count() == 0
-    client.get(f"/studies/{study.pk}/exports/dataset-1.csv")
-    assert sealed.count() == 30
+    files = ("study.md", "dataset-1.md", "dataset-1.csv", "study.pdf", "dataset-1.pdf")
+
+    def statuses():
+        return [client.get(f"/studies/{study.pk}/exports/{file}").status_code for file in files]
+
+    assert statuses() == [302, 302, 302, 404, 404]
+    client.post(f"/studies/{study.pk}/final-answers/")
+    assert statuses() == [200, 200, 200, 404, 404]

@@ -9,12 +9,13 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation import studies
+from annotation.blindness import make_final
 from annotation.datasets import freeze
 from annotation.models import Assignment, Revision, Study
 from parlascope.accounts.models import ApiToken
 from parlascope.jobs.models import Job
 from tests.everything import MARKUP, urls_with
-from tests.support import label_all
+from tests.support import label_all, label_item
 
 
 def named(namespace, names):
@@ -27,7 +28,9 @@ ANYBODY |= named("api", "docs Schema Me Tokens Work")
 ADMINS = named("accounts", "people change-access") | named("api", "People Person PasswordLink")
 MEMBERS = named("annotation", "guidelines disagreements reconcile")
 MEMBERS |= named("api", "Guidelines Disagreements OneDisagreement")
-SEATS = named("annotation", "label my-labels") | named("api", "Queue Progress Answers OneAnswer")
+SEATS = named("annotation", "label my-labels make-final") | named(
+    "api", "FinalAnswers Queue Progress Answers OneAnswer"
+)
 # Whatever else there is belongs to researchers, and to its own lead if its address has one of these.
 OWNED = {f"{kind}_id" for kind in ("study", "job", "classifier", "evaluation", "report", "experiment", "scoring")}
 OWNED |= {"token_id", "specification_id"}
@@ -118,6 +121,7 @@ def test_nothing_shows_what_is_known_of_a_sentence_that_one_has_still_to_label(u
     cast.ana.role = role
     cast.ana.save()
     study.leads.add(cast.ana)
+    make_final(study, cast.ana)  # or most pages would show her nothing at all
 
     def leaks(user):
         client = signed_in(user)
@@ -129,6 +133,20 @@ def test_nothing_shows_what_is_known_of_a_sentence_that_one_has_still_to_label(u
         assert len(leaks(cast.lead)) >= 10  # so the search would have found one
         page = signed_in(cast.ana).get(f"/studies/{study.pk}/agreement/?level=six")
         assert page.context["habits"][1]["shares"]["M_Positive"] == 0
+
+
+def test_no_get_request_makes_a_label_final(urls, study, cast):
+    cast.ana.role = "admin"
+    cast.ana.save()
+    label_item(study.items.get(number=3), "Negative", "Positive")
+    client = signed_in(cast.ana)
+    for name, _, url in urls:
+        for query in ["", *FILTERS.get(name, [])] if is_about_labels(url) else []:
+            client.get(url + query)
+    for path in ("/studies/{}/reconcile/3/", "/api/studies/{}/disagreements/3/"):
+        client.get(path.format(study.pk))
+    assert not Assignment.objects.filter(is_sealed=True).exists()
+    assert list(study.items.filter(is_locked=True).values_list("number", flat=True)) == [1]
 
 
 def test_a_frozen_dataset_is_withheld_from_somebody_who_is_given_its_sentences(study, cast):

@@ -9,6 +9,7 @@ from django.test import Client
 
 from annotation import assigning, known_answers, labelling, reconciling, studies
 from annotation.agreement import agreement_report
+from annotation.card_ids import card_id
 from annotation.models import Assignment, Reconciliation, Revision
 from parlascope.errors import UserError
 from tests.support import answer, draw_study, label_all, label_item, rows_of, write
@@ -37,8 +38,15 @@ def boris(study, cast):
     return Annotator(study, cast.boris)
 
 
+def assignment_of(card):
+    [found] = [
+        each for each in Assignment.with_withdrawn.filter(item__text=card["text"]) if card_id(each) == card["id"]
+    ]
+    return found
+
+
 def history(card):
-    return list(Revision.objects.filter(assignment=card["id"]).values_list("label", flat=True))
+    return list(assignment_of(card).revisions.values_list("label", flat=True))
 
 
 def test_each_annotator_has_their_own_order_with_the_double_round_first(ana, boris):
@@ -52,7 +60,7 @@ def test_a_change_adds_a_revision(ana):
     card = ana.queue()[0]
     ana.put(ana.put(card, "Negative").json()["card"], "Positive", sarcasm=True)
     assert history(card) == ["Negative", "Positive"]
-    assert Assignment.objects.values_list("label", "sarcasm").get(pk=card["id"]) == ("Positive", True)
+    assert (assignment_of(card).label, assignment_of(card).sarcasm) == ("Positive", True)
 
 
 def test_a_repeated_submit_stores_one_label(ana):
@@ -115,9 +123,40 @@ def test_moved_work_takes_no_third_label(study, ana):
     absent, colleague = study.coders.all()
     assert assigning.move_work(absent, [colleague]) == (0, 29)
     assert assigning.move_work(absent, [colleague, assigning.add_coder(study)]) == (29, 0)
-    assert "taken this sentence out of your share" in ana.put(rest[0], "Negative").json()["detail"]
+    assert ana.put(rest[0], "Negative").status_code == 200
     assert {item.assignments.count() for item in study.items.filter(round__name="first")} == {2}
-    assert history(first) == ["Negative"]
+    assert history(first) == history(rest[0]) == ["Negative"]
+    assert len(ana.queue()) == 0
+
+
+def test_a_late_label_counts_after_the_round_was_changed(study, ana, boris):
+    cards, round_ = ana.queue(), study.rounds.get(name="first")
+    assigning.replan_round(round_, [study.coders.last()], 1)
+    boris.put(next(card for card in boris.queue() if card["text"] == cards[0]["text"]), "Positive")
+    for card in cards[:2]:
+        assert ana.put(card, "Negative").status_code == 200
+    assert [item.text for item in study.open_disagreements()] == [cards[0]["text"]]
+    assert rows_of(study).filter(sentence=cards[1]["text"])["label"].item() == "Negative"
+    assert cards[1]["text"] not in [card["text"] for card in boris.queue()]
+
+
+def test_a_late_label_for_a_reconciled_sentence_is_kept_in_its_history(study, cast, ana):
+    card, round_ = ana.queue()[0], study.rounds.get(name="first")
+    assigning.replan_round(round_, [study.coders.last(), assigning.add_coder(study)], 2)
+    label_item(item := study.items.get(text=card["text"]), "Negative", "Positive")
+    reconciling.begin(cast.lead, study)
+    assert ana.put(card, "P_Neutral").status_code == 200
+    assert history(card) == ["P_Neutral"]
+    assert item.assignments.count() == 2
+
+
+def test_a_page_gets_nothing_of_another_seat(study, cast, ana, boris):
+    seat = {"X-Seat": study.coders.first().holder_key}
+    assert ana.client.get(f"{ana.api}queue/", headers=seat).status_code == 200
+    for other, name in ((boris, "boris"), (Annotator(study, cast.lead), "lead")):
+        refusal = other.client.get(f"{ana.api}queue/", headers=seat)
+        assert refusal.status_code == 403
+        assert refusal.json()["signed_in"] == name
 
 
 def test_an_absent_annotator_holds_nothing_back_from_an_active_one(study, ana, boris):
@@ -144,38 +183,6 @@ def test_replanning_a_round_keeps_its_labels(study):
     assigning.replan_round(round_, coders, 1)
     assert list(study.open_disagreements()) == [item]
     assert sorted(each.assignments.count() for each in round_.items.all()) == [1] * 29 + [2]
-
-
-def test_labels_lock_when_they_are_shown_for_reconciliation(study, ana):
-    item = study.items.get(number=1)
-    label_item(item, "Negative", "Positive")
-    assert item.text not in ana.client.get(f"/studies/{study.pk}/reconcile/").text
-    label_item(item, "M_Negative")
-    assert ana.client.get(f"/studies/{study.pk}/reconcile/1/").status_code == 200
-    with pytest.raises(UserError, match="gone to reconciliation"):
-        label_item(item, "Positive")
-
-
-@pytest.mark.parametrize(
-    "asking", ["POST /studies/{}/reconcile/", "GET /studies/{}/reconcile/1/", "GET /api/studies/{}/disagreements/"]
-)
-@pytest.mark.parametrize("other_label", ["Negative", "Positive"])
-def test_nobody_learns_whether_a_label_differs_and_can_then_change_it(study, ana, asking, other_label):
-    label_item(item := study.items.get(number=1), "Negative", other_label)
-    assert "Compare your labels" in ana.client.get(f"/studies/{study.pk}/reconcile/").text
-    assert ana.client.get("/api/work/").json()["results"][0]["to_reconcile"] is None
-    ana.client.generic(*asking.format(study.pk).split())
-    with pytest.raises(UserError, match=r"stays? as"):
-        label_item(item, "P_Neutral")
-    assert ana.client.get("/api/work/").json()["results"][0]["to_reconcile"] == (other_label == "Positive")
-
-
-def test_opening_one_disagreement_neither_counts_nor_seals_the_others(study, ana):
-    for item in study.items.filter(number__lte=2):
-        label_item(item, "Negative", "Positive")
-    page = ana.client.get(f"/studies/{study.pk}/reconcile/1/").context
-    assert (page["open"], page["following"]) == (1, None)
-    label_item(study.items.get(number=2), "P_Neutral")
 
 
 def test_a_study_with_a_skip_is_finished_and_its_methods_name_a_lead_who_annotated(study, cast, ana, client):
@@ -234,6 +241,23 @@ def test_practice_comes_first_and_checks_are_unannounced_and_neither_counts(stud
     assert (rows_of(study).height, agreement_report(study)["six"]["items"]) == (60, 30)
 
 
+def test_nothing_in_a_card_gives_a_check_item_away(study, ana, tmp_path):
+    lines = "".join(f"Check {number}.,-1\n" for number in range(20))
+    known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", f"text,label\n{lines}"))
+    assigning.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
+    assigning.replan_round(study.rounds.get(name="second"), [study.coders.first()], 1)
+    cards = ana.queue()
+    checks = [card for card in cards if card["text"].startswith("Check")]
+    assert len(checks) == 20
+    assert len({card["position"] for card in cards}) == 50
+    assert len({(card["position"] >> 44, card["position"] % 64) for card in cards}) == 1
+    for field in ("id", "position"):
+        ordered = sorted(cards, key=lambda card: card[field])
+        assert 0 < sum(card in checks for card in ordered[25:]) < 20
+    assert all(card["before"] or card["after"] for card in checks)
+    assert ana.put(checks[0] | {"id": assignment_of(checks[0]).pk}, None).status_code == 404
+
+
 def test_deleting_takes_the_typed_name_and_can_be_undone(study, cast, ana, client, tmp_path):
     label_all(study)
     checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
@@ -275,19 +299,6 @@ def test_racing_saves_on_one_database_lose_and_double_nothing(study, cast):
         thread.join()
     assert statuses == [200] * 360
     assert Revision.objects.count() == Assignment.objects.filter(label="Negative").count() == 90
-
-
-@pytest.mark.parametrize("page", ["sentences/", "sentences/1/", "exports/study.csv", "agreement/"])
-def test_a_lead_who_has_seen_the_other_label_cannot_change_their_own(study, cast, ana, page):
-    cast.ana.role = "admin"
-    cast.ana.save()
-    compared, alone = study.items.get(number=1), study.items.get(number=2)
-    label_item(compared, "Negative", "Positive")
-    label_item(alone, "Negative")
-    assert ana.client.get(f"/studies/{study.pk}/{page}").status_code == 200
-    with pytest.raises(UserError, match="seen another annotator's label"):
-        label_item(compared, "Positive")
-    assert answer(alone.assignments.get(coder__user=cast.ana), "Positive").label == "Positive"
 
 
 def test_a_comment_still_reaches_the_lead_after_the_work_is_moved(study, cast, ana, client):

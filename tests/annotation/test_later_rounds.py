@@ -138,6 +138,7 @@ def test_annotators_learn_nothing_of_a_rounds_purpose(study, corpus, cast, clien
     for round_ in (choose(study, corpus, range(10)), validate(study, corpus)):
         label_item(item := round_.items.first(), "Negative", "Positive")
         client.force_login(cast.ana)
+        client.post(f"/studies/{study.pk}/reconcile/")
         pages = ["label/", "my-labels/", "guidelines/", "reconcile/", f"reconcile/{item.number}/"]
         for url in ["/work/", f"/api/studies/{study.pk}/queue/", *(f"/studies/{study.pk}/{page}" for page in pages)]:
             page = client.get(url)

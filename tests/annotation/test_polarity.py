@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from annotation import studies
 from annotation.methods.schemes import SIX_LEVEL, THREE_LEVEL, Label, Scheme, scheme_of_labels
+from annotation.models import Study
 from parlascope.errors import UserError
+from tests.support import import_study, token_of, write
 
 
 def own_scheme(names, groups=None):
@@ -64,3 +67,40 @@ def test_groups_have_polarity_only_where_it_follows_from_their_labels(declared, 
 def test_an_unusable_polarity_is_refused(declared, message):
     with pytest.raises(UserError, match=message):
         own_scheme(["a", "b"]).with_polarity(declared)
+
+
+def test_the_scheme_page_and_the_api_take_a_polarity(cast, client):
+    client.force_login(cast.lead)
+    typed = {"name": "Form", "label1": "Positive", "label2": "Negative", "polarity1": "1"}
+    assert "“Negative” has no polarity" in client.post("/schemes/", typed).text
+    client.post("/schemes/", typed | {"polarity2": "-1"})
+    labels = [{"name": "Good", "polarity": 0.5}, {"name": "Bad", "polarity": -1}, {"name": "Neither", "polarity": 0}]
+    client.post("/api/schemes/", {"name": "API", "labels": labels}, "application/json")
+    assert studies.find_scheme("Form").polarities("labels") == [1, -1]
+    assert studies.find_scheme("API").polarities("labels") == [0.5, -1, 0]
+
+
+def test_a_lead_declares_and_corrects_the_polarity_of_a_study(cast, client, tmp_path):
+    table = write(tmp_path, "t.csv", "text,annotator1\nWell done.,Positive\nShame.,Negative\n")
+    study = import_study(table, lead=cast.lead, scheme=own_scheme(["Positive", "Negative"]))
+    client.force_login(cast.lead)
+    page, api = f"/studies/{study.pk}/", f"/api/studies/{study.pk}/"
+    rows = client.get(f"{page}exports/study.jsonl").getvalue()
+    assert "sentiment" not in client.get(f"{page}exports/card/").text.lower()
+
+    client.post(f"{page}settings/", {"guidelines": "Ours", "polarity1": "1", "polarity2": "-1"})
+    assert Study.objects.get().scheme.polarities("labels") == [1, -1]
+    assert "Positive 1, Negative -1" in client.get(f"{page}exports/card/").text
+    assert client.get(f"{page}exports/study.jsonl").getvalue() == rows
+
+    assert client.patch(api, {"polarity": {"Good": 1}}, "application/json").status_code == 400
+    client.patch(api, {"guidelines": "Still ours"}, "application/json")
+    assert client.get(api).json()["scheme"]["polarity"] == {"labels": [1, -1]}
+    client.patch(api, {"polarity": {}}, "application/json")
+    assert Study.objects.get().scheme.polarities("labels") is None
+
+
+def test_the_polarity_of_a_built_in_scheme_stays(study, cast, client):
+    headers = token_of(cast.lead)
+    refusal = client.patch(f"/api/studies/{study.pk}/", {"polarity": {}}, "application/json", headers=headers)
+    assert "built-in" in refusal.json()["detail"]

@@ -1,13 +1,17 @@
 """What can go wrong while labelling, and that no label is lost, doubled or misplaced by it."""
 
+import json
+
 import pytest
 from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.test import Client
 from playwright.sync_api import expect
 
 from annotation import assigning, known_answers
-from annotation.models import Assignment, Revision
-from tests.support import answer, write
+from annotation.card_ids import card_id
+from annotation.models import Assignment, Reconciliation, Revision, Study
+from tests.support import answer, label_item, write
 
 
 @pytest.fixture
@@ -30,6 +34,14 @@ def press(page, *keys):
 def stored(page):
     expect(page.locator("#saving")).to_have_text("All saved")
     return list(Revision.objects.values_list("assignment__item__text", "label"))
+
+
+def sign_in(page, user):
+    """As another tab of the same browser would."""
+    client = Client()
+    client.force_login(user)
+    cookie = {"name": "sessionid", "value": client.cookies["sessionid"].value, "domain": "127.0.0.1", "path": "/"}
+    page.context.add_cookies([cookie])
 
 
 def test_everything_works_without_a_mouse(page, study):
@@ -76,14 +88,18 @@ def test_back_works_after_a_reload_and_any_label_can_be_changed_from_the_list(pa
     page.get_by_role("link", name="My labels").click()
     page.get_by_role("row", name=first).get_by_role("link", name="Change").click()
     press(page, "3")
-    assert stored(page)[2:] == [(second, "M_Negative"), (first, "N_Neutral")]
+    stored(page)
+    page.reload()
+    [third] = press(page, "6")
+    assert third not in (first, second)
+    assert stored(page)[2:] == [(second, "M_Negative"), (first, "N_Neutral"), (third, "Positive")]
 
 
 def test_a_flagged_sentence_that_is_opened_from_the_list_and_left_is_still_asked_for(page, study):
     *others, flagged = study.coders.first().assignments.select_related("item")
     Assignment.objects.filter(pk__in=[each.pk for each in others]).update(label="Negative")
     answer(flagged, None, comment="Odd")
-    page.goto(f"/studies/{study.pk}/label/?change={flagged.pk}")
+    page.goto(f"/studies/{study.pk}/label/?change={card_id(flagged)}")
     assert press(page, "ArrowRight", "1") == [flagged.item.text] * 2
     expect(page.locator("#count")).to_have_text("30 of 30")
 
@@ -151,13 +167,91 @@ def test_an_answer_from_another_device_is_never_replaced_unseen(page, study, cho
     assert [label for _, label in stored(page)] == labels
 
 
-def test_a_label_for_moved_work_is_refused_in_plain_words(page, study):
-    assigning.move_work(study.coders.first(), [assigning.add_coder(study)])
-    press(page, "1")
-    expect(page.locator("#refusals")).to_contain_text("taken this sentence out of your share")
-    page.get_by_role("button", name="Dismiss").click()
-    assert stored(page) == []
+def test_unsent_labels_outlast_a_change_of_the_round(page, study):
+    page.route("**/api/**", lambda route: route.abort())
+    texts = press(page, "1", "2")
+    assigning.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
+    page.unroute("**/api/**")
+    expect(page.locator("#count")).to_have_text("2 of 2")
+    texts += press(page, "3")  # the sentence on show stays
+    assert stored(page) == list(zip(texts, ["Negative", "M_Negative", "N_Neutral"], strict=True))
     expect(page.locator("#end-text")).to_have_text("You have labelled your whole share.")
+
+
+def test_on_a_shared_computer_each_answer_goes_to_its_own_seat(page, study, cast):
+    expect(page.locator("#seat")).to_have_text("Labelling as ana (Annotator 1)")
+    page.route("**/api/**", lambda route: route.abort())
+    hers = press(page, "1", "1")
+    sign_in(page, cast.boris)
+    page.unroute("**/api/**")
+    expect(page.locator("#held-up")).to_contain_text("belongs to ana, but boris is now signed in")
+    expect(page.locator("#card")).to_be_hidden()
+    page.keyboard.press("3")
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    [his] = press(other, "6")
+    assert stored(other) == [(his, "Positive")]
+
+    sign_in(page, cast.ana)
+    assert stored(page)[1:] == [(text, "Negative") for text in hers]
+    assert list(Revision.objects.values_list("assignment__coder__number", flat=True)) == [2, 1, 1]
+    expect(page.locator("#card")).to_be_visible()
+
+
+def test_answers_from_before_an_upgrade_are_sent_and_a_refused_one_holds_up_none(page, study):
+    Study.objects.update(last_plain_card_id=Assignment.objects.latest("pk").pk)
+    own, other = (coder.assignments.earliest("position") for coder in study.coders.all())
+    prefix = f"parlascope-{study.created_at.timestamp()}-{own.coder_id}-"
+    for at, assignment in enumerate([other, own]):
+        body = {"label": "Positive", "sarcasm": False, "is_skipped": False, "comment": "", "seconds": 2}
+        body |= {"token": f"old-token-{at}", "replaces": ""}
+        entry = json.dumps({"id": assignment.pk, "text": assignment.item.text, "at": at, "body": body})
+        page.evaluate("([key, entry]) => localStorage.setItem(key, entry)", [prefix + body["token"], entry])
+    page.reload()
+    expect(page.locator("#count")).to_contain_text("1 of 30")
+    expect(page.locator("#refusals")).to_contain_text("not in your share")
+    page.get_by_role("button", name="Dismiss").click()
+    assert stored(page) == [(own.item.text, "Positive")]
+    expect(page.locator("#sentence")).not_to_have_text(own.item.text)
+
+
+def test_an_answer_that_the_server_fails_on_holds_up_no_other(page, study):
+    first = card_id(study.coders.first().assignments.earliest("position"))
+    page.route(f"**/answers/{first}/", lambda route: route.fulfill(status=500))
+    press(page, "1", "6")
+    page.wait_for_event("response", lambda response: response.ok and "queue" in response.url)
+    expect(page.locator("#saving")).to_have_text("1 answer not saved yet")
+    assert Revision.objects.get().label == "Positive"
+
+
+def test_my_labels_lists_unsaved_answers_and_sends_them(page):
+    page.route("**/api/**", lambda route: route.abort())
+    [text] = press(page, "1")
+    page.get_by_role("link", name="My labels").click()
+    expect(page.get_by_role("alert")).to_contain_text("1 answer not saved yet")
+    expect(page.get_by_role("alert")).to_contain_text(f"Negative for “{text}”")
+    page.unroute("**/api/**")
+    expect(page.get_by_role("row", name=text)).to_contain_text("Negative")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_decision_and_its_note_outlast_an_expired_login(page, study, cast):
+    cast.ana.set_password("a long phrase 42")
+    cast.ana.save()
+    sign_in(page, cast.ana)
+    label_item(study.items.get(number=1), "Negative", "Positive")
+    page.goto(f"/studies/{study.pk}/reconcile/")
+    page.get_by_role("button", name="Start reconciling").click()
+    page.get_by_label("Note").fill("Our reason")
+    Session.objects.all().delete()
+    page.click("[data-label=M_Positive]")
+    page.get_by_label("Username").fill("ana")
+    page.get_by_label("Password").fill("a long phrase 42")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Send it as ana").click()
+    expect(page.get_by_text("Every disagreement so far is settled.")).to_be_visible()
+    assert list(Reconciliation.objects.values_list("label", "note")) == [("M_Positive", "Our reason")]
 
 
 def test_a_held_key_or_a_double_click_labels_one_sentence(page):
@@ -183,6 +277,13 @@ def test_practice_shows_its_solution(page, study, tmp_path):
     expect(page.locator("#solution")).to_contain_text("The expected label is P_Neutral. A greeting")
     assert press(page, "4", "Enter", "1")[1:] != ["Добар дан."] * 2
     assert [label for _, label in stored(page)] == ["Positive", "Negative"]
+
+
+def test_practice_comes_first_on_a_page_that_was_open(page, study, tmp_path):
+    on_show = page.inner_text("#sentence:not(:empty)")
+    known_answers.add_known_answers(study, "practice", write(tmp_path, "p.csv", "text,label\nWarm up.,+NS\n"))
+    expect(page.locator("#count")).to_have_text("0 of 31")
+    assert press(page, "1", "4") == [on_show, "Warm up."]
 
 
 def test_a_slow_reply_does_not_move_somebody_who_has_gone_back(page):

@@ -1,28 +1,32 @@
 // The annotator's sentences: those answered, the one on show, and enough waiting ones that none is waited for.
 
-const REFILL_BELOW = 30;
+const [CARDS_AHEAD, MOST_CARDS_A_REQUEST, REFILL_BELOW] = [50, 200, 30];
+// The lead may add practice or change the share at any time.
+const REFRESH_MS = 2500;
 const PACES_KEPT = 50;
+
+const isAnswered = (card) => Boolean(card.label) || card.is_skipped;
 
 export class Deck extends EventTarget {
   cards = [];
   index = 0;
-  // The server has no more, as of the last time that we asked.
-  #isExhausted = false;
   // Everything is saved, and the server has confirmed that nothing is left.
   isDone = false;
-  #waiting = new Set();
+  // The server has no more, as of the last time that we asked.
+  #isExhausted = false;
+  #isTotalStale = false;
+  #skippedToReview = new Set();
   #isFetching = false;
-  #start = 0;
+  #fetchedAt = performance.now();
   #paces = [];
 
-  constructor(start, outbox) {
+  constructor(start, seat, outbox) {
     super();
-    this.api = start.api;
+    this.seat = seat;
     this.outbox = outbox;
     this.progress = start.progress;
-    this.cards = start.history;
-    this.#take(start.cards);
-    for (const entry of outbox.entries) this.apply(entry.id, entry.body);
+    this.#add(start.history);
+    this.#add(start.cards);
     if (!start.startsInHistory) this.advance();
   }
 
@@ -31,13 +35,17 @@ export class Deck extends EventTarget {
   }
 
   get frontier() {
-    const first = this.cards.findIndex((card) => this.#waiting.has(card.id));
+    const first = this.cards.findIndex((card) => this.#isWaiting(card));
     return first < 0 ? this.cards.length : first;
   }
 
   get secondsEach() {
     const paces = [...this.#paces].sort((first, second) => first - second);
     return paces.length >= 5 ? paces[paces.length >> 1] : this.progress.seconds_each;
+  }
+
+  get #waiting() {
+    return this.cards.filter((card) => this.#isWaiting(card));
   }
 
   find(id) {
@@ -51,12 +59,12 @@ export class Deck extends EventTarget {
     this.progress.labelled += Boolean(label) - Boolean(card.label);
     Object.assign(card, { label, sarcasm, is_skipped, comment, token });
     this.isDone = false;
-    if (label || is_skipped) this.#waiting.delete(id);
   }
 
   answer(changes, seconds) {
     const card = this.current;
     if (changes.label && !card.label) this.#paces = [...this.#paces, seconds].slice(-PACES_KEPT);
+    if (changes.is_skipped) this.#skippedToReview.delete(card.id);
     const answered = { ...card, ...changes };
     this.apply(card.id, { ...answered, token: this.outbox.add(answered, seconds) });
   }
@@ -67,80 +75,89 @@ export class Deck extends EventTarget {
   }
 
   // The page calls this again and again, so a request that fails is simply made later.
-  async refill() {
-    if (!this.#isExhausted && this.#waiting.size < REFILL_BELOW) {
-      await this.#fetch(async () => {
-        const { cards } = await this.#get(`queue/?start=${this.#start}`);
-        this.#isExhausted = !this.#take(cards);
-      });
-    }
-    if (this.#isExhausted && !this.isDone && !this.#waiting.size && !this.outbox.isBusy) {
-      await this.#fetch(() => this.#finish());
-    }
+  refill() {
+    const waiting = this.#waiting.length;
+    const isShort = !this.#isExhausted && waiting < REFILL_BELOW;
+    const isFinishing = !waiting && !this.isDone && !this.outbox.isBusy;
+    const isStale = !document.hidden && performance.now() - this.#fetchedAt > REFRESH_MS;
+    if (isShort || isFinishing || isStale) this.refresh();
   }
 
-  // The lead has changed this annotator's share, so the waiting cards may no longer be theirs.
-  // The one on show stays, or a key that is on its way would land on an unread sentence.
-  dropWaiting() {
-    const { current } = this;
-    const kept = this.cards.filter((card) => card === current || !this.#waiting.has(card.id));
-    this.#waiting = new Set([...this.#waiting].filter((id) => id === current?.id));
-    this.cards = kept;
-    this.index = current ? kept.indexOf(current) : kept.length;
-    this.#start = 0;
-    this.#isExhausted = false;
-    this.refill();
-  }
-
-  async reviewSkipped() {
-    await this.#fetch(async () => {
-      const { cards } = await this.#get("queue/?skipped=true&limit=200");
-      this.cards = [...this.cards.filter((card) => !cards.some((skipped) => skipped.id === card.id)), ...cards];
-      for (const card of cards) this.#waiting.add(card.id);
-      this.index = this.frontier;
+  // Bring the waiting cards into line with the server's queue.
+  refresh() {
+    return this.#fetch(async () => {
+      const wasSaved = !this.outbox.isBusy;
+      // The server's queue still has the sentences whose answers are on their way.
+      const limit = Math.min(CARDS_AHEAD + this.outbox.entries.length, MOST_CARDS_A_REQUEST);
+      const { cards } = await this.#get(`queue/?limit=${limit}`);
+      this.#isExhausted = cards.length < limit;
+      if (this.#arrange(cards)) this.#isTotalStale = true;
+      if (this.#waiting.length) this.isDone = false;
+      if (!wasSaved) return;
+      if (!this.#waiting.length && !this.isDone) {
+        this.progress = await this.#get("progress/");
+        this.isDone = !this.outbox.isBusy;
+      } else if (this.#isTotalStale) {
+        this.progress.total = (await this.#get("progress/")).total;
+      }
+      this.#isTotalStale = false;
     });
   }
 
-  // Ask from the start: the lead may have handed over more in the meantime.
-  async #finish() {
-    const [{ cards }, progress] = await Promise.all([this.#get("queue/"), this.#get("progress/")]);
-    this.progress = progress;
-    this.#isExhausted = !this.#take(cards);
-    this.isDone = this.#isExhausted && !this.outbox.isBusy;
+  async reviewSkipped() {
+    const { cards } = (await this.seat.request(`queue/?skipped=true&limit=${MOST_CARDS_A_REQUEST}`)).reply ?? {};
+    if (cards) {
+      this.#skippedToReview = new Set(cards.map((card) => card.id));
+      this.cards = [...this.cards.filter((card) => !this.#skippedToReview.has(card.id)), ...cards];
+      this.isDone = false;
+      this.advance();
+    }
+    this.dispatchEvent(new Event("change"));
   }
 
-  #take(cards) {
-    // A card that was looked at and left without an answer, as after a conflict, waits again.
-    const isPassedOver = (card) => !(card.label || card.is_skipped || this.#waiting.has(card.id));
-    const fresh = cards.filter(({ id }) => !this.find(id) || isPassedOver(this.find(id)));
-    this.cards.push(...fresh.filter(({ id }) => !this.find(id)));
-    for (const card of fresh) this.#waiting.add(card.id);
+  #isWaiting(card) {
+    return !card.label && (!card.is_skipped || this.#skippedToReview.has(card.id));
+  }
+
+  #add(cards) {
+    const fresh = cards.filter(({ id }) => !this.find(id));
+    this.cards.push(...fresh);
     for (const entry of this.outbox.entries) {
       if (fresh.some((card) => card.id === entry.id)) this.apply(entry.id, entry.body);
     }
-    this.#start = cards.at(-1)?.position ?? this.#start;
-    return fresh.length;
+  }
+
+  // The card on show stays, or a key that is on its way would land on an unread sentence.
+  // Returns whether another card than before comes next.
+  #arrange(queue) {
+    const { current } = this;
+    const next = () => this.#waiting.find((card) => card !== current);
+    const wasNext = next();
+    const stays = (card) => card === current || isAnswered(card);
+    this.#add(queue);
+    this.cards = [...this.cards.filter(stays), ...queue.map(({ id }) => this.find(id)).filter((card) => !stays(card))];
+    this.index = current ? this.cards.indexOf(current) : this.frontier;
+    this.dispatchEvent(new Event("change"));
+    return next() !== wasNext;
   }
 
   async #fetch(action) {
     if (this.#isFetching) return;
     this.#isFetching = true;
-    const end = this.current ? null : this.index;
     try {
       await action();
     } catch {
-      return; // the page asks again while it has too few
+      // the seat knows why, and the page asks again
     } finally {
       this.#isFetching = false;
+      this.#fetchedAt = performance.now();
     }
-    // Somebody who has gone back in the meantime must stay where they are.
-    if (this.index === end) this.advance();
     this.dispatchEvent(new Event("change"));
   }
 
   async #get(path) {
-    const response = await fetch(this.api + path, { cache: "no-store", signal: AbortSignal.timeout(30000) });
-    if (!response.ok) throw new Error(response.statusText);
-    return response.json();
+    const { status, reply } = await this.seat.request(path);
+    if (!reply || status !== 200) throw new Error(`No answer from ${path}`);
+    return reply;
   }
 }

@@ -3,28 +3,25 @@
 import "./keys.js";
 import { Deck } from "./deck.js";
 import { Outbox } from "./outbox.js";
+import { Seat } from "./seat.js";
+import { counted, described } from "./wording.js";
 
 const SLOW_SAVE_MS = 3000;
-const OBSTACLES = {
-  offline: "The server cannot be reached.",
-  server: "The server has a problem.",
-  "signed-out": "You are signed out, or no longer in this study.",
-};
+const FIRST_CARD_ID = 2 ** 52; // as in card_ids.py
 
 const byId = (id) => document.getElementById(id);
 const start = JSON.parse(byId("start").textContent);
 const labelButtons = [...document.querySelectorAll("[data-label]")];
-const outbox = new Outbox(start.outbox, start.api);
-const deck = new Deck(start, outbox);
+const seat = new Seat(byId("seat"));
+const outbox = new Outbox(seat);
+const deck = new Deck(start, seat, outbox);
 let shown = { card: null, since: 0 };
 let showsContext = false;
 let drawnRefusals = "";
+let isPaused = false;
 
 // A practice answer is final at once, since its solution is about to appear.
 const isFinal = (card) => card.is_final || (card.is_practice && Boolean(card.label));
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const described = (answer) =>
-  answer.label ? answer.label + (answer.sarcasm ? ", sarcastic" : "") : answer.is_skipped ? "skipped" : "no label";
 
 // Writing the same text again would make a screen reader repeat it.
 function setText(id, text) {
@@ -34,8 +31,11 @@ function setText(id, text) {
 function draw() {
   const card = deck.current;
   if (card !== shown.card) shown = { card, since: performance.now() };
-  byId("card").hidden = !card;
-  byId("end").hidden = Boolean(card);
+  // Once somebody else has signed in, a key may not be pressed by the person whose answer it would become.
+  isPaused = ["other-user", "no-seat"].includes(seat.obstacle) || (isPaused && Boolean(seat.obstacle));
+  byId("card").hidden = isPaused || !card;
+  byId("end").hidden = isPaused || Boolean(card);
+  for (const id of ["steps", "remarks", "refusals"]) byId(id).hidden = isPaused;
   if (card) drawCard(card);
   else drawEnd();
   byId("back").disabled = deck.index === 0;
@@ -65,7 +65,7 @@ function drawCard(card) {
   ];
   setText("remarks", remarks.filter(Boolean).join(" "));
 
-  byId("solution").hidden = !(card.is_practice && card.label);
+  byId("solution").hidden = isPaused || !(card.is_practice && card.label);
   const { solution } = card;
   const verdict = solution?.label === card.label ? "Right." : `The expected label is ${solution?.label}.`;
   setText("solution-text", solution ? `${verdict} ${solution.explanation}` : "The solution appears once your answer is saved.");
@@ -89,14 +89,17 @@ function drawProgress() {
 }
 
 function drawSaving() {
-  const { entries, obstacle } = outbox;
-  const unsaved = new Set(entries.map((entry) => entry.id)).size;
-  setText("saving", unsaved ? `${counted(unsaved, "answer")} not saved yet` : "All saved");
-  const isHeldUp = entries.some((entry) => !entry.refusal && (obstacle || Date.now() - entry.at > SLOW_SAVE_MS));
-  byId("held-up").hidden = !isHeldUp;
-  byId("sign-in").hidden = obstacle !== "signed-out";
-  const safety = outbox.isStored ? "This browser keeps them and will send them by itself." : "Keep this page open until they are sent.";
-  setText("held-up-text", `${OBSTACLES[obstacle] ?? "The server is slow."} ${counted(unsaved, "answer")} not saved yet. ${safety}`);
+  const unsaved = outbox.newestEntries.length;
+  const count = `${counted(unsaved, "answer")} not saved yet`;
+  setText("saving", unsaved ? count : "All saved");
+  const needsSignIn = ["signed-out", "other-user"].includes(seat.obstacle);
+  const isHeldUp = outbox.isBusy && outbox.entries.some((entry) => !entry.refusal && (outbox.obstacleText || Date.now() - entry.at > SLOW_SAVE_MS));
+  byId("held-up").hidden = !(isHeldUp || needsSignIn || isPaused);
+  byId("sign-in").hidden = !needsSignIn;
+  const when = seat.obstacle === "no-seat" ? "if you get the seat back" : needsSignIn ? `once ${seat.user} has signed in here` : "by itself";
+  const safety = outbox.isStored ? `This browser keeps them and will send them ${when}.` : "Keep this page open until they are sent.";
+  const reason = seat.obstacleText ?? outbox.obstacleText ?? "The server is slow.";
+  setText("held-up-text", unsaved ? `${reason} ${count}. ${safety}` : reason);
 }
 
 function drawRefusals() {
@@ -184,9 +187,10 @@ outbox.addEventListener("saved", ({ detail: saved }) => {
     deck.apply(saved.id, { ...saved, sarcasm: saved.label ? saved.sarcasm : card.sarcasm });
     Object.assign(card, { is_final: saved.is_final, solution: saved.solution });
   }
+  // An answer from before an upgrade names its sentence by another id, so the deck may still ask for it.
+  if (saved.id < FIRST_CARD_ID && !outbox.isBusy) location.reload();
   deck.refill();
 });
-outbox.addEventListener("refused", ({ detail: refusal }) => refusal.card || deck.dropWaiting());
 outbox.addEventListener("adopted", ({ detail: entry }) => {
   const wasAtFrontier = deck.index === deck.frontier;
   deck.apply(entry.id, entry.body);
@@ -198,5 +202,9 @@ setInterval(() => {
   deck.refill();
   drawSaving();
 }, 1500);
+addEventListener("focus", () => deck.refresh());
+addEventListener("beforeunload", (event) => (outbox.isStored ? outbox.isBusy : outbox.entries.length) && event.preventDefault());
+// After “Change” in My labels, a reload must not return to that sentence, where the next key would replace its label.
+history.replaceState(null, "", location.pathname);
 outbox.send();
 draw();

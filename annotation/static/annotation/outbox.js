@@ -1,39 +1,37 @@
 // Answers on their way to the server. Each stays here, and in the browser's storage, until the server has it.
 
 const RETRY_MS = 1500;
-const TIMEOUT_MS = 30000;
+const REFUSALS = [400, 404, 409];
 const ANSWER_FIELDS = ["label", "is_skipped", "comment"];
 
 function newToken() {
   return [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(16).padStart(8, "0")).join("");
 }
 
-// Signing in again changes the token, so it is read anew for each request.
-function csrfToken() {
-  return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
-}
-
 export class Outbox extends EventTarget {
-  // Why sending is held up: "offline", "signed-out", "server", or null.
-  obstacle = null;
+  // Why sending is held up, in words, or undefined.
+  obstacleText;
   isStored = true;
   #entries = new Map();
   #isSending = false;
 
-  constructor(prefix, api) {
+  constructor(seat) {
     super();
-    this.prefix = prefix;
-    this.api = api;
+    this.seat = seat;
     // Each answer has a key of its own, so two tabs never overwrite each other's.
     this.#withStorage(() => Object.entries(localStorage).forEach(([key, value]) => this.#adopt(key, value)));
     addEventListener("storage", (event) => this.#adopt(event.key, event.newValue));
     addEventListener("online", () => this.send());
-    addEventListener("beforeunload", (event) => this.entries.length && event.preventDefault());
     setInterval(() => this.send(), RETRY_MS);
   }
 
   get entries() {
     return [...this.#entries.values()].sort((first, second) => first.at - second.at);
+  }
+
+  // One for each sentence.
+  get newestEntries() {
+    return [...new Map(this.entries.map((entry) => [entry.id, entry])).values()];
   }
 
   get isBusy() {
@@ -45,7 +43,7 @@ export class Outbox extends EventTarget {
     const { label, sarcasm, is_skipped, comment } = card;
     const body = { label, sarcasm, is_skipped, comment, seconds, token: newToken(), replaces: card.token };
     const at = Math.max(Date.now(), ...this.entries.map((entry) => entry.at + 1));
-    this.#put({ id: card.id, text: card.text, at, body });
+    this.#put({ id: card.id, text: card.text, holder: this.seat.holder, at, body });
     this.send();
     return body.token;
   }
@@ -71,46 +69,37 @@ export class Outbox extends EventTarget {
   async send() {
     if (this.#isSending) return;
     this.#isSending = true;
+    const failed = [];
     try {
-      for (let entry; (entry = this.#nextToSend()); ) {
-        this.obstacle = await this.#deliver(entry);
+      for (let entry; (entry = this.#nextToSend(failed)); ) {
+        const { status, reply } = await this.seat.request(`answers/${entry.id}/`, "PUT", entry.body);
+        const isSettled = reply && this.#settle(entry, status, reply);
+        this.obstacleText = isSettled ? undefined : (this.seat.obstacleText ?? "The server has a problem.");
         this.#announce("change");
-        if (this.obstacle) break;
+        if (status === 500) failed.push(entry.id); // it may be this answer alone that the server fails on
+        else if (!isSettled) break;
       }
     } finally {
       this.#isSending = false;
     }
   }
 
-  // In order, but a refused answer holds up only the later ones to the same sentence.
-  #nextToSend() {
-    const refused = new Set(this.entries.filter((entry) => entry.refusal).map((entry) => entry.id));
-    return this.entries.find((entry) => !refused.has(entry.id));
+  // In order, but a refused or failed answer holds up only the later ones to the same sentence.
+  #nextToSend(failed = []) {
+    const refused = this.entries.filter((entry) => entry.refusal).map((entry) => entry.id);
+    const heldUp = new Set([...refused, ...failed]);
+    return this.entries.find((entry) => !heldUp.has(entry.id));
   }
 
-  async #deliver(entry) {
-    let response, reply;
-    try {
-      response = await fetch(`${this.api}answers/${entry.id}/`, {
-        method: "PUT",
-        headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
-        body: JSON.stringify(entry.body),
-        redirect: "error",
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      if ([403, 404].includes(response.status)) return "signed-out";
-      reply = await response.json();
-    } catch {
-      return response ? "server" : "offline";
-    }
-    if ([400, 409].includes(response.status)) {
-      const refusal = { reason: reply.detail ?? Object.values(reply).join(" "), card: reply.card };
-      this.#put({ ...entry, refusal });
-      this.#announce("refused", refusal);
-      return null;
+  // False if the reply says neither that the answer is saved nor that it is refused.
+  #settle(entry, status, reply) {
+    if (REFUSALS.includes(status)) {
+      const reason = status === 404 ? "This sentence is not in your share." : (reply.detail ?? Object.values(reply).join(" "));
+      this.#put({ ...entry, refusal: { reason, card: reply.card } });
+      return true;
     }
     // Only our own reply proves that the answer is saved. A proxy's or a hotel's page does not.
-    if (reply.card?.id !== entry.id) return "server";
+    if (reply.card?.id !== entry.id) return false;
     this.#remove(entry);
     if (ANSWER_FIELDS.every((field) => reply.card[field] === entry.body[field])) {
       // The server may have had the same answer already, under another token.
@@ -120,28 +109,30 @@ export class Outbox extends EventTarget {
       }
     }
     this.#announce("saved", reply.card);
-    return null;
+    return true;
   }
 
   #adopt(key, value) {
-    if (!key?.startsWith(this.prefix)) return;
+    if (!key?.startsWith(this.seat.prefix)) return;
     if (value === null) {
       this.#entries.delete(key);
     } else {
-      this.#entries.set(key, JSON.parse(value));
-      this.#announce("adopted", this.#entries.get(key));
+      const entry = JSON.parse(value);
+      if (entry.holder && entry.holder !== this.seat.holder) return; // from somebody who had the seat before
+      this.#entries.set(key, entry);
+      this.#announce("adopted", entry);
     }
     this.#announce("change");
   }
 
   #put(entry) {
-    const key = this.prefix + entry.body.token;
+    const key = this.seat.prefix + entry.body.token;
     this.#entries.set(key, entry);
     this.#withStorage(() => localStorage.setItem(key, JSON.stringify(entry)));
   }
 
   #remove(entry) {
-    const key = this.prefix + entry.body.token;
+    const key = this.seat.prefix + entry.body.token;
     this.#entries.delete(key);
     this.#withStorage(() => localStorage.removeItem(key));
   }
