@@ -4,8 +4,8 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from parlascope.accounts import invitations, tokens
-from parlascope.accounts.models import ApiToken, Role, User
+from parlascope.accounts import invitations, people, tokens
+from parlascope.accounts.models import ApiToken, Invitation, Role, User
 from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
 from parlascope.api.fields import Input, Link, Paged
 
@@ -20,6 +20,14 @@ class Token(serializers.ModelSerializer):
     class Meta:
         model = ApiToken
         fields = ["id", "name", "used_at"]
+
+
+class OpenLink(serializers.ModelSerializer):
+    description = serializers.CharField()
+
+    class Meta:
+        model = Invitation
+        fields = ["id", "purpose", "description", "password_of", "created_by", "created_with", "expires_at"]
 
 
 class Access(Input):
@@ -57,8 +65,8 @@ class OneToken(Endpoint):
 
     @operation(answer=None)
     def delete(self) -> None:
-        """Revoke one of your tokens."""
-        tokens.revoke(self.user, ApiToken.objects.filter(pk=self.token.pk))
+        """Revoke one of your tokens, and withdraw the open links that it made."""
+        tokens.revoke(ApiToken.objects.filter(pk=self.token.pk))
 
 
 class People(Endpoint):
@@ -85,14 +93,37 @@ class OfPerson(Endpoint):
 class Person(OfPerson):
     @operation(Access, Account)
     def patch(self, typed: Typed) -> User:
-        """Change somebody else's role, or shut them out. For admins."""
-        changes = {name: value for name, value in typed.items() if value is not None}
-        User.objects.filter(pk=self.person.pk).update(**changes)
-        return User.objects.get(pk=self.person.pk)
+        """Change somebody else's role, or shut them out. For admins.
+
+        Shutting somebody out ends their sessions, tokens and links for good. A lower role ends the links that it
+        could not make.
+        """
+        return people.change_access(self.person, **typed)
 
 
 class PasswordLink(OfPerson):
     @operation(answer=Link, status=201)
     def post(self) -> dict[str, str]:
-        """A link with which somebody sets a new password. For admins."""
-        return {"link": invitations.link_to(invitations.password_reset_path(self.person), self.request)}
+        """A link with which somebody sets a new password. It replaces their earlier one. For admins."""
+        return {"link": invitations.link_to(invitations.password_reset_path(self.person, self.user), self.request)}
+
+
+class OpenLinks(Endpoint):
+    least_role = Role.ADMIN
+
+    @operation(Paged, PageOf(OpenLink))
+    def get(self, _: Typed) -> QuerySet[Invitation]:
+        """The invitations and password links that still work. For admins."""
+        return invitations.open_links()
+
+
+class OneOpenLink(Endpoint):
+    least_role = Role.ADMIN
+
+    def find(self) -> None:
+        self.link = get_object_or_404(invitations.open_links(), pk=self.kwargs["link_id"])
+
+    @operation(answer=None)
+    def delete(self) -> None:
+        """Withdraw an invitation or a password link. For admins."""
+        self.link.delete()

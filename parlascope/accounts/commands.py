@@ -40,8 +40,8 @@ def token(username: str, name: Annotated[str, typer.Option(help="What it is for.
 
 @app.command()
 def reset(username: str, address: Address = DEFAULT_ADDRESS) -> None:
-    """Print a link with which somebody chooses a new password."""
-    print(address.rstrip("/") + password_reset_path(_find(username)))
+    """Print a link with which somebody chooses a new password. It replaces their earlier one."""
+    print(address.rstrip("/") + password_reset_path(_find(username), None))
 
 
 def _find(username: str) -> User:

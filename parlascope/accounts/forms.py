@@ -29,10 +29,9 @@ class InviteForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices, initial=Role.RESEARCHER)
 
 
-class AccessForm(forms.ModelForm):
-    class Meta:
-        model = User
-        fields = ["role", "is_active"]
+class AccessForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices)
+    is_active = forms.BooleanField(required=False)
 
 
 class TokenForm(forms.Form):

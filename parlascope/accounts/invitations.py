@@ -4,21 +4,20 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import urlsafe_base64_encode
 
-from parlascope.accounts.models import Invitation, Role, User, hashed
+from parlascope.accounts.models import ACCOUNT, FIRST_ADMIN, PASSWORD, Invitation, Role, User, hashed
+from parlascope.accounts.people import change_access
 from parlascope.errors import UserError
 
-LIFETIME = timedelta(days=14)
-ACCOUNT = "account"
-FIRST_ADMIN = "first-admin"
+LIFETIME, PASSWORD_LIFETIME = timedelta(days=14), timedelta(days=3)
 
 
-def invite(purpose: str, role: str, created_by: User | None) -> tuple[Invitation, str]:
+def invite(purpose: str, role: str, created_by: User | None, password_of: User | None = None) -> tuple[Invitation, str]:
     """A new invitation and its token, which cannot be recovered later."""
     token = secrets.token_urlsafe(24)
     invitation = Invitation.objects.create(
@@ -26,7 +25,9 @@ def invite(purpose: str, role: str, created_by: User | None) -> tuple[Invitation
         purpose=purpose,
         role=role,
         created_by=created_by,
-        expires_at=timezone.now() + LIFETIME,
+        created_with=created_by.acting_token if created_by else None,
+        password_of=password_of,
+        expires_at=timezone.now() + (PASSWORD_LIFETIME if password_of else LIFETIME),
     )
     return invitation, token
 
@@ -43,10 +44,13 @@ def first_admin_path() -> str | None:
     return reverse("accounts:first-admin", args=[invite(FIRST_ADMIN, Role.ADMIN, None)[1]])
 
 
-def password_reset_path(user: User) -> str:
-    """Django's signed link, which stops working when the password changes or the user signs in."""
-    arguments = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
-    return reverse("accounts:reset", args=arguments)
+@transaction.atomic
+def password_reset_path(person: User, created_by: User | None) -> str:
+    """It replaces the person's earlier link."""
+    if not User.objects.select_for_update().get(pk=person.pk).is_active:
+        raise UserError(f"{person} may not sign in. Allow that first, and then make the link.")
+    Invitation.objects.filter(password_of=person).delete()
+    return reverse("accounts:reset", args=[invite(PASSWORD, person.role, created_by, person)[1]])
 
 
 def link_to(path: str, request: HttpRequest) -> str:
@@ -57,9 +61,17 @@ def find_open(purpose: str, token: str) -> Invitation | None:
     return Invitation.objects.open().filter(purpose=purpose, token_hash=hashed(token)).first()
 
 
+def open_links() -> QuerySet[Invitation]:
+    return Invitation.objects.open().select_related("created_by", "created_with", "password_of").order_by("-pk")
+
+
+def spend(invitation: Invitation, user: User) -> None:
+    if not Invitation.objects.open().filter(pk=invitation.pk).update(accepted_by=user):
+        raise UserError("This link has just been used or withdrawn. Ask for a new one.")
+
+
 def accept(invitation: Invitation, user: User) -> None:
     """Spend the invitation. It can raise the user's role, and never lowers it."""
-    if not Invitation.objects.open().filter(pk=invitation.pk).update(accepted_by=user):
-        raise UserError("This link has just been used. Ask for a new one.")
-    user.role = max(user.role, invitation.role, key=Role.values.index)
-    user.save(update_fields=["role"])
+    spend(invitation, user)
+    if Role.values.index(invitation.role) > Role.values.index(user.role):
+        user.role = change_access(user, role=invitation.role).role

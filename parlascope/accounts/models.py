@@ -5,6 +5,9 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
 
+# What a link is for. Other apps add their own purposes.
+ACCOUNT, FIRST_ADMIN, PASSWORD = "account", "first-admin", "password"
+
 
 def hashed(token: str) -> str:
     """Only this is stored of a link or token, so that a copy of the database lets nobody in."""
@@ -37,6 +40,9 @@ class User(AbstractBaseUser):
     USERNAME_FIELD = "username"
     objects = UserManager()
 
+    # The API token through which this request acts as the user, if any. Links remember it.
+    acting_token: "ApiToken | None" = None
+
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN
@@ -48,28 +54,39 @@ class User(AbstractBaseUser):
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def open(self) -> "InvitationQuerySet":
-        """A link is no better than its maker's access is now."""
-        makers = User.objects.filter(is_active=True)
-        is_backed = (
+        """A link stops working when its creator loses the access that was needed to make it."""
+        active = User.objects.filter(is_active=True)
+        is_for_admins = models.Q(purpose__in=[ACCOUNT, PASSWORD])
+        is_allowed = (
             models.Q(created_by=None)
-            | models.Q(created_by__in=makers.filter(role=Role.ADMIN))
-            | models.Q(created_by__in=makers.filter(role=Role.RESEARCHER), role=Role.ANNOTATOR)
+            | models.Q(created_by__in=active.filter(role=Role.ADMIN))
+            | (models.Q(created_by__in=active.filter(role=Role.RESEARCHER)) & ~is_for_admins)
         )
-        return self.filter(is_backed, accepted_by=None, expires_at__gt=timezone.now())
+        return self.filter(is_allowed, accepted_by=None, expires_at__gt=timezone.now())
 
 
 class Invitation(models.Model):
-    """A link that works once."""
+    """A link that works once: to an account, to a seat or to a new password. Withdrawing one deletes it."""
 
     token_hash = models.CharField(max_length=64, unique=True)
     # Each purpose has its own page, and a link opens no other.
     purpose = models.CharField(max_length=20)
     role = models.CharField(max_length=20, choices=Role)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_with = models.ForeignKey("ApiToken", models.SET_NULL, null=True, related_name="links")
+    password_of = models.OneToOneField(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
     accepted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     objects = InvitationQuerySet.as_manager()
+
+    @property
+    def description(self) -> str:
+        if self.password_of:
+            return f"New password for {self.password_of}"
+        if seat := getattr(self, "seat", None):
+            return f"Invitation for {seat} of “{seat.study}”"
+        return f"Invitation for a new {self.role}"
 
 
 class ApiToken(models.Model):

@@ -1,39 +1,46 @@
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
+from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LogoutView, PasswordChangeView, PasswordResetConfirmView
-from django.contrib.messages.views import SuccessMessageMixin
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.views import LogoutView, PasswordChangeView
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
-from django.urls import reverse, reverse_lazy
+from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.views import View
 from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from parlascope.accounts import invitations, tokens
 from parlascope.accounts.access import SignedInRequest, admins_only
 from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm, TokenForm
-from parlascope.accounts.models import Invitation, Role, User
-from parlascope.forms import errors_as_messages
+from parlascope.accounts.models import ACCOUNT, FIRST_ADMIN, PASSWORD, Invitation, Role, User
+from parlascope.accounts.people import change_access
+from parlascope.forms import errors_as_messages, errors_shown_in, submitted, with_edit_check
 from parlascope.submissions.secret_pages import SecretPage
+
+BACKEND = "django.contrib.auth.backends.ModelBackend"
+Row = TypeVar("Row", bound=Model)
 
 
 @method_decorator(login_not_required, name="dispatch")
 class JoinView(View):
     """Accept an invitation with a new account, or with the one that is signed in."""
 
-    purpose = invitations.ACCOUNT
+    purpose = ACCOUNT
 
     def heading(self, invitation: Invitation) -> str:
-        return "Create the first admin" if self.purpose == invitations.FIRST_ADMIN else "Join Parlascope"
+        return "Create the first admin" if self.purpose == FIRST_ADMIN else "Join Parlascope"
 
     def welcome(self, invitation: Invitation, user: User) -> str:
         """Runs in the transaction that spends the link, and names the page to go to."""
@@ -55,10 +62,11 @@ class JoinView(View):
         # Hashing a password is slow on purpose, so it happens before the database is locked.
         user = request.user if request.user.is_authenticated else form.save(commit=False)
         with transaction.atomic():
-            user.save()
+            if not user.pk:
+                user.save()
             invitations.accept(invitation, user)
             destination = self.welcome(invitation, user)
-        login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+        login(request, user, backend=BACKEND)
         return redirect(destination)
 
 
@@ -68,19 +76,38 @@ def sign_out(request: HttpRequest) -> HttpResponseBase:
     return LogoutView.as_view()(request) if request.user.is_authenticated else redirect("accounts:login")
 
 
-class ChangeView(SuccessMessageMixin, PasswordChangeView):
-    template_name, success_url = "accounts/password.html", reverse_lazy("home")
-    success_message = "Your password is changed."
-
-
-class ResetView(PasswordResetConfirmView):
-    template_name, success_url = "accounts/reset.html", reverse_lazy("home")
-    post_reset_login, post_reset_login_backend = True, "django.contrib.auth.backends.ModelBackend"
+class ChangeView(PasswordChangeView):
+    template_name = "accounts/password.html"
 
     def form_valid(self, form: Any) -> HttpResponse:
-        """Whoever had the old password may have made a token with it."""
-        tokens.revoke(form.user, form.user.api_tokens.all())
-        return super().form_valid(form)
+        _save_password(form.save(commit=False))
+        update_session_auth_hash(self.request, form.user)
+        messages.success(self.request, "Your password is changed.")
+        return redirect("home")
+
+
+@login_not_required
+@sensitive_post_parameters()
+@never_cache
+def reset_password(request: HttpRequest, token: str) -> HttpResponse:
+    link = invitations.find_open(PASSWORD, token)
+    if not link or not link.password_of:
+        return render(request, "accounts/link_spent.html", status=410)
+    form = SetPasswordForm(link.password_of, *submitted(request))
+    if form.is_valid():
+        person = form.save(commit=False)
+        with errors_shown_in(form), transaction.atomic():
+            invitations.spend(link, person)
+            _save_password(person)
+            tokens.revoke(person.api_tokens.all())  # whoever had the old password may have made one
+            login(request, person, backend=BACKEND)
+            return redirect("home")
+    return render(request, "accounts/reset.html", {"form": form})
+
+
+def _save_password(user: User) -> None:
+    user.save(update_fields=["password"])  # the user's access may have changed during the slow hashing
+    Invitation.objects.filter(password_of=user).delete()
 
 
 def show_link(request: HttpRequest, path: str, back: str, **context: Any) -> HttpResponse:
@@ -94,36 +121,58 @@ def show_link(request: HttpRequest, path: str, back: str, **context: Any) -> Htt
 
 @admins_only
 def people(request: SignedInRequest) -> HttpResponse:
+    if "withdraw" in request.POST:
+        if link := _chosen(invitations.open_links(), request.POST["withdraw"]):
+            messages.success(request, f"Withdrawn: {link.description}.")
+            link.delete()
+        else:
+            messages.error(request, "That link is no longer open. It has been used or withdrawn, or has expired.")
+        return redirect("accounts:people")
     form = InviteForm(request.POST or None)
     if form.is_valid():
         role = form.cleaned_data["role"]
         path = invitations.account_path(role, request.user)
         return show_link(request, path, heading=f"Invitation for a new {role}", back=request.path)
-    context = {"form": form, "people": User.objects.order_by("username"), "roles": Role.choices}
+    rows = [(person, _access_form(person)) for person in User.objects.order_by("username")]
+    context = {"form": form, "people": rows, "roles": Role.choices, "links": invitations.open_links()}
     return render(request, "accounts/people.html", context)
 
 
 @require_POST
 @admins_only
-def change_access(request: SignedInRequest, user_id: int) -> HttpResponse:
-    person = get_object_or_404(User.objects.managed_by(request.user), pk=user_id)
+@transaction.atomic
+def manage_person(request: SignedInRequest, user_id: int) -> HttpResponse:
+    person = get_object_or_404(User.objects.managed_by(request.user).select_for_update(), pk=user_id)
+    back = reverse("accounts:people")
     if "reset" in request.POST:
-        path, days = invitations.password_reset_path(person), settings.PASSWORD_RESET_TIMEOUT // 86_400
-        return show_link(
-            request, path, heading=f"New password for {person}", back=reverse("accounts:people"), days=days
-        )
-    form = AccessForm(request.POST, instance=person)
-    if form.is_valid():
-        form.save()
-        messages.success(request, f"Saved the access of {person}.")
-    return redirect("accounts:people")
+        with errors_as_messages(request):
+            path, days = invitations.password_reset_path(person, request.user), invitations.PASSWORD_LIFETIME.days
+            return show_link(request, path, heading=f"New password for {person}", back=back, days=days)
+    elif (form := _access_form(person, request.POST)).is_valid():
+        person = change_access(person, form.cleaned_data["role"], form.cleaned_data["is_active"])
+        ended = "" if person.is_active else " Their sessions, tokens and links have ended."
+        messages.success(request, f"Saved the access of {person}.{ended}")
+    else:
+        messages.error(request, f"Not saved: the access of {person} changed after you opened the page. Check it below.")
+    return redirect(back)
+
+
+def _access_form(person: User, data: QueryDict | None = None) -> AccessForm:
+    return with_edit_check(AccessForm(data, auto_id=False), [person.role, person.is_active])
+
+
+def _chosen(rows: Iterable[Row], posted_id: str) -> Row | None:
+    return next((row for row in rows if str(row.pk) == posted_id), None)
 
 
 @never_cache
 def api_tokens(request: SignedInRequest) -> HttpResponse:
     own = request.user.api_tokens.all()
-    if (revoked := request.POST.get("revoke")) is not None:
-        tokens.revoke(request.user, own.filter(pk__in=[each.pk for each in own if str(each.pk) == revoked]))
+    if "revoke" in request.POST:
+        if revoked := _chosen(own, request.POST["revoke"]):
+            count = tokens.revoke(own.filter(pk=revoked.pk))
+            links = f", and withdrew the {count} open link{pluralize(count)} that it had made" if count else ""
+            messages.success(request, f"Revoked “{revoked.name}”{links}.")
         return redirect("accounts:tokens")
     form = TokenForm(request.POST or None)
     if not form.is_valid():

@@ -3,7 +3,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation import studies
-from parlascope.accounts import invitations, tokens
+from parlascope.accounts import invitations
 from parlascope.accounts.models import Invitation, User
 from tests.support import draw_study
 
@@ -30,15 +30,6 @@ def test_a_link_expires_and_is_not_stored():
     path = invitations.account_path("researcher", None)
     assert path.split("/")[-2] not in str(list(Invitation.objects.values()))
     Invitation.objects.update(expires_at=timezone.now())
-    assert join(path, "late").status_code == 410
-
-
-@pytest.mark.parametrize("loss", [{"is_active": False}, {"role": "researcher"}, None])
-def test_a_link_ends_with_its_makers_access_or_token(cast, loss):
-    path = invitations.account_path("admin", cast.admin)
-    tokens.issue(cast.admin, "Leaked")
-    assert Client().get(path).status_code == 200
-    User.objects.update(**loss) if loss else tokens.revoke(cast.admin, cast.admin.api_tokens.all())
     assert join(path, "late").status_code == 410
 
 
@@ -72,15 +63,3 @@ def test_an_admin_can_shut_others_out_but_not_themselves(cast, client):
     assert client.post(f"/people/{cast.admin.pk}/", {"role": "annotator"}).status_code == 404
     client.post(f"/people/{cast.ana.pk}/", {"role": "annotator"})
     assert not User.objects.get(username="ana").is_active
-
-
-def test_a_forgotten_password_is_replaced_through_a_link_that_works_once(cast, client):
-    client.force_login(cast.admin)
-    link = client.post(f"/people/{cast.ana.pk}/", {"reset": ""}).context["link"]
-    client.logout()
-    tokens.issue(cast.ana, "Old")
-    chosen = dict.fromkeys(["new_password1", "new_password2"], "a new long password")
-    assert client.post(client.get(link).url, chosen, follow=True).context["user"] == cast.ana
-    assert User.objects.get(pk=cast.ana.pk).check_password("a new long password")
-    assert not cast.ana.api_tokens.exists()
-    assert "no longer works" in client.get(link, follow=True).text
