@@ -9,6 +9,7 @@ from csp.constants import NONE, SELF
 
 from parlascope.errors import UserError
 from parlascope.home import open_home, secret_key
+from parlascope.tls import verified_postgres_options, verified_redis_url
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
@@ -16,7 +17,11 @@ PACKAGE = Path(__file__).parent
 HOME = open_home()
 SECRET_KEY = secret_key(HOME)
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PARLASCOPE_HOSTS", default=[])]
+LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+_hosts = env.list("PARLASCOPE_HOSTS", default=[])
+ALLOWED_HOSTS = [*LOCAL_HOSTS, *_hosts]
+# The name under which other computers reach this one. A pattern such as .example.org is no name.
+MAIN_HOST = _hosts[0] if _hosts and _hosts[0] not in LOCAL_HOSTS and not _hosts[0].startswith((".", "*")) else ""
 
 PUBLIC_URL = env.str("PARLASCOPE_URL", default="").rstrip("/")
 if PUBLIC_URL:
@@ -28,7 +33,7 @@ if PUBLIC_URL:
 IS_BEHIND_HTTPS = PUBLIC_URL.startswith("https:")
 PROXY_ADDRESS = env.str("PARLASCOPE_PROXY", default="127.0.0.1")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = IS_BEHIND_HTTPS
-SECURE_HSTS_SECONDS = 180 * 24 * 3600 * IS_BEHIND_HTTPS
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 if IS_BEHIND_HTTPS else 0
 # These would bind every other site under the same name to HTTPS, which is for its owner to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
@@ -94,6 +99,7 @@ if _database_url := env.str("DATABASE_URL", default=""):
     if urlsplit(_database_url).scheme not in ("postgres", "postgresql"):
         raise UserError("DATABASE_URL must be like postgres://user:password@host/name. For SQLite, leave it unset.")
     DATABASES = {"default": env.db()}
+    DATABASES["default"]["OPTIONS"] = verified_postgres_options(DATABASES["default"].get("OPTIONS", {}))
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "parlascope.sqlite3"}}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -111,13 +117,14 @@ DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", default="")
-BROKER_URL = REDIS_URL or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+BROKER_URL = verified_redis_url(REDIS_URL) or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "parlascope.downloads.with_length_for_old_clients",
     "csp.middleware.CSPMiddleware",
+    "parlascope.accounts.upload_check.check_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -185,7 +192,11 @@ REST_FRAMEWORK = {
         "parlascope.accounts.tokens.BearerAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": [f"rest_framework.parsers.{name}Parser" for name in ("JSON", "MultiPart", "Form")],
+    "DEFAULT_PARSER_CLASSES": [
+        "parlascope.api.parsing.JSONParser",
+        "rest_framework.parsers.MultiPartParser",
+        "rest_framework.parsers.FormParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_METADATA_CLASS": None,

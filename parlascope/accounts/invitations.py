@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.http.request import split_domain_port
 from django.urls import reverse
 from django.utils import timezone
 
@@ -54,7 +55,12 @@ def password_reset_path(person: User, created_by: User | None) -> str:
 
 
 def link_to(path: str, request: HttpRequest) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    """The link is for somebody else, even if its creator sits at the server itself."""
+    if settings.PUBLIC_URL:
+        return settings.PUBLIC_URL + path
+    if settings.MAIN_HOST and split_domain_port(request.get_host())[0] in settings.LOCAL_HOSTS:
+        return f"http://{settings.MAIN_HOST}:{request.get_port()}{path}"
+    return request.build_absolute_uri(path)
 
 
 def find_open(purpose: str, token: str) -> Invitation | None:

@@ -9,6 +9,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.http import HttpResponse
 
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # from malloc.h
 
@@ -30,3 +31,7 @@ def prepare_to_serve(temporary_folder: Path) -> WSGIApplication:
         return []
 
     return application
+
+
+def head_of(response: HttpResponse) -> tuple[str, list[tuple[str, str]]]:
+    return f"{response.status_code} {response.reason_phrase}", list(response.items())

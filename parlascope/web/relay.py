@@ -19,10 +19,10 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.handlers.wsgi import get_path_info
-from django.http import HttpResponse
 
 from parlascope.jobs.lifeline import start_child
 from parlascope.outages import failure_response
+from parlascope.web.application import head_of
 from parlascope.web.dispatching import is_for_research
 
 IDLE_SECONDS = 1800
@@ -99,10 +99,6 @@ def with_research_process(own: WSGIApplication, research: ResearchProcess) -> WS
         return own(environ, start_response)
 
     return application
-
-
-def head_of(response: HttpResponse) -> tuple[str, list[tuple[str, str]]]:
-    return f"{response.status_code} {response.reason_phrase}", list(response.items())
 
 
 def _relay(research: ResearchProcess, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:

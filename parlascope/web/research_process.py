@@ -18,9 +18,9 @@ from wsgiref.types import WSGIApplication, WSGIEnvironment
 from parlascope import start_django
 from parlascope.outages import cause_of, failure_response
 from parlascope.web import research_views
-from parlascope.web.application import prepare_to_serve
+from parlascope.web.application import head_of, prepare_to_serve
 from parlascope.web.dispatching import RESEARCH_THREADS
-from parlascope.web.relay import PIECE_BYTES, head_of
+from parlascope.web.relay import PIECE_BYTES
 
 logger = logging.getLogger(__name__)
 

@@ -21,6 +21,7 @@ from parlascope.errors import UserError
 from parlascope.jobs.fleet import Fleet
 from parlascope.web.application import prepare_to_serve
 from parlascope.web.dispatching import Dispatcher
+from parlascope.web.early_refusal import CheckingChannel
 from parlascope.web.relay import ResearchProcess, with_research_process
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -34,9 +35,11 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="Port to listen on.")] = 8000,
 ) -> None:
     """Start the web server and its workers. Ctrl-C stops everything."""
-    public_name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-    settings.ALLOWED_HOSTS.append(public_name)
-    os.environ["PARLASCOPE_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)  # for the research process
+    own_name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    public_name = settings.MAIN_HOST if settings.MAIN_HOST and host in EVERY_ADDRESS else own_name
+    settings.ALLOWED_HOSTS.append(own_name)
+    # For the research process, which must find the same main host.
+    os.environ["PARLASCOPE_HOSTS"] = ",".join([settings.MAIN_HOST or "localhost", *settings.ALLOWED_HOSTS])
     _allow_open_files(settings.DATA_UPLOAD_MAX_NUMBER_FILES + 1000)
     research = ResearchProcess()
     server = _listen(with_research_process(prepare_to_serve(settings.FILE_UPLOAD_TEMP_DIR), research), host, port)
@@ -63,9 +66,11 @@ def _listen(application: WSGIApplication, host: str, port: int) -> BaseWSGIServe
         "trusted_proxy": settings.PROXY_ADDRESS,
         "trusted_proxy_headers": {"x-forwarded-for"},
     }
+    listeners: dict[int, Any] = {}  # a name such as localhost has one for each of its addresses
     try:
-        return waitress.create_server(
+        server = waitress.create_server(
             application,
+            map=listeners,
             host=host,
             port=port,
             _dispatcher=Dispatcher(),
@@ -77,6 +82,10 @@ def _listen(application: WSGIApplication, host: str, port: int) -> BaseWSGIServe
         )
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot listen on {host}:{port} ({error}). Try another --host or --port.") from error
+    for listener in listeners.values():
+        if isinstance(listener, BaseWSGIServer):
+            listener.channel_class = CheckingChannel
+    return server
 
 
 def _allow_open_files(count: int) -> None:

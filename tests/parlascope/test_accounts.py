@@ -63,3 +63,18 @@ def test_an_admin_can_shut_others_out_but_not_themselves(cast, client):
     assert client.post(f"/people/{cast.admin.pk}/", {"role": "annotator"}).status_code == 404
     client.post(f"/people/{cast.ana.pk}/", {"role": "annotator"})
     assert not User.objects.get(username="ana").is_active
+
+
+@pytest.mark.parametrize(
+    ("main_host", "opened_as", "start"),
+    [
+        ("192.168.1.20", "localhost:8000", "http://192.168.1.20:8000/join/"),
+        ("192.168.1.20", "testserver:8000", "http://testserver:8000/join/"),
+        ("", "localhost:8000", "http://localhost:8000/join/"),
+    ],
+)
+def test_a_link_made_at_the_server_itself_works_elsewhere(cast, client, settings, main_host, opened_as, start):
+    settings.MAIN_HOST = main_host
+    client.force_login(cast.admin)
+    page = client.post("/people/", {"role": "annotator"}, headers={"Host": opened_as}, SERVER_PORT="8000")
+    assert page.context["link"].startswith(start)
