@@ -52,8 +52,11 @@ def with_length_for_old_clients(get_response: Callable[[HttpRequest], Any]) -> C
     return middleware
 
 
-def zipped_folder(folder: Path) -> Iterator[bytes]:
-    """Its files, uncompressed and a piece at a time, since a model's weights are large and do not shrink."""
+def zipped_folder(folder: Path, texts: dict[str, str]) -> Iterator[bytes]:
+    """Its files, uncompressed and a piece at a time, since a model's weights are large and do not shrink.
+
+    `texts` are further files by their names, which replace any of the folder's.
+    """
     pieces: list[bytes] = []
 
     class Collector(io.RawIOBase):
@@ -62,7 +65,9 @@ def zipped_folder(folder: Path) -> Iterator[bytes]:
             return len(data)
 
     with zipfile.ZipFile(Collector(), "w") as archive:
-        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        for name, text in texts.items():
+            archive.writestr(name, text)
+        for path in sorted(set(filter(Path.is_file, folder.rglob("*"))) - {folder / name for name in texts}):
             member = zipfile.ZipInfo.from_file(path, path.relative_to(folder))
             member.external_attr = 0o100644 << 16
             with path.open("rb") as source, archive.open(member, "w") as target:

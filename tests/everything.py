@@ -92,6 +92,7 @@ def make_everything(study, cast, corpus, tmp_path, monkeypatch):
     run(order_scoring(scored))
     share = {"class": MARKUP, "raw": 0.5, "corrected": 0.4, "low": 0.3, "high": 0.5}
     counts = {"labelled": 30, "skipped": 1, "unlabelled": 0, "is_about_all": True, "macro_f1": 0.5}
+    counts |= {"study_id": study.pk, "frame_sentences": 100}
     ScoredCorpus.objects.update(estimates=[{"source": MARKUP, "frame": "all sentences", "shares": [share], **counts}])
     experiment = begin_experiment("E", classifier.dataset, Plan(["fasttext"], ["three"], 1, epochs=1), cast.lead)
     run(order_experiment(experiment))

@@ -20,10 +20,10 @@ from parlascope.vector_files import first_vectors
 from training.methods import word_vectors
 from training.methods.recipes import PRESETS
 from training.methods.task import FASTTEXT
-from training.models import FORMAT
 
 HUB_ID = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 MAX_EPOCHS = 200
+VECTORS_FORMAT = 1  # part of each kept file's name, so that no other format is ever read
 
 # Where vectors come from: a "title", and a "file" or "corpus_versions". An experiment also names the file's "upload".
 # Once made, they are "kept" at a path.
@@ -86,7 +86,7 @@ def keep_vectors(attempt: Attempt, source: VectorSource) -> VectorSource:
         raise FileError(source["title"], "the file is gone. Put it back, or begin anew.")
     versions = CorpusVersion.objects.filter(pk__in=source.get("corpus_versions", [])).order_by("pk")
     origin = file_sha256(file) if file else [version.parts for version in versions]
-    place = f"word-vectors/{hashlib.sha256(repr((FORMAT, origin)).encode()).hexdigest()}.vec"
+    place = f"word-vectors/{hashlib.sha256(repr((VECTORS_FORMAT, origin)).encode()).hexdigest()}.vec"
     if not (path := settings.HOME / place).exists():
         if file:
             attempt.report(0.01, f"Reading {source['title']}", now=True)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from django.template.loader import render_to_string
 
 from annotation.models import Dataset
 from parlascope.accounts.models import User
@@ -18,7 +17,7 @@ from parlascope.names import new_name
 from parlascope.provenance import library_versions
 from training import fitting
 from training.bases import VectorSource, check_base, keep_vectors, uploaded_vectors
-from training.evaluating import UNKNOWN_PAST, describe_evaluation, examine
+from training.evaluating import UNKNOWN_PAST, describe_evaluation, dev_summary, examine
 from training.methods.material import (
     SEEN_TEXTS_FILE,
     Material,
@@ -28,7 +27,6 @@ from training.methods.material import (
     with_test_warnings,
     without_seen,
 )
-from training.methods.runs import Tested, with_probabilities
 from training.methods.stored_model import load_model
 from training.methods.task import FASTTEXT, Model
 from training.models import Classifier
@@ -93,7 +91,7 @@ def order_registration(
     """Each of `meanings` reads LABEL=CLASS."""
     name = new_name(Classifier.objects.all(), name)
     if base == FASTTEXT:
-        raise UserError("Name a Hugging Face model that has been trained to classify sentiment.")
+        raise UserError("Name a Hugging Face model that has been trained to classify.")
     pairs = [re.split(r"\s*=\s*", line.strip()) for line in meanings if line.strip()]
     if malformed := ["=".join(pair) for pair in pairs if len(pair) != 2]:
         raise UserError(f"Write “{malformed[0]}” as the model's label, = and our class, such as LABEL_0=Negative.")
@@ -133,7 +131,7 @@ def run_registration(attempt: Attempt) -> None:
 
 
 def describe(classifier: Classifier, viewer: User | None = None) -> dict[str, Any]:
-    fields = ("name", "base", "classes", "seed", "dev", "fit", "temperature", "warnings", "libraries")
+    fields = ("name", "base", "classes", "polarities", "seed", "dev", "fit", "temperature", "warnings", "libraries")
     tests = classifier.evaluations.visible_to(viewer) if viewer else classifier.evaluations.all()
     others = [each for each in tests if each != classifier.own_evaluation]
     return (
@@ -170,19 +168,16 @@ def _publish(
     attempt: Attempt, classifier: Classifier, folder: Path, material: Material, seen: pl.Series, is_collapsed: bool
 ) -> None:
     """The scores come from the saved folder, and so are those of the model that people will use."""
-    params, task, dev = attempt.params, material.task, material.part("dev")
+    params, task = attempt.params, material.task
     classifier.name, classifier.base, classifier.created_by = params["name"], params["base"], attempt.owner
     classifier.dataset = Dataset.objects.get(pk=params["dataset"])
     classifier.task_name, classifier.classes = task.name, task.classes
     model = load_model(folder)
-    on_dev = with_probabilities(dev, model.probabilities(dev["sentence"].to_list()))
-    classifier.dev = Tested(classifier.name, task, on_dev).summary()
+    classifier.dev = dev_summary(model, material)
     examined = examine(attempt, classifier.name, model, material, classifier.dataset)
     classifier.letters_a_second = examined.letters_a_second
 
     seen.unique().sort().to_frame("sha256").write_csv(folder / SEEN_TEXTS_FILE)
-    card = render_to_string("training/model_card.md", {"classifier": classifier, "evaluation": examined.evaluation})
-    (folder / "README.md").write_text(card, encoding="utf-8")
     classifier.folder = attempt.publish(folder, "models")
     with attempt.finishing() as outcome:
         new_name(Classifier.objects.all(), classifier.name)

@@ -45,16 +45,17 @@ def language_of(typed: str | None) -> str | None:
     return typed and language_code(typed)
 
 
-def print_result(table: Table, marks: str = "") -> None:
-    print(f"\n{table.title}{marks}")
+def print_result(table: Table, notes: Sequence[str] = ()) -> None:
+    print(f"\n{table.title}")
     print_table(table.headings, table.cells)
-    if table.note:
-        print(table.note)
+    if note := " ".join(filter(None, [table.note, *notes])):
+        print(note)
 
 
 def print_report(report: Report, warnings: Sequence[str] = ()) -> None:
+    print(" ".join(report.notes()))
     for table in reports.all_tables(report):
         if not table.key.endswith("-shares"):
-            print_result(table, reports.marks_of(report))
+            print_result(table)
     for remark in [*warnings, *report.warnings, *report.dataset.notes_for_models]:
         print(f"\n{remark}")

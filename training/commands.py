@@ -1,7 +1,6 @@
 """`parlascope model`."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,7 +23,6 @@ from parlascope.console import (
 )
 from parlascope.corpus.commands import Chair, Day, Lemma, Party, Speaker, filters_for
 from parlascope.corpus.models import Corpus
-from parlascope.downloads import zipped_folder
 from parlascope.errors import FileError
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named, new_name
@@ -49,6 +47,7 @@ from training.command_options import (
 from training.languages import study_languages
 from training.methods.recipes import suggested_base, title_of
 from training.methods.trends import Selection
+from training.model_files import copy_model, model_archive
 from training.models import Classifier, Evaluation
 
 SENTENCES_A_REQUEST = 1000
@@ -101,7 +100,7 @@ def register(
     queue: Queued = False,
     as_json: AsJson = False,
 ) -> None:
-    """Take in an existing sentiment model, calibrate it on a study's dev split and test it."""
+    """Take in an existing classifier, calibrate it on a study's dev split and test it."""
     name, base = new_name(Classifier.objects.all(), name), check_base(base, may_be_folder=True)
     options = (task, label or [], gives_score, language_of(language))
     if run_or_queue(classifiers.order_registration(name, dataset_of(study, dataset), base, *options), queue, as_json):
@@ -147,6 +146,7 @@ def list_models(as_json: AsJson = False) -> None:
             "test_macro_f1": each.test.get("macro_f1"),
             "test_r2": each.test.get("r2"),
             "provisional": each.dataset.is_provisional,
+            "needs_rerun": each.own_evaluation.needs_rerun,
         }
         for each in Classifier.objects.select_related("dataset").prefetch_related("evaluations")
     ]
@@ -158,11 +158,11 @@ def export(name: str, output: Annotated[Path, typer.Option("--output", "-o", hel
     """Copy a model's files with its model card. An encoder is a standard Hugging Face folder."""
     classifier = find_named(Classifier.objects.all(), name)
     if output.suffix.lower() == ".zip":
-        write_file(zipped_folder(classifier.path), output)
+        write_file(model_archive(classifier), output)
     elif output.exists() and (output.is_file() or any(output.iterdir())):
         raise FileError(str(output), "this exists already. Name a new or empty folder.")
     else:
-        shutil.copytree(classifier.path, output, dirs_exist_ok=True)
+        copy_model(classifier, output)
     tell(f"Wrote the model to {output}.")
 
 
@@ -219,6 +219,7 @@ def score(
     wanted = scoring.Request(classifier, found, selection, percent, seed)
     summary = wanted.described()
     tell(f"{wanted.sentences:,} sentences ({wanted.coverage}) take {wanted.duration} on one worker.")
+    tell(" ".join(classifier.notes_on_tests(found)))
     if not wanted.is_validated:
         tell(f"The model was never tested in {found.language_name}, so its scores are marked as unvalidated.")
     if not dry_run:

@@ -15,6 +15,7 @@ from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from training.languages import FEWEST_TO_COUNT_AS_TESTED
+from training.methods import tables
 from training.methods.material import ANNOTATORS, seen_digests, text_digest
 from training.methods.metrics import macro_f1
 from training.methods.prevalence import Checked, class_shares
@@ -27,6 +28,8 @@ FEWEST_LABELLED = 30  # below this, the interval's normal approximation fails
 
 
 def order_estimates(scoring: ScoredCorpus) -> JobOrder:
+    if scoring.is_miscalibrated:  # the repaired model's errors are not those of these scores
+        raise UserError(scoring.rerun_reason)
     subject = f"The estimate for “{scoring}”"
     return JobOrder("scoring-estimate", f"Correct the shares of “{scoring}”", {"scoring": scoring.pk}, subject)
 
@@ -43,21 +46,27 @@ def run_estimates(attempt: Attempt) -> None:
 
 def estimate_table(number: int, estimate: dict[str, Any]) -> Table:
     records = [
-        {"Class": share["class"], "Raw share": share["raw"], "Corrected share": share["corrected"]}
-        | {"Corrected share low": share["low"], "Corrected share high": share["high"]}
+        {"Class": share["class"], "Raw share": share["raw"]}
+        | tables.estimate("Corrected share", share["corrected"], low=share["low"], high=share["high"])
         for share in estimate["shares"]
     ]
     title = f"Class shares among {estimate['frame']}, corrected by {estimate['source']}"
     return Table.of(f"estimate-{number}", title, "In brackets is the 95% interval.", records)
 
 
-def marks_of(scoring: ScoredCorpus, estimate: dict[str, Any]) -> str:
+def estimate_notes(scoring: ScoredCorpus, estimate: dict[str, Any]) -> list[str]:
     """What must stand beside an estimate wherever it goes."""
-    marks = [f"from {estimate['labelled']:,} labelled sentences"]
+    corpus = scoring.version.corpus
+    notes = [
+        f"It holds for {estimate['frame_sentences']:,} of the {corpus.current.summary['sentences']:,} sentences of "
+        f"{corpus}, and rests on {estimate['labelled']:,} labelled sentences."
+    ]
     if estimate["skipped"] or estimate["unlabelled"]:
-        marks.append(f"non-response: {estimate['skipped']:,} skipped and {estimate['unlabelled']:,} unlabelled")
-    marks += ["of a model that collapsed"] * scoring.is_collapsed
-    return f" ({'; '.join(marks + ['invented'] * scoring.is_invented)})"
+        notes.append(
+            f"Non-response: of the sentences drawn, {estimate['skipped']:,} were skipped and "
+            f"{estimate['unlabelled']:,} are still to be labelled. The estimate takes them to be like the rest."
+        )
+    return notes
 
 
 def is_reduced(classifier: Classifier) -> bool:
@@ -87,12 +96,14 @@ class _Estimator:
         )
         for round_ in rounds:
             source = f"the round “{round_.name}” of {round_.study}"
-            yield self._estimate(source, "all sentences", from_validation_round(round_), None)
+            estimate = self._estimate(source, "all sentences", from_validation_round(round_), None)
+            yield estimate | {"study_id": round_.study_id}
         for evaluation in self.classifier.evaluations.all():
             dataset, labelled = evaluation.dataset, from_test_split(evaluation.dataset)
             if labelled.sample is None or labelled.sample.corpus_versions.filter(corpus=self.version.corpus).exists():
                 frame = "the sentences that the sample was drawn from"
-                yield self._estimate(f"the test split of {dataset}", frame, labelled, dataset)
+                estimate = self._estimate(f"the test split of {dataset}", frame, labelled, dataset)
+                yield estimate | {"study_id": dataset.study_id}
 
     def _estimate(self, source: str, frame: str, labelled: Labelled, dataset: Dataset | None) -> dict[str, Any]:
         missing = {name: getattr(labelled, name) for name in ("skipped", "unlabelled", "open_disagreements")}

@@ -8,7 +8,8 @@ from annotation.models import Dataset
 from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
-from training.fitting import keep_predictions
+from parlascope.text.languages import LANGUAGES
+from training.fitting import keep_predictions, training_material
 from training.languages import FEWEST_TO_COUNT_AS_TESTED, tested_languages
 from training.methods.material import (
     Material,
@@ -20,7 +21,7 @@ from training.methods.material import (
     without_seen,
 )
 from training.methods.report import build_report
-from training.methods.runs import Tested
+from training.methods.runs import Tested, with_probabilities
 from training.methods.stored_model import load_model
 from training.methods.task import Model
 from training.models import Classifier, Evaluation
@@ -53,6 +54,15 @@ class Examined:
         )
         return self.evaluation
 
+    def replace(self, earlier: Evaluation) -> Evaluation:
+        """The earlier one keeps its address and its warnings."""
+        for name in ("content", "summary", "languages", "needs_rerun"):
+            setattr(earlier, name, getattr(self.evaluation, name))
+        earlier.save()
+        earlier.runs.get().remove_predictions()
+        earlier.runs.update(folder=self.predictions_folder, is_miscalibrated=False)
+        return earlier
+
 
 def examine(attempt: Attempt, name: str, model: Model, material: Material, dataset: Dataset) -> Examined:
     test = material.part("test")
@@ -74,11 +84,15 @@ def examine(attempt: Attempt, name: str, model: Model, material: Material, datas
 
 
 def order_evaluation(classifier: Classifier, dataset: Dataset, language: str | None = None) -> JobOrder:
-    """A test whose language was unknown can be done again, to name it."""
-    earlier = classifier.evaluations.filter(dataset=dataset).first()
-    if earlier and (earlier.languages or not language):
-        raise UserError(f"“{classifier}” has been tested on {dataset} already.")
-    _test_material(classifier, dataset)
+    """A test is done again only if it needs a rerun, or to name or correct its language."""
+    test = _test_material(classifier, dataset).part("test")
+    if (earlier := classifier.evaluations.filter(dataset=dataset).first()) and not earlier.needs_rerun:
+        if language and not tested_languages(test, language):
+            raise UserError(f"{dataset} has under {FEWEST_TO_COUNT_AS_TESTED} test sentences, too few to validate on.")
+        if not language or tested_languages(test, language) == earlier.languages:
+            named = listing(LANGUAGES[code] for code in earlier.languages) if earlier.languages else "no known language"
+            advice = "If that is wrong for imported sentences, test it again and name their language."
+            raise UserError(f"“{classifier}” has been tested on {dataset} already, in {named}. {advice}")
     params = {"classifier": classifier.pk, "dataset": dataset.pk, "language": language}
     subject = f"The test of model {classifier.pk} on dataset {dataset.pk}"
     return JobOrder("model-evaluate", f"Test “{classifier}” on {dataset}"[:200], params, subject)
@@ -88,23 +102,27 @@ def run_evaluation(attempt: Attempt) -> None:
     classifier = Classifier.objects.get(pk=attempt.params["classifier"])
     dataset = Dataset.objects.get(pk=attempt.params["dataset"])
     attempt.report(0.1, "Testing the model")
-    material = _test_material(classifier, dataset)
-    examined = None
-    if evaluation := classifier.evaluations.filter(dataset=dataset).first():
-        evaluation.languages = tested_languages(material.part("test"), attempt.params["language"])
-        if not evaluation.languages:
-            raise UserError(f"{dataset} has under {FEWEST_TO_COUNT_AS_TESTED} test sentences, too few to validate on.")
-    else:
-        examined = examine(attempt, classifier.name, load_model(classifier.path), material, dataset)
-        evaluation = examined.evaluation
-        evaluation.warnings = material.warnings + [UNKNOWN_PAST] * (UNKNOWN_PAST in classifier.warnings)
+    material, model = _test_material(classifier, dataset), load_model(classifier.path)
+    examined = examine(attempt, classifier.name, model, material, dataset)
+    earlier = classifier.evaluations.filter(dataset=dataset).first()
+    if earlier is None:
+        unknown_past = [UNKNOWN_PAST] if UNKNOWN_PAST in classifier.warnings else []
+        examined.evaluation.warnings = material.warnings + unknown_past
+    elif not attempt.params["language"]:
+        examined.evaluation.languages = earlier.languages
+    if earlier == classifier.own_evaluation and classifier.own_evaluation.needs_rerun:
+        own = training_material(dataset, classifier.task_name, [classifier.base])
+        classifier.dev = dev_summary(model, own)
     with attempt.finishing() as outcome:
-        if examined:
-            examined.save(classifier)
-        else:
-            evaluation.save(update_fields=["languages"])
+        evaluation = examined.replace(earlier) if earlier else examined.save(classifier)
+        classifier.save(update_fields=["dev"])
         classifier.mark_validated_scorings()
         outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
+
+
+def dev_summary(model: Model, material: Material) -> dict[str, Any]:
+    dev = material.part("dev")
+    return Tested("", material.task, with_probabilities(dev, model.probabilities(dev["sentence"].to_list()))).summary()
 
 
 def describe_labels(dataset: Dataset) -> dict[str, Any]:
@@ -120,6 +138,7 @@ def describe_evaluation(evaluation: Evaluation) -> dict[str, Any]:
     return {
         "report_id": evaluation.pk,
         **describe_labels(evaluation.dataset),
+        "needs_rerun": evaluation.needs_rerun,
         "languages": evaluation.languages,
         "test": evaluation.summary,
         "tables": {table.key: table.frame().to_dicts() for table in evaluation.tables},

@@ -8,7 +8,7 @@ import typer
 from parlascope.console import AsJson, Queued, command_group, print_json, print_records, tell
 from parlascope.errors import UserError
 from parlascope.jobs.foreground import run_or_queue
-from parlascope.names import find_named, new_name
+from parlascope.names import find_named
 from parlascope.safe_files import write_file
 from training import experiments, reports
 from training.bases import check_bases, check_vectors
@@ -44,7 +44,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Compare models, tasks and parliaments over several seeds."""
-    name = new_name(Experiment.objects.all(), name)
+    name = experiments.experiment_name(name, None)
     bases = check_bases(base, may_be_folder=True)
     source, frozen = check_vectors(bases, vectors, find_corpora(vectors_from)), dataset_of(study, dataset)
     plan = experiments.plan_for(
@@ -57,7 +57,7 @@ def run(
 
 @app.command()
 def resume(name: str, queue: Queued = False, as_json: AsJson = False) -> None:
-    """Do the runs that an experiment still lacks."""
+    """Do the runs that an experiment still lacks, and those that need a rerun."""
     if run_or_queue(experiments.order_experiment(find_named(Experiment.objects.all(), name)), queue, as_json):
         show(name, as_json)
 
@@ -84,6 +84,7 @@ def list_experiments(as_json: AsJson = False) -> None:
     """List the experiments."""
     rows = [
         {"name": each.name, "dataset": str(each.dataset), "runs": each.runs.count(), "complete": each.is_complete}
+        | {"needs_rerun": each.needs_rerun}
         for each in Experiment.objects.all()
     ]
     print_records(rows, as_json)

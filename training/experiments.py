@@ -1,6 +1,5 @@
 """An experiment: many runs on one dataset, each a job of its own, and the report on them."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -8,7 +7,6 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 
 from annotation.models import Dataset
@@ -26,6 +24,7 @@ from training.methods.recipes import title_of
 from training.methods.report import build_report
 from training.methods.task import FASTTEXT, DivergedError
 from training.models import Experiment
+from training.unfinished import free_name
 
 DEFAULT_SEEDS = 6  # as in the ParlaSent paper
 MOST_RUNS = 1000
@@ -88,9 +87,14 @@ def plan_for(dataset: Dataset, bases: list[str], tasks: list[str], by_parliament
     return Plan(bases, distinct_tasks(dataset, tasks), parliaments=parliaments, **options)
 
 
+def experiment_name(name: str, owner: User | None) -> str:
+    free_name(Experiment.objects.all(), name, owner, lambda earlier: not earlier.runs.exists(), discard)
+    return new_name(Experiment.objects.all(), name)
+
+
 def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None) -> Experiment:
     """Every kind of run is checked now, so that none is refused hours later."""
-    name, setups = new_name(Experiment.objects.all(), name), plan.setups()
+    name, setups = experiment_name(name, owner), plan.setups()
     if len(setups) > MOST_RUNS:
         raise UserError(f"This would be {len(setups):,} runs, and an experiment may have {MOST_RUNS:,}.")
     if len({title_of(base) for base in plan.bases}) < len(plan.bases):
@@ -110,7 +114,7 @@ def begin_experiment(name: str, dataset: Dataset, plan: Plan, owner: User | None
 
 def start_typed(typed: dict[str, Any], find_dataset: Callable[[], Dataset], owner: User) -> Job:
     """From the checked fields of a form or an API request. Finding the dataset may freeze a study, so it comes last."""
-    new_name(Experiment.objects.all(), typed["name"])
+    experiment_name(typed["name"], owner)
     bases = check_bases(typed["bases"], may_be_folder=owner.is_admin)
     with uploaded_vectors(bases, typed) as (vectors, uploads):
         if vectors and "file" in vectors:  # the experiment keeps the upload, since it may outlive this job
@@ -128,8 +132,8 @@ def distinct_tasks(dataset: Dataset, names: list[str]) -> list[str]:
 
 
 def order_experiment(experiment: Experiment) -> JobOrder:
-    """Runs that an earlier job has finished are not done again."""
-    if experiment.is_complete:
+    """Runs that an earlier job has finished are not done again, unless they need a rerun."""
+    if experiment.is_complete and not experiment.needs_rerun:
         raise UserError(f"The experiment “{experiment}” is complete.")
     params = {"experiment": experiment.pk}
     return JobOrder("experiment", f"Run the experiment “{experiment}”", params, f"The experiment “{experiment}”")
@@ -146,7 +150,7 @@ def run_experiment(attempt: Attempt) -> None:
             require_available(base)
     if plan.vectors and "kept" not in plan.vectors:
         attempt.gather({"vectors": JobOrder("experiment-vectors", "Prepare the word vectors", attempt.params)})
-    finished = set(experiment.runs.values_list("number", flat=True))
+    finished = set(experiment.runs.filter(is_miscalibrated=False).values_list("number", flat=True))
     # Seed by seed, so that a base that cannot be trained is found before the others have run for hours.
     for number, setup in sorted(enumerate(plan.setups()), key=lambda each: each[1].seed):
         if number not in finished:
@@ -157,7 +161,8 @@ def run_experiment(attempt: Attempt) -> None:
     content = build_report([run.tested() for run in experiment.runs.all()], experiment.dataset.study.scheme)
     with attempt.finishing() as outcome:
         experiment.content = content
-        experiment.save(update_fields=["content"])
+        experiment.needs_rerun = experiment.runs.filter(is_miscalibrated=True).exists()
+        experiment.save(update_fields=["content", "needs_rerun"])
         outcome.url, outcome.result = experiment.get_absolute_url(), {"experiment": experiment.name}
 
 
@@ -186,6 +191,9 @@ def run_one(attempt: Attempt) -> None:
     _, folder = fitting.keep_predictions(attempt, test, probabilities)
     libraries = fitting.libraries_of(setup.base)
     with attempt.finishing() as outcome:
+        for outdated in experiment.runs.filter(number=number):
+            outdated.remove_predictions()
+            outdated.delete()
         experiment.runs.create(
             number=number,
             model=title_of(setup.base) + " with vectors" * bool(vectors),
@@ -202,13 +210,15 @@ def run_one(attempt: Attempt) -> None:
         outcome.url = experiment.get_absolute_url()
 
 
+@transaction.atomic
 def discard(experiment: Experiment) -> None:
     """Only one that was stopped before its end."""
+    if experiment.is_complete:
+        raise UserError(f"The experiment “{experiment}” is complete.")
     require_idle(order_experiment(experiment))
-    folders = list(experiment.runs.values_list("folder", flat=True))
+    for run in experiment.runs.all():
+        run.remove_predictions()
     experiment.delete()
-    for folder in folders:
-        shutil.rmtree(settings.HOME / folder, ignore_errors=True)
     _remove_upload(experiment.plan["vectors"])
 
 

@@ -1,6 +1,7 @@
 """The charts of training and evaluation. Each draws on a figure from `charts.drawing`."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 import polars as pl
 
 from parlascope import charts
+
+LETTERS_AN_INCH = 15
 
 
 @contextmanager
@@ -37,7 +40,7 @@ def report_figures(content: dict[str, Any]) -> list[str]:
 
 
 @contextmanager
-def report_figure(content: dict[str, Any], key: str, marks: str) -> Iterator[Any]:
+def report_figure(content: dict[str, Any], key: str, notes: list[str]) -> Iterator[Any]:
     with charts.drawing(width=8, height=3.8) as figure:
         if key == "runs":
             _draw_runs(figure, content["models"])
@@ -45,9 +48,15 @@ def report_figure(content: dict[str, Any], key: str, marks: str) -> Iterator[Any
             _draw_reliability(figure, [each for each in content["models"] if each["reliability"]])
         else:
             _draw_confusion(figure, content["models"][int(key.removeprefix("confusion-"))])
-        if marks:
-            figure.supxlabel(marks, fontsize=9)
+        write_notes(figure, notes)
         yield figure
+
+
+def write_notes(figure: Any, notes: list[str]) -> None:
+    """In small type below the chart, which keeps its size."""
+    lines = textwrap.wrap(" ".join(notes), int(LETTERS_AN_INCH * figure.get_figwidth()))
+    figure.set_figheight(figure.get_figheight() + 0.14 * len(lines))
+    figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=8, color="#444444")
 
 
 def _draw_runs(figure: Any, models: list[dict[str, Any]]) -> None:

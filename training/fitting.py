@@ -72,7 +72,7 @@ def calibrate(model: Model, task: Task, dev: Examples) -> tuple[float, bool]:
     probabilities = model.probabilities(dev.texts)
     targets = dev.votes if task.is_score else np.eye(len(task.classes))[dev.truth]
     temperature = calibration.best_temperature(probabilities, targets)
-    model.soften(temperature)
+    model.calibrate(temperature)
     return temperature, bool(task.answers(probabilities).std() < LEAST_SPREAD < dev.truth.std())
 
 

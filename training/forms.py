@@ -1,21 +1,24 @@
 """The forms that make and try models."""
 
-from typing import Any
+from typing import Any, Self, cast
 
 from django import forms
+from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 
 from annotation.datasets import freeze
 from annotation.models import Dataset, Study
+from parlascope.accounts.access import SignedInRequest
 from parlascope.accounts.models import User
 from parlascope.corpus.models import Corpus
-from parlascope.forms import SeedField
+from parlascope.forms import SeedField, submitted
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.text.languages import LANGUAGES
 from training import experiments
 from training.bases import MAX_EPOCHS
 from training.languages import study_languages
 from training.methods.material import task_names
-from training.methods.recipes import PRESETS, suggested_base
+from training.methods.recipes import PRESETS, suggested_base, title_of
 from training.methods.task import SCORE
 from training.predicting import lines_of
 
@@ -29,7 +32,6 @@ TASK_TITLES = {
     "subjectivity": "Subjectivity: sentiment or none",
     "labels": "The scheme's labels",
     "groups": "The scheme's groups",
-    SCORE: "The score, from 0 for the most negative label",
 }
 
 
@@ -57,13 +59,45 @@ class SourceForm(forms.Form):
         self.set_choices("source", titles)
         shown = self._sources.get(self["source"].value()) or next(iter(self._sources.values()), None)
         self.study = shown.study if isinstance(shown, Dataset) else shown
+        self.dropped: list[str] = []
+
+    @classmethod
+    def of(cls, request: SignedInRequest) -> Self:
+        form = cls(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+        if "HX-Request" in request.headers:
+            form.keep_typed(request.GET)
+        return form
 
     def set_choices(self, name: str, titles: dict[str, str]) -> None:
         field: Any = self.fields[name]
         field.choices = titles
 
     def task_titles(self) -> dict[str, str]:
-        return {name: TASK_TITLES.get(name, name) for name in task_names(self.study.scheme)} if self.study else {}
+        if not self.study:
+            return {}
+        titles = TASK_TITLES | {SCORE: f"The score, {self.score_range()}"}
+        return {name: titles.get(name, name) for name in task_names(self.study.scheme)}
+
+    def score_range(self) -> str:
+        names = self.study.scheme.names if self.study else [""]
+        return f"from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
+
+    def keep_typed(self, typed: QueryDict) -> None:
+        """Show the values that the fields had before other labels were chosen, and say which no longer fit."""
+        for field in self.following_fields():
+            value = field.field.widget.value_from_datadict(typed, MultiValueDict(), field.name)
+            if isinstance(field.field, forms.ChoiceField):
+                chosen = typed.getlist(field.name)
+                if unfit := [each for each in chosen if not self.fits(field, each)]:
+                    self.dropped += map(title_of, unfit)
+                    if isinstance(value, list):
+                        value = [each for each in chosen if each not in unfit] or field.initial
+                    else:
+                        value = field.initial
+            field.initial = value
+
+    def fits(self, field: forms.BoundField, choice: str) -> bool:
+        return cast(forms.ChoiceField, field.field).valid_value(choice)
 
     def dataset(self) -> Dataset:
         source = self._sources[self.cleaned_data["source"]]
@@ -109,11 +143,18 @@ class _TrainingOptions(SourceForm):
         if not Corpus.objects.exists():
             self.advanced = [name for name in self.advanced if name != "vector_corpora"]
             self.fields["vector_corpora"].widget = forms.MultipleHiddenInput()
-        self.suggested = suggested_base(study_languages(self.study) if self.study else [])
+        self.languages = study_languages(self.study) if self.study else []
+        self.suggested = suggested_base(self.languages)
         self.base_titles = {
             base: f"{preset.title}: {preset.description}{' (suggested for these sentences)' * (base == self.suggested)}"
             for base, preset in PRESETS.items()
         }
+
+    def fits(self, field: forms.BoundField, choice: str) -> bool:
+        """An encoder that was suggested for another study's language must not stay chosen unnoticed."""
+        made_for = PRESETS[choice].languages if choice in PRESETS else ()
+        is_foreign = made_for and self.languages and not set(made_for) & set(self.languages)
+        return super().fits(field, choice) and not is_foreign
 
 
 class TrainingForm(_TrainingOptions):
@@ -193,15 +234,12 @@ class RegistrationForm(SourceForm):
         label="What its labels mean",
         help_text="One on each line, such as LABEL_0=Negative. A label with the name of a class needs none.",
     )
-    is_score = forms.BooleanField(required=False, label="It gives one number, from 0 (Negative) to 5 (Positive)")
+    is_score = forms.BooleanField(required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.set_choices("task", {name: title for name, title in self.task_titles().items() if name != SCORE})
-        if self.study:
-            names = self.study.scheme.names
-            scale = f"from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
-            self.fields["is_score"].label = f"It gives one number, {scale}"
+        self.fields["is_score"].label = f"It gives one number, {self.score_range()}"
 
     def clean_meanings(self) -> list[str]:
         return self.cleaned_data["meanings"].splitlines()

@@ -1,15 +1,18 @@
+import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 
-from annotation.models import Dataset, Study
+from annotation.models import Dataset, Round, Study
 from parlascope.accounts.models import User
-from parlascope.corpus.models import Corpus, Scoring
+from parlascope.corpus.models import MISCALIBRATED, Corpus, Scoring, ScoringQuerySet
+from parlascope.errors import UserError, listing
 from parlascope.names import MAX_NAME_LENGTH
+from parlascope.stored_formats import require_format
 from parlascope.text.languages import dictionary_of
 
 if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
@@ -17,8 +20,9 @@ if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the
     from training.methods.tables import Table
     from training.methods.task import Task
 
-FORMAT = 1  # of models' folders, runs' predictions and reports
+FORMAT = 2  # of models' folders, runs' predictions and reports
 PREDICTIONS_FILE = "predictions.parquet"
+PROVISIONAL = "Provisional: the dataset lacks its hardest sentences, so the test scores are too good."
 
 
 class OfDatasetQuerySet(models.QuerySet):
@@ -73,6 +77,9 @@ class Classifier(Made):
 
     @property
     def path(self) -> Path:
+        require_format(f"The model “{self}”", self.format, FORMAT)
+        if self.format < FORMAT:
+            raise UserError(f"The files of “{self}” were missing during the upgrade that repairs them. Train it again.")
         return settings.HOME / self.folder
 
     @property
@@ -82,9 +89,12 @@ class Classifier(Made):
         return Task(self.task_name, self.classes)
 
     @property
-    def scale(self) -> list[str]:
-        """The classes from a sentiment of -1 to +1. One that the model never learnt still has its place."""
-        return self.classes if self.task.is_score else self.dataset.study.scheme.classes(self.task_name)
+    def polarities(self) -> list[float] | None:
+        """The sentiment of each class, from -1 to +1, if the study's scheme declares it."""
+        scheme = self.dataset.study.scheme
+        level = scheme.finest if self.task.is_score else self.task_name
+        declared = scheme.polarities(level)
+        return declared and [declared[scheme.classes(level).index(name)] for name in self.classes]
 
     @property
     def base_title(self) -> str:
@@ -109,15 +119,36 @@ class Classifier(Made):
         tests = [each for each in self.evaluations.all() if corpus.is_invented or not each.is_invented]
         languages = [code for each in tests for code in each.languages]
         for scoring in self.scorings.select_related("version__corpus"):
-            if (corpus.is_invented or not scoring.version.corpus.is_invented) and scoring.is_tested_by_a_round:
+            if (corpus.is_invented or not scoring.version.corpus.is_invented) and scoring.round_scores:
                 languages.append(scoring.version.corpus.language)
         return dictionary_of(corpus.language) in map(dictionary_of, languages)
 
     def mark_validated_scorings(self) -> None:
-        """After a new test."""
-        for scoring in self.scorings.filter(is_validated=False):
-            if self.is_validated_for(scoring.version.corpus):
-                Scoring.objects.filter(pk=scoring.pk).update(is_validated=True)
+        """After a test was added or corrected."""
+        for scoring in self.scorings.all():
+            Scoring.objects.filter(pk=scoring.pk).update(is_validated=self.is_validated_for(scoring.version.corpus))
+
+    @cached_property
+    def tested_on(self) -> str:
+        """Every test with its score. It names no study, since people who lead none of them may read it."""
+        tests = [each.in_brief() for each in self.evaluations.all()]
+        for scoring in self.scorings.select_related("version__corpus"):
+            corpus = scoring.version.corpus
+            tests += [f"macro-F1 {score:.2f} on a validation round of {corpus}" for score in scoring.round_scores]
+        return "; ".join(dict.fromkeys(tests))
+
+    def notes_on_tests(self, corpus: Corpus) -> list[str]:
+        """How far the model's tests speak for its scores of this corpus."""
+        notes = [f"Its tests: {self.tested_on}."]
+        is_from_corpus = models.Q(dataset__study__samples__rounds__purpose=Round.Purpose.SAMPLE) & models.Q(
+            dataset__study__samples__corpus_versions__corpus=corpus
+        )
+        has_round = any(each.round_scores for each in self.scorings.filter(version__corpus=corpus))
+        if not has_round and not self.evaluations.filter(is_from_corpus).exists():
+            notes.append("No test sentence was drawn from this corpus.")
+        if self.dataset.is_provisional:
+            notes.append(PROVISIONAL)
+        return notes
 
 
 class Report(Made):
@@ -126,6 +157,7 @@ class Report(Made):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="+")
     content = models.JSONField(default=dict)  # see methods/report.py; empty until every run is there
     warnings = models.JSONField(default=list)
+    needs_rerun = models.BooleanField(default=False)  # its tables rest on a run that is miscalibrated
 
     objects = OfDatasetQuerySet.as_manager()
 
@@ -133,7 +165,24 @@ class Report(Made):
     def tables(self) -> list["Table"]:
         from training.methods.tables import Table
 
+        self.require_known_format()
         return [Table(**table) for table in self.content.get("tables", [])]
+
+    def require_known_format(self) -> None:
+        require_format("This report", self.format, FORMAT)
+
+    @property
+    def rerun_reason(self) -> str:
+        return f"These results need a rerun: {MISCALIBRATED}" if self.needs_rerun else ""
+
+    def notes(self) -> list[str]:
+        """What must stand beside its numbers wherever they go."""
+        warnings = [
+            (self.dataset.is_provisional, PROVISIONAL),
+            (self.is_invented, "The data is invented and model-labelled."),
+            (self.needs_rerun, self.rerun_reason),
+        ]
+        return [f"The labels are those of {self.dataset}.", *(warning for applies, warning in warnings if applies)]
 
     @property
     def subject(self) -> "Evaluation | Experiment":
@@ -158,6 +207,14 @@ class Evaluation(Report):
     @property
     def headline(self) -> float:
         return self.summary["r2" if self.classifier.task.is_score else "macro_f1"]
+
+    def in_brief(self) -> str:
+        parliaments = self.runs.get().tested().predictions["country"].drop_nulls().unique().sort()
+        origin = f" from {listing(parliaments, 5)}" if len(parliaments) else ""
+        marks = {"provisional": self.dataset.is_provisional, "invented": self.is_invented, "outdated": self.needs_rerun}
+        applying = ", ".join(mark for mark, applies in marks.items() if applies)
+        score = f"{self.classifier.task.measure_name} {self.headline:.2f} on {self.summary['items']} sentences{origin}"
+        return f"{score} ({applying})" if applying else score
 
 
 class Experiment(Report):
@@ -194,6 +251,7 @@ class Run(models.Model):
     split = models.PositiveSmallIntegerField(default=0)  # the number of a re-split
     seed = models.PositiveIntegerField(null=True)
     is_collapsed = models.BooleanField()
+    is_miscalibrated = models.BooleanField(default=False)  # by a model that version 0.1.0 had damaged
     fit = models.JSONField(null=True)
     libraries = models.JSONField()
     folder = models.CharField(max_length=200)  # relative to the data folder
@@ -202,18 +260,24 @@ class Run(models.Model):
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["report", "number"], name="one_run_a_number")]
 
+    def remove_predictions(self) -> None:
+        """Once the transaction that deletes or replaces this run is committed."""
+        folder = settings.HOME / self.folder
+        transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
+
     def tested(self) -> "Tested":
         import polars as pl
 
         from training.methods.runs import Tested
         from training.methods.task import Task
 
+        self.report.require_known_format()
         predictions = pl.read_parquet(settings.HOME / self.folder / PREDICTIONS_FILE, glob=False)
         task = Task(self.task_name, self.classes)
         return Tested(self.model, task, predictions, self.trained_on, self.split, self.is_collapsed)
 
 
-class ScoredCorpusQuerySet(models.QuerySet["ScoredCorpus"]):
+class ScoredCorpusQuerySet(ScoringQuerySet):
     def visible_to(self, user: User) -> "ScoredCorpusQuerySet":
         return self.filter(classifier__in=Classifier.objects.visible_to(user))
 
@@ -234,9 +298,26 @@ class ScoredCorpus(Scoring):
     def get_absolute_url(self) -> str:
         return reverse("training:scoring", args=[self.pk])
 
+    def declared_polarities(self) -> list[float] | None:
+        return self.classifier.polarities
+
+    def notes_on_model(self) -> list[str]:
+        return self.classifier.notes_on_tests(self.version.corpus)
+
     @property
-    def is_tested_by_a_round(self) -> bool:
-        return any(each["is_about_all"] and "macro_f1" in each for each in self.estimates)
+    def can_rerun(self) -> bool:
+        """A rerun would give other scores, or add a sentiment that has been declared since."""
+        return self.is_miscalibrated or self.polarities != self.declared_polarities()
+
+    def estimates_for(self, viewer: User) -> list[dict[str, Any]]:
+        """An estimate names its study and comes from its labels, so only that study's leads see it."""
+        own = set(Study.objects.led_by(viewer).values_list("pk", flat=True))
+        return [each for each in self.estimates if viewer.is_admin or each["study_id"] in own]
+
+    @property
+    def round_scores(self) -> list[float]:
+        """The model's macro-F1 on each validation round that is large enough to test it."""
+        return [each["macro_f1"] for each in self.estimates if each["is_about_all"] and "macro_f1" in each]
 
     @property
     def takes_a_validation_round(self) -> bool:

@@ -22,12 +22,6 @@ from training.models import Experiment, Report
 TABLE_FORMATS = ("csv", "tex")
 
 
-def marks_of(report: Report) -> str:
-    """What must stand beside a score wherever it goes."""
-    marks = ["provisional"] * report.dataset.is_provisional + ["invented, model-labelled data"] * report.is_invented
-    return f" ({'; '.join(marks)})" if marks else ""
-
-
 def confusion_tables(number: int, model: dict[str, Any]) -> tuple[Table, Table]:
     runs = len(model["values"])
     note = f"Summed over {runs} runs." if runs > 1 else ""
@@ -48,7 +42,9 @@ def runs_table(experiment: Experiment) -> Table:
 
 
 def finished_report(viewer: User, report_id: int) -> Report:
-    return get_object_or_404(Report.objects.visible_to(viewer).exclude(content={}), pk=report_id)
+    report = get_object_or_404(Report.objects.visible_to(viewer).exclude(content={}), pk=report_id)
+    report.require_known_format()
+    return report
 
 
 def all_tables(report: Report) -> Iterator[Table]:
@@ -64,6 +60,7 @@ def describe_experiment(experiment: Experiment) -> dict[str, Any]:
     return {
         "name": experiment.name,
         "complete": experiment.is_complete,
+        "needs_rerun": experiment.needs_rerun,
         "plan": experiment.plan,
         **describe_labels(experiment.dataset),
         "libraries": experiment.libraries,
@@ -79,23 +76,24 @@ def cell_model(report: Report, number: int, labelled: int, predicted: int) -> di
     return models[number]
 
 
-def table_bytes(table: Table, extension: str, marks: str) -> bytes:
+def table_bytes(table: Table, extension: str, notes: list[str]) -> bytes:
+    """Either file says by itself what its numbers are, and what they hold for."""
+    note = " ".join(filter(None, [table.note, *notes]))
     if extension == "tex":
-        return latex_table(table.readable(), f"{table.title}{marks}. {table.note}".strip())
-    marked = table.frame().with_columns(Note=pl.lit(marks.strip(" ()"))) if marks else table.frame()
-    return b"".join(csv_chunks([marked]))
+        return latex_table(table.readable(), f"{table.title}. {note}")
+    return b"".join(csv_chunks([table.frame().with_columns(Table=pl.lit(table.title), Note=pl.lit(note))]))
 
 
 def report_archive(report: Report) -> bytes:
     """A ZIP of every table and figure, in every format."""
-    marks = marks_of(report)
+    notes = report.notes()
     files = {
-        f"tables/{table.key}.{extension}": table_bytes(table, extension, marks)
+        f"tables/{table.key}.{extension}": table_bytes(table, extension, notes)
         for table in all_tables(report)
         for extension in TABLE_FORMATS
     }
     for key in figures.report_figures(report.content):
-        with figures.report_figure(report.content, key, marks) as figure:
+        with figures.report_figure(report.content, key, notes) as figure:
             files |= {f"figures/{key}.{kind}": charts.figure_bytes(figure, kind) for kind in charts.FIGURE_FORMATS}
     return zipped(files)
 

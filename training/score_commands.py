@@ -15,7 +15,7 @@ from parlascope.names import find_named
 from parlascope.safe_files import write_file
 from training import estimating, exploring, scoring
 from training.command_options import Keyword, Neighbours, print_result
-from training.methods.trends import SENTIMENT, Question, Selection
+from training.methods.trends import Selection
 from training.models import ScoredCorpus
 from training.uncertain import order_uncertain_round
 
@@ -28,10 +28,12 @@ def list_scores(as_json: AsJson = False) -> None:
     rows = [
         {
             "name": each.name,
-            "covers": each.coverage,
+            "covers": each.current_coverage,
             "sentences": each.sentences,
             "validated": each.is_validated,
+            "tested_on": each.classifier.tested_on,
             "complete": each.is_complete,
+            "needs_rerun": each.needs_rerun,
         }
         for each in ScoredCorpus.objects.all()
     ]
@@ -46,6 +48,19 @@ def resume(name: str, queue: Queued = False, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def rerun(
+    name: str,
+    new_name: Annotated[str | None, typer.Option("--name", help="For the new scores.")] = None,
+    queue: Queued = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score the same sentences again, after the model was repaired or the labels' polarity changed."""
+    scored = scoring.begin_rerun(find_named(ScoredCorpus.objects.all(), name), new_name, None)
+    tell(f"The new scores are called “{scored}”.")
+    resume(scored.name, queue, as_json)
+
+
+@app.command()
 def discard(name: str) -> None:
     """Remove a scoring that was stopped before its end."""
     scoring.discard(find_named(ScoredCorpus.objects.all(), name))
@@ -56,7 +71,7 @@ def trend(
     name: str,
     by: Annotated[str, typer.Option(help="all, party, speaker, gender or government.")] = "all",
     per: Annotated[str, typer.Option(help="year, month or all.")] = "year",
-    measure: Annotated[str, typer.Option(help="sentiment, or a class for its share.")] = SENTIMENT,
+    measure: Annotated[str, typer.Option(help=exploring.MEASURE_HELP)] = "",
     keyword: Keyword = None,
     lemma: Lemma = False,
     neighbours: Neighbours = 0,
@@ -68,16 +83,17 @@ def trend(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv, .tex, .svg, .pdf or .png.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the mean sentiment over time, with intervals that are clustered by speech."""
+    """Show the mean sentiment or a class's share over time, with intervals that are clustered by speech."""
     scored = _complete(name)
     filters = filters_for(scored.version.corpus, party, speaker, start, end, chair)
-    question = Question(Selection.of(filters, keyword or [], lemma, neighbours), by, per, measure)
+    selection = Selection.of(filters, keyword or [], lemma, neighbours)
+    question = exploring.question_for(scored, selection, by, per, measure)
     if output:
         write_file([exploring.trend_bytes(scored, question, extension_of(output, *exploring.TREND_FORMATS))], output)
     if as_json:
         print_json(exploring.described_trend(scored, question))
     elif not output:
-        print_result(exploring.trend_table(scored, question), exploring.marks_of(scored))
+        print_result(exploring.trend_table(scored, question), exploring.trend_notes(scored, question))
 
 
 @app.command()
@@ -104,7 +120,8 @@ def estimate(name: str, as_json: AsJson = False) -> None:
         if "problem" in each:
             print(f"\nNo estimate from {each['source']}. {each['problem']}")
         else:
-            print_result(estimating.estimate_table(number, each), estimating.marks_of(scored, each))
+            print_result(estimating.estimate_table(number, each), estimating.estimate_notes(scored, each))
+    print("\n" + " ".join(scored.notes()))
     if not scored.takes_a_validation_round:
         print("\nFor a claim about all speech, first score the corpus as it is now, whole or a random share.")
     elif not any(each["is_about_all"] for each in estimates):

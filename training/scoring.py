@@ -3,6 +3,7 @@
 import shutil
 import uuid
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from annotation.methods.chance import seeded_keys
 from parlascope.accounts.models import User
 from parlascope.corpus import scores
 from parlascope.corpus.filters import Filters
-from parlascope.corpus.models import Corpus, Scoring
+from parlascope.corpus.models import Corpus, CorpusVersion, Scoring
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.models import rough_duration
@@ -25,6 +26,7 @@ from training.methods.stored_model import load_model
 from training.methods.task import FASTTEXT, Model
 from training.methods.trends import Selection
 from training.models import Classifier, ScoredCorpus
+from training.unfinished import free_name
 
 # Each shard loads the model anew, and a kill loses at most one shard's work.
 SECONDS_A_SHARD, SECONDS_TO_START_A_SHARD = 180, 8
@@ -81,31 +83,15 @@ class Request:
         return self.classifier.is_validated_for(self.corpus)
 
     def described(self) -> dict[str, object]:
-        return {"sentences": self.sentences, "estimated_seconds": self.seconds, "validated": self.is_validated}
+        tests = {"validated": self.is_validated, "tested_on": self.classifier.tested_on}
+        return {"sentences": self.sentences, "estimated_seconds": self.seconds} | tests
 
     def begin(self, name: str | None, owner: User | None) -> ScoredCorpus:
         """The row appears now, unfinished, so that a job that was stopped can be resumed."""
-        version, classifier = self.corpus.current, self.classifier
-        scoring = ScoredCorpus(
-            name=new_name(Scoring.objects.all(), name or self._free_name()),
-            version=version,
-            classifier=classifier,
-            model_name=classifier.name,
-            classes=classifier.classes,
-            selection={"covers": COVERS.get(self.selection, "part"), "percent": self.percent, "seed": self.seed},
-            coverage=self.coverage,
-            sentences=self.sentences,
-            is_validated=self.is_validated,
-            is_invented=classifier.is_invented or self.corpus.is_invented,
-            is_collapsed=classifier.is_collapsed,
-            format=scores.FORMAT,
-            folder=f"scores/{uuid.uuid4().hex}",
-            libraries=classifier.libraries,
-            created_by=owner,
-        )
-        scoring.scores.folder.mkdir(parents=True)
+        selection = {"covers": COVERS.get(self.selection, "part"), "percent": self.percent, "seed": self.seed}
         chosen = self.chosen.select("part", "row", shard=(pl.col("seconds") // SECONDS_A_SHARD).cast(pl.UInt32))
-        write_file([parquet_bytes(chosen)], scoring.scores.chosen_path)
+        scoring = _new_scoring(self.classifier, self.corpus.current, name, chosen, owner)
+        scoring.selection, scoring.coverage = selection, self.coverage
         scoring.save()
         return scoring
 
@@ -113,10 +99,56 @@ class Request:
         first = self.corpus.current.store.sentences().head(5000)
         return first.select(pl.col("sentence").str.len_chars().sum() / pl.col("words").cast(int).sum()).collect().item()
 
-    def _free_name(self) -> str:
-        wanted, taken = f"{self.corpus} by {self.classifier}"[: MAX_NAME_LENGTH - 6], Scoring.objects.values("name")
-        names = (f"{wanted} {number}" if number > 1 else wanted for number in range(1, len(taken) + 2))
-        return next(name for name in names if {"name": name} not in taken)
+
+def begin_rerun(earlier: ScoredCorpus, name: str | None, owner: User | None) -> ScoredCorpus:
+    """The same sentences as a new scoring. The earlier one stays, since analyses may rest on it."""
+    if not earlier.can_rerun:
+        raise UserError(f"“{earlier}” is up to date, so a rerun would give the same scores.")
+    scoring = _new_scoring(earlier.classifier, earlier.version, name, earlier.scores.chosen().collect(), owner)
+    scoring.selection, scoring.coverage = earlier.selection, earlier.coverage
+    if not earlier.is_miscalibrated:  # only the polarity has changed, so the model need not run again
+        for path in earlier.scores.folder.glob("shard-*.parquet"):
+            scored = pl.read_parquet(path, glob=False).drop(scores.SENTIMENT, strict=False)
+            probabilities = scored.select(pl.col(r"^p\d+$")).to_numpy()
+            _write_shard(scoring, scored, probabilities, scoring.scores.folder / path.name)
+    scoring.save()
+    return scoring
+
+
+def _new_scoring(
+    classifier: Classifier, version: CorpusVersion, name: str | None, chosen: pl.DataFrame, owner: User | None
+) -> ScoredCorpus:
+    """Not saved yet."""
+    free_name(ScoredCorpus.objects.all(), name or "", owner, _is_empty, discard)
+    scoring = ScoredCorpus(
+        name=new_name(Scoring.objects.all(), name or _numbered_name(f"{version.corpus} by {classifier}")),
+        version=version,
+        classifier=classifier,
+        model_name=classifier.name,
+        classes=classifier.classes,
+        polarities=classifier.polarities,
+        sentences=chosen.height,
+        is_validated=classifier.is_validated_for(version.corpus),
+        is_invented=classifier.is_invented or version.corpus.is_invented,
+        is_collapsed=classifier.is_collapsed,
+        format=scores.FORMAT,
+        folder=f"scores/{uuid.uuid4().hex}",
+        libraries=classifier.libraries,
+        created_by=owner,
+    )
+    scoring.scores.folder.mkdir(parents=True)
+    write_file([parquet_bytes(chosen)], scoring.scores.chosen_path)
+    return scoring
+
+
+def _is_empty(scoring: ScoredCorpus) -> bool:
+    return not any(scoring.scores.folder.glob("shard-*.parquet"))
+
+
+def _numbered_name(wanted: str) -> str:
+    wanted, taken = wanted[: MAX_NAME_LENGTH - 6], Scoring.objects.values("name")
+    names = (f"{wanted} {number}" if number > 1 else wanted for number in range(1, len(taken) + 2))
+    return next(name for name in names if {"name": name} not in taken)
 
 
 def order_scoring(scoring: ScoredCorpus) -> JobOrder:
@@ -133,7 +165,8 @@ def run_scoring(attempt: Attempt) -> None:
             for shard in scoring.scores.missing_shards()
         }
     )
-    attempt.gather({"estimates": order_estimates(scoring)})
+    if not scoring.is_miscalibrated:
+        attempt.gather({"estimates": order_estimates(scoring)})
     with attempt.finishing() as outcome:
         Scoring.objects.filter(pk=scoring.pk).update(is_complete=True)
         outcome.url, outcome.result = scoring.get_absolute_url(), {"scoring": scoring.name}
@@ -145,17 +178,20 @@ def run_shard(attempt: Attempt) -> None:
     chosen = scoring.scores.chosen().filter(shard=shard).drop("shard").collect()
     texts = scoring.version.store.at(chosen, "sentence")
     probabilities = _probabilities(attempt, load_model(scoring.classifier.path), texts["sentence"])
-    scale = scoring.classifier.scale
-    polarity = np.linspace(-1, 1, len(scale))[[scale.index(name) for name in scoring.classes]]
     scored = chosen.with_columns(
         label=pl.Series(probabilities.argmax(axis=1), dtype=pl.UInt8),
-        sentiment=pl.Series(probabilities @ polarity, dtype=pl.Float32),
         **{f"p{number}": pl.Series(column, dtype=pl.Float32) for number, column in enumerate(probabilities.T)},
     )
     attempt.report(1, "Saving the scores", now=True)
-    write_file([parquet_bytes(scored)], scoring.scores.shard_path(shard))
+    _write_shard(scoring, scored, probabilities, scoring.scores.shard_path(shard))
     with attempt.finishing() as outcome:
         outcome.url = scoring.get_absolute_url()
+
+
+def _write_shard(scoring: ScoredCorpus, scored: pl.DataFrame, probabilities: np.ndarray, path: Path) -> None:
+    if scoring.has_sentiment:
+        scored = scored.with_columns(pl.Series(scores.SENTIMENT, probabilities @ scoring.polarities, pl.Float32))
+    write_file([parquet_bytes(scored)], path)
 
 
 def _probabilities(attempt: Attempt, model: Model, texts: pl.Series) -> np.ndarray:

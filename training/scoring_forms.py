@@ -8,7 +8,8 @@ from django.http import QueryDict
 from parlascope.corpus.forms import SearchForm, TermsField
 from parlascope.corpus.models import Corpus
 from parlascope.forms import SeedField
-from training.methods.trends import MOST_NEIGHBOURS, SENTIMENT, Question, Selection
+from training.exploring import measures_of, question_for
+from training.methods.trends import MOST_NEIGHBOURS, Question, Selection
 from training.models import ScoredCorpus
 
 
@@ -60,16 +61,17 @@ class QuestionForm(SelectionForm):
     period = forms.CharField(required=False)
 
     def __init__(self, scoring: ScoredCorpus, query: QueryDict) -> None:
+        self._scoring, measures = scoring, measures_of(scoring)
         # The chair's procedure says nothing of a party, so a first look leaves it out.
         first_look = {} if "group_by" in query else {"without_chair": "on"}
-        defaults = {"group_by": "all", "per": "year", "measure": SENTIMENT} | first_look
+        defaults = {"group_by": "all", "per": "year", "measure": next(iter(measures))} | first_look
         super().__init__(scoring.version.corpus, _with_defaults(query, defaults))
         measure: Any = self.fields["measure"]
-        measure.choices = {SENTIMENT: "Mean sentiment"} | {name: f"Share of {name}" for name in scoring.classes}
+        measure.choices = measures
 
     def question(self) -> Question:
         typed = self.cleaned_data
-        return Question(self.selection(), typed["group_by"], typed["per"], typed["measure"])
+        return question_for(self._scoring, self.selection(), typed["group_by"], typed["per"], typed["measure"])
 
 
 def _with_defaults(query: QueryDict, defaults: dict[str, str]) -> QueryDict:

@@ -1,7 +1,6 @@
 """The chart of a scored corpus's trend."""
 
 import math
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from parlascope import charts
-from training.methods.trends import ALL_TIME, SENTIMENT, UNDATED, UNKNOWN, Question
+from training.figures import write_notes
+from training.methods.trends import ALL_TIME, UNDATED, UNKNOWN, Question
 
 MOST_LINES_TOGETHER = 3  # more groups get a panel each
 MOST_PANELS, PANELS_A_ROW = 12, 3
@@ -25,27 +25,32 @@ def charted_groups(means: pl.DataFrame, question: Question) -> list[str]:
     return groups[: MOST_BARS if question.period == "all" else MOST_PANELS]
 
 
-def measure_title(question: Question, classes: list[str]) -> str:
-    if question.measure == SENTIMENT:
-        return f"Mean sentiment, from −1 ({classes[0]}) to +1 ({classes[-1]})"
-    return f"Share of sentences that the model calls {question.measure}"
+def left_out_of_chart(means: pl.DataFrame, question: Question) -> list[str]:
+    """Sentences that say what the table has and the chart lacks."""
+    groups, notes = charted_groups(means, question), []
+    if hidden := means["group"].n_unique() - len(groups):
+        notes.append(f"The chart leaves out {hidden:,} smaller or unknown groups.")
+    shown = means.filter(pl.col("group").is_in(groups))
+    if 0 < (undated := shown.filter(period=UNDATED)).height < shown.height:
+        notes.append(f"The chart leaves out {undated['sentences'].sum():,} undated sentences.")
+    return notes
 
 
 @contextmanager
-def trend(means: pl.DataFrame, question: Question, classes: list[str], remarks: str) -> Iterator[Any]:
+def trend(means: pl.DataFrame, question: Question, title: str, notes: list[str]) -> Iterator[Any]:
     groups = charted_groups(means, question)
     shown = means.filter(pl.col("group").is_in(groups))
     dated = shown.filter(~pl.col("period").is_in([ALL_TIME, UNDATED]))
-    title = measure_title(question, classes)
     with charts.drawing(width=10, height=4.4) as figure:
         if dated.height:
             _draw_over_time(figure, dated, [group for group in groups if group in dated["group"]])
         else:
             figure.set_figheight(1.5 + 0.3 * len(groups))
             _draw_bars(figure.subplots(), shown)
-            title += ". The speech is undated" * (question.period != "all")
+            if question.period != "all":
+                title += ". The speech is undated"
         figure.suptitle(title, x=0.01, ha="left", fontsize=11)
-        figure.supxlabel(textwrap.fill(remarks, 150), x=0.01, ha="left", fontsize=8, color="#444444")
+        write_notes(figure, notes + left_out_of_chart(means, question))
         yield figure
 
 

@@ -18,6 +18,8 @@ FEWEST_WORDS = 4
 def order_uncertain_round(
     scoring: ScoredCorpus, study: Study, size: int, coders: list[Coder], overlap: int
 ) -> JobOrder:
+    if scoring.is_miscalibrated:
+        raise UserError(scoring.rerun_reason)
     check_round(study, [scoring.version], size, coders, overlap)
     params = {"scoring": scoring.pk, "study": study.pk, "size": size, "overlap": overlap}
     params_with_coders = params | {"coders": [coder.pk for coder in coders]}

@@ -29,6 +29,7 @@ pages = [
     path("reports/<int:report_id>/figures/<slug:figure>.svg", reports.figure, name="figure"),
     path("reports/<int:report_id>/cell/<int:model>/<int:labelled>/<int:predicted>/", reports.cell, name="cell"),
     path("scores/<int:scoring_id>/", scorings.explore, name="scoring"),
+    path("scores/<int:scoring_id>/rerun/", scorings.rerun, name="rerun-scoring"),
     path("scores/<int:scoring_id>/trend.svg", scorings.trend_figure, name="trend-figure"),
     path("scores/<int:scoring_id>/trend.<slug:table_format>", scorings.trend_table, name="trend-table"),
     path("scores/<int:scoring_id>/sentences/", scorings.sentences, name="scored-sentences"),

@@ -9,12 +9,16 @@ from django.urls import reverse
 
 from parlascope.accounts.models import User
 from parlascope.names import MAX_NAME_LENGTH
+from parlascope.stored_formats import require_format
 from parlascope.text.languages import LANGUAGES
 
 if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
     from parlascope.corpus.filters import Filters
     from parlascope.corpus.scores import Scores
     from parlascope.corpus.store import Store
+
+
+MISCALIBRATED = "Parlascope 0.1.0 calibrated this kind of model wrongly, which changed probabilities and some labels."
 
 
 class SharedQuerySet(models.QuerySet):
@@ -84,8 +88,10 @@ class CorpusVersion(models.Model):
 
     @property
     def store(self) -> "Store":
-        from parlascope.corpus.store import Part, Store
+        from parlascope.corpus.store import FORMAT, Part, Store
 
+        if self.parts:
+            require_format("This corpus", self.format, FORMAT)
         return Store([Part(settings.HOME / part) for part in self.parts])
 
     def formats(self) -> list[dict[str, Any]]:
@@ -100,13 +106,21 @@ class CorpusVersion(models.Model):
         ]
 
 
+class ScoringQuerySet(models.QuerySet[Any]):
+    def with_sentiment(self) -> "ScoringQuerySet":
+        """Those whose sentiment a new analysis may use."""
+        usable = self.filter(is_complete=True, is_collapsed=False, polarities__isnull=False)
+        return self.filter(pk__in=[each.pk for each in usable if not each.needs_rerun])
+
+
 class Scoring(models.Model):
-    """A sentiment model's scores for a corpus, or for a part of it. They lie in files beside its sentences."""
+    """A model's scores for a corpus, or for a part of it. They lie in files beside its sentences."""
 
     version = models.ForeignKey(CorpusVersion, models.CASCADE, related_name="scorings")
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     model_name = models.TextField()
-    classes = models.JSONField()  # in order, from a sentiment of -1 to one of +1
+    classes = models.JSONField()
+    polarities = models.JSONField(null=True)  # each class's sentiment, if its scheme declared one
     selection = models.JSONField()  # what it covers, the random share and its seed
     coverage = models.TextField()  # the same in words, with any filters: "all sentences"
     sentences = models.PositiveBigIntegerField()
@@ -114,12 +128,15 @@ class Scoring(models.Model):
     is_validated = models.BooleanField()
     is_invented = models.BooleanField()
     is_collapsed = models.BooleanField(default=False)  # the model gives the same answer to everything
+    is_miscalibrated = models.BooleanField(default=False)  # by a model that version 0.1.0 had damaged
     is_complete = models.BooleanField(default=False)
     format = models.PositiveSmallIntegerField()
     folder = models.CharField(max_length=200)  # relative to the data folder
     libraries = models.JSONField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ScoringQuerySet.as_manager()
 
     class Meta:
         ordering = ["name"]
@@ -129,6 +146,57 @@ class Scoring(models.Model):
 
     @property
     def scores(self) -> "Scores":
-        from parlascope.corpus.scores import Scores
+        from parlascope.corpus.scores import FORMAT, Scores
 
-        return Scores(settings.HOME / self.folder, self.version.store)
+        require_format(f"The scored corpus “{self}”", self.format, FORMAT)
+        return Scores(settings.HOME / self.folder, self.version.store, self.has_sentiment)
+
+    @property
+    def has_sentiment(self) -> bool:
+        return self.polarities is not None
+
+    @property
+    def needs_rerun(self) -> bool:
+        return bool(self.rerun_reason)
+
+    @property
+    def rerun_reason(self) -> str:
+        """Why these scores are known to be wrong, if they are."""
+        if self.is_miscalibrated:
+            return f"These scores need a rerun: {MISCALIBRATED}"
+        if self.has_sentiment and self.polarities != self._with_model.declared_polarities():
+            return "These scores need a rerun: the polarity of the labels was changed after they were made."
+        return ""
+
+    @property
+    def current_coverage(self) -> str:
+        """What was scored, allowing for sentences that were added to the corpus since."""
+        added = self.version.corpus.current.summary["sentences"] - self.version.summary["sentences"]
+        return f"{self.coverage}, except the {added:,} sentences that were added later" if added else self.coverage
+
+    def notes(self) -> list[str]:
+        """What must stand beside these scores wherever they go."""
+        warnings = [
+            (not self.is_validated, f"Unvalidated: the model was never tested in {self.version.corpus.language_name}."),
+            (self.is_collapsed, "The model collapsed: it gives the same answer to everything."),
+            (self.is_invented, "The speeches or the labels are invented."),
+            (self.needs_rerun, self.rerun_reason),
+        ]
+        return [
+            f"The model “{self.model_name}” scored {self.current_coverage}.",
+            *self._with_model.notes_on_model(),
+            *(warning for applies, warning in warnings if applies),
+        ]
+
+    # The app that makes a scoring keeps its model in a subclass, which overrides the next two methods.
+
+    def declared_polarities(self) -> list[float] | None:
+        """As the scheme of the labels has them now."""
+        return self.polarities
+
+    def notes_on_model(self) -> list[str]:
+        return []
+
+    @property
+    def _with_model(self) -> "Scoring":
+        return getattr(self, "scoredcorpus", self) if type(self) is Scoring else self

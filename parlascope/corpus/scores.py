@@ -1,8 +1,9 @@
 """A model's scores, in files beside the sentences of a corpus version.
 
 `chosen.parquet` lists the sentences to score by `part` (its place in the store) and `row`. Each run of
-`shard` in it gets a file of its own, with those two columns, the `label`'s number, the `sentiment` from
--1 to +1, and the classes' probabilities `p0`, `p1`, ... A shard's file appears whole or not at all.
+`shard` in it gets a file of its own, with those two columns, the `label`'s number, the classes'
+probabilities `p0`, `p1`, ... and, if the classes have a polarity, the `sentiment` from -1 to +1.
+A shard's file appears whole or not at all.
 """
 
 from collections.abc import Iterator
@@ -14,12 +15,14 @@ import polars as pl
 from parlascope.corpus.store import Store
 
 FORMAT = 1
+SENTIMENT = "sentiment"
 
 
 @dataclass(frozen=True)
 class Scores:
     folder: Path
     store: Store
+    has_sentiment: bool
 
     @property
     def chosen_path(self) -> Path:
@@ -37,7 +40,10 @@ class Scores:
 
     def scan(self) -> pl.LazyFrame:
         """All scores, in the corpus's order."""
-        return pl.scan_parquet(sorted(self.folder.glob("shard-*.parquet")), glob=False)
+        # Version 0.1.0 stored a sentiment for any classes, and may have made only some of the shards.
+        shards = sorted(self.folder.glob("shard-*.parquet"))
+        scores = pl.scan_parquet(shards, glob=False, missing_columns="insert", extra_columns="ignore")
+        return scores if self.has_sentiment else scores.drop(SENTIMENT, strict=False)
 
     def by_part(self) -> dict[int, pl.DataFrame]:
         return {scored["part"][0]: scored for scored in self.scan().collect().partition_by("part")}

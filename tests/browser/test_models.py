@@ -4,8 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
+from annotation.methods.schemes import SIX_LEVEL, THREE_LEVEL
 from tests.browser.test_every_page import LOOKS, faults_in_each_look
-from tests.support import draw_study, label_by_stratum
+from tests.support import draw_study, import_study, label_by_stratum, write
 
 
 def test_an_experiment_and_a_scored_corpus_are_each_one_form_away(server, new_page, cast, corpus):
@@ -47,3 +48,25 @@ def test_an_experiment_and_a_scored_corpus_are_each_one_form_away(server, new_pa
     page.get_by_role("link", name="Corrected shares").click()
     arrive("The sentences that the sample was drawn from")
     assert faults == []
+
+
+def test_choosing_other_labels_keeps_the_choices_that_still_suit_them(server, new_page, cast, tmp_path):
+    for name, parliament, scheme in [("A", "HR", SIX_LEVEL), ("B", "AT", THREE_LEVEL)]:
+        import_study(write(tmp_path, "s.csv", f"text,country\nOne.,{parliament}"), name, cast.lead, scheme=scheme)
+    page = new_page(server, cast.lead, **LOOKS["wide"])
+    page.goto("/models/experiments/new/")
+    expect(page.get_by_label("BERTić")).to_be_checked()
+    page.get_by_label("XLM-R").check()
+    page.get_by_label("fastText: the baseline").uncheck()
+    for task in ("Two classes", "Six classes"):
+        page.get_by_label(task).check()
+    page.get_by_label("Seeds").fill("3")
+    page.get_by_label("Labels to learn from").select_option(index=1)
+    expect(page.get_by_role("alert")).to_contain_text("does not suit these labels: BERTić, six.")
+    assert page.locator("#following :checked").evaluate_all("boxes => boxes.map(box => box.value)") == [
+        "FacebookAI/xlm-roberta-base",
+        "three",
+        "two",
+    ]
+    expect(page.get_by_label("Seeds")).to_have_value("3")
+    assert faults_in_each_look(page, "other-labels-chosen") == []

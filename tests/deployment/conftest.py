@@ -39,18 +39,18 @@ def redis():
 
 class Installation:
     def __init__(self, home, **settings):
-        self.home, self._environment = home, os.environ | {"PARLASCOPE_HOME": str(home)} | settings
-        del self._environment["DJANGO_ALLOW_ASYNC_UNSAFE"]
+        self.home, self.environment = home, os.environ | {"PARLASCOPE_HOME": str(home)} | settings
+        del self.environment["DJANGO_ALLOW_ASYNC_UNSAFE"]
 
     def __call__(self, *arguments, fails=False):
-        done = subprocess.run(self._program(arguments), env=self._environment, capture_output=True, text=True)
+        done = subprocess.run(self._program(arguments), env=self.environment, capture_output=True, text=True)
         assert bool(done.returncode) == fails, done
         assert "Traceback" not in done.stderr
         return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
 
     @contextmanager
     def running(self, *arguments):
-        with subprocess.Popen(self._program(arguments), env=self._environment) as process:
+        with subprocess.Popen(self._program(arguments), env=self.environment) as process:
             try:
                 yield process
             finally:

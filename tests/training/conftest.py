@@ -1,9 +1,11 @@
+import polars as pl
 import pytest
 
 from annotation.datasets import freeze
 from tests.support import draw_study, label_by_stratum, run
+from training import exploring, scoring
 from training.classifiers import order_training
-from training.models import Classifier
+from training.models import Classifier, ScoredCorpus
 from training.predicting import predictor
 
 
@@ -24,3 +26,18 @@ def dataset(cast, corpus):
 def stop_predictor():
     yield
     predictor.stop()
+
+
+@pytest.fixture
+def classifier(dataset):
+    return train(dataset, "fasttext", epochs=10)
+
+
+def score(classifier, corpus, *choices):
+    scored = scoring.Request(classifier, corpus, *choices).begin(None, None)
+    run(scoring.order_scoring(scored))
+    return ScoredCorpus.objects.get(pk=scored.pk)
+
+
+def rows_of(scored):
+    return pl.concat(exploring.sentence_rows(scored))

@@ -48,7 +48,7 @@ def test_one_form_gives_every_table_and_figure(two_parliaments, client, cast):
     starts = {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}
     for figure in ("runs", "calibration", "confusion-1"):
         assert all(archive.read(f"figures/{figure}.{kind}").startswith(start) for kind, start in starts.items())
-    assert pl.read_csv(archive.read("tables/transfer.csv")).equals(tables["transfer"])
+    assert pl.read_csv(archive.read("tables/transfer.csv")).drop("Table", "Note").equals(tables["transfer"])
     assert rb"$\pm$" in archive.read("tables/models-three.tex")
 
     for labelled, counts in enumerate(experiment.content["models"][0]["confusion"]):
@@ -108,3 +108,15 @@ def test_an_experiment_that_cannot_work_is_refused_before_any_run(dataset):
     with pytest.raises(UserError, match="1,100 runs"):
         begin(dataset, tasks=["three"], seeds=1100)
     assert not Experiment.objects.exists()
+
+
+def test_an_experiment_that_failed_before_any_run_does_not_block_its_name(dataset, client, cast):
+    client.force_login(cast.lead)
+    form = {"name": "E", "source": f"dataset-{dataset.pk}", "tasks": "three", "seeds": 2, "resplits": 0, "epochs": 1}
+    client.post("/models/experiments/new/", form | {"other": "nobody/no-such-model"})
+    assert "is being made" in client.post("/models/experiments/new/", form | {"bases": "fasttext"}).text
+    work_through()
+    client.post("/models/experiments/new/", form | {"bases": "fasttext"})
+    work_through(most=2)
+    assert Experiment.objects.get().runs.count() == 1
+    assert "Resume or discard it" in client.post("/models/experiments/new/", form | {"bases": "fasttext"}).text

@@ -15,8 +15,8 @@ from parlascope.jobs import services
 from parlascope.jobs.models import Job
 from tests.api.test_operations import Caller
 from tests.support import import_corpus, label_all, run, sentences_of, work_through, write_jsonl
-from tests.training.conftest import train
-from training import estimating, exploring, scoring
+from tests.training.conftest import rows_of, score, train
+from training import estimating, scoring
 from training.evaluating import order_evaluation
 from training.fitting import training_material
 from training.methods.stored_model import load_model
@@ -24,21 +24,6 @@ from training.methods.trends import Question, Selection
 from training.models import ScoredCorpus
 from training.predicting import predict
 from training.uncertain import order_uncertain_round
-
-
-@pytest.fixture
-def classifier(dataset):
-    return train(dataset, "fasttext", epochs=10)
-
-
-def score(classifier, corpus, *choices):
-    scored = scoring.Request(classifier, corpus, *choices).begin(None, None)
-    run(scoring.order_scoring(scored))
-    return ScoredCorpus.objects.get(pk=scored.pk)
-
-
-def rows_of(scored):
-    return pl.concat(exploring.sentence_rows(scored))
 
 
 def test_a_stopped_scoring_goes_on_and_every_sentence_gets_its_own_scores(
@@ -109,7 +94,7 @@ def test_neighbours_of_a_keyword_stay_in_their_speech_and_another_language_is_un
     assert found["sentence"].to_list() == ["Zwei da.", "Drei da.", "Vier Zoll."]
     assert set(found.select("group", "period").rows()) == {("Unknown", "Undated")}
     assert (scored.is_validated, set(rows_of(scored)["validated"])) == (False, {False})
-    assert "unvalidated" in exploring.marks_of(scored)
+    assert "Unvalidated: the model was never tested in German." in scored.notes()
 
 
 def test_several_keywords_and_parties_mean_any_of_them(classifier, tmp_path, client, cast, command):
@@ -177,7 +162,8 @@ def test_a_collapsed_models_scores_say_so_everywhere(classifier, corpus, client,
     scored = score(classifier, corpus)
     client.force_login(cast.lead)
     assert "collapsed" in client.get(scored.get_absolute_url()).text
-    assert ("collapsed" in exploring.marks_of(scored), rows_of(scored)["collapsed"].all()) == (True, True)
+    assert "collapsed" in " ".join(scored.notes())
+    assert rows_of(scored)["collapsed"].all()
     assert plan(corpus.current, SPECIFICATION, "decade").scoring is None
 
 

@@ -10,7 +10,7 @@ from parlascope.tables.writing import latex_table
 from training import figures
 from training.methods import calibration, metrics, runs
 from training.methods.report import build_report
-from training.methods.tables import Table
+from training.methods.tables import Table, estimate
 from training.methods.task import Task
 
 THREE, TWO = (Task(level, SIX_LEVEL.classes(level)) for level in ("three", "two"))
@@ -40,9 +40,9 @@ def test_the_temperature_undoes_overconfidence_and_changes_no_label():
     chance = np.random.default_rng(0)
     true = chance.dirichlet([1, 1, 1], 5000)
     labels = (chance.random((5000, 1)) > true.cumsum(axis=1)).sum(axis=1)
-    boastful = calibration.softened(true, 1 / 3)
+    boastful = calibration.with_temperature(true, 1 / 3)
     temperature = calibration.best_temperature(boastful, np.eye(3)[labels])
-    mended = calibration.softened(boastful, temperature)
+    mended = calibration.with_temperature(boastful, temperature)
     assert temperature == pytest.approx(3, rel=0.1)
     assert (mended.argmax(axis=1) == boastful.argmax(axis=1)).all()
     assert calibration.calibration_error(labels, mended) < 0.03 < 0.15 < calibration.calibration_error(labels, boastful)
@@ -101,7 +101,8 @@ def test_parliaments_tasks_and_annotators_each_get_their_own_figures():
 
 
 def test_a_table_reads_as_in_the_paper_and_its_text_stays_text_in_latex():
-    record = {"Model": r"[a]_\input{x} & 5%", "F1": 0.79412, "F1 sd": 0.0101, "D": -0.5, "D low": -0.6, "D high": -1e-9}
+    record = {"Model": r"[a]_\input{x} & 5%"} | estimate("F1", 0.79412, sd=0.0101)
+    record |= estimate("D", -0.5, low=-0.6, high=-1e-9)
     table = Table.of("key", "$", "", [record])
     assert table.cells == [[record["Model"], "0.794 ± 0.010", "−0.500 [−0.600, 0.000]"]]
     row = r"{[}a]\_\textbackslash{}input\{x\} \& 5\% & 0.794 $\pm$ 0.010 & $-$0.500 {[}$-$0.600, 0.000] \\"

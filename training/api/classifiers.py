@@ -11,7 +11,7 @@ from annotation.models import Dataset, Study
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Typed, operation
 from parlascope.api.fields import Input, Named, Paged, Reference, seed, several, text, upload
 from parlascope.corpus.models import Corpus
-from parlascope.downloads import download, zipped_folder
+from parlascope.downloads import download
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
@@ -21,6 +21,7 @@ from training.bases import MAX_EPOCHS
 from training.evaluating import order_evaluation
 from training.languages import study_languages
 from training.methods.recipes import suggested_base
+from training.model_files import model_archive
 from training.models import Classifier
 from training.predicting import predict
 
@@ -100,7 +101,7 @@ class Models(Endpoint):
 class Registration(Endpoint):
     @operation(ExistingModel, **STARTED)
     def post(self, typed: Typed) -> Job:
-        """Take in an existing sentiment model, calibrate it on a dataset's dev split and test it."""
+        """Take in an existing classifier, calibrate it on a dataset's dev split and test it."""
         return classifiers.start_registration(typed, lambda: typed["dataset"], self.user)
 
 
@@ -121,7 +122,7 @@ class ModelFiles(OfModel):
     @operation(answer=FILE)
     def get(self) -> HttpResponseBase:
         """The model's files with its card. An encoder is a standard Hugging Face folder."""
-        return download(zipped_folder(self.classifier.path), self.classifier.name, "zip")
+        return download(model_archive(self.classifier), self.classifier.name, "zip")
 
 
 class ModelTests(OfModel):

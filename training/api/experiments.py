@@ -24,7 +24,7 @@ class ExperimentRow(serializers.ModelSerializer):
 
     class Meta:
         model = Experiment
-        fields = ["id", "name", "dataset", "is_complete"]
+        fields = ["id", "name", "dataset", "is_complete", "needs_rerun"]
 
 
 class NewExperiment(TrainingOptions):
@@ -77,7 +77,7 @@ class OneExperiment(OfExperiment):
 class ExperimentResumption(OfExperiment):
     @operation(**STARTED)
     def post(self) -> Job:
-        """Do the runs that an experiment still lacks."""
+        """Do the runs that an experiment still lacks, and those that need a rerun."""
         return enqueue(experiments.order_experiment(self.experiment), self.user)
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -11,8 +10,9 @@ from rest_framework.exceptions import NotFound
 from annotation.api.leading import LaterRound
 from annotation.models import Study
 from annotation.studies import team_of
+from parlascope.accounts.models import User
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
-from parlascope.api.fields import AnyOf, Paged, Reference, seed, text
+from parlascope.api.fields import AnyOf, Input, Paged, Reference, seed, text
 from parlascope.corpus.api import SentenceFilter
 from parlascope.corpus.models import Corpus
 from parlascope.downloads import download
@@ -21,7 +21,7 @@ from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 from parlascope.names import MAX_NAME_LENGTH
 from training import estimating, exploring, scoring
-from training.methods.trends import GROUPINGS, MOST_NEIGHBOURS, PERIODS, SENTIMENT, Question, Selection
+from training.methods.trends import GROUPINGS, MOST_NEIGHBOURS, PERIODS, Question, Selection
 from training.models import Classifier, ScoredCorpus
 from training.uncertain import order_uncertain_round
 
@@ -30,12 +30,15 @@ class Scores(serializers.ModelSerializer):
     model = serializers.IntegerField(source="classifier_id")
     corpus = serializers.IntegerField(source="version.corpus_id")
     is_provisional = serializers.BooleanField(source="classifier.dataset.is_provisional")
+    coverage = serializers.CharField(source="current_coverage")
+    tested_on = serializers.CharField(source="classifier.tested_on")
+    needs_rerun = serializers.BooleanField()
 
     class Meta:
         model = ScoredCorpus
         fields = [
-            *("id", "name", "model", "corpus", "classes", "coverage", "sentences"),
-            *("is_complete", "is_validated", "is_invented", "is_provisional", "is_collapsed"),
+            *("id", "name", "model", "corpus", "classes", "polarities", "coverage", "sentences", "tested_on"),
+            *("is_complete", "is_validated", "is_invented", "is_provisional", "is_collapsed", "needs_rerun"),
             *("estimates", "estimated_at"),
         ]
 
@@ -54,14 +57,18 @@ class ScoringPlan(Selected):
     seed = seed()
 
 
-class NewScores(ScoringPlan):
+class ScoresName(Input):
     name = text("By default, “CORPUS by MODEL”.", MAX_NAME_LENGTH)
+
+
+class NewScores(ScoringPlan, ScoresName):
+    pass
 
 
 class TrendQuery(Selected):
     by = serializers.ChoiceField(list(GROUPINGS), default="all")
     per = serializers.ChoiceField(list(PERIODS), default="year")
-    measure = serializers.CharField(default=SENTIMENT, help_text="sentiment, or a class for its share.")
+    measure = text(exploring.MEASURE_HELP)
     without_chair = serializers.BooleanField(default=True)
 
 
@@ -80,11 +87,17 @@ def _request(typed: Typed) -> scoring.Request:
     return scoring.Request(typed["model"], corpus, _selection(typed, corpus), typed["percent"], typed["seed"])
 
 
+def _seen_by(viewer: User, scored: ScoredCorpus) -> ScoredCorpus:
+    scored.estimates = scored.estimates_for(viewer)
+    return scored
+
+
 class ScoredCorpora(Endpoint):
     @operation(Paged, PageOf(Scores))
-    def get(self, _: Typed) -> QuerySet[ScoredCorpus]:
+    def get(self, _: Typed) -> Slices:
         """The corpora that your models have scored."""
-        return ScoredCorpus.objects.visible_to(self.user).select_related("version", "classifier__dataset")
+        own = ScoredCorpus.objects.visible_to(self.user).select_related("version", "classifier__dataset")
+        return Slices(own.count(), lambda skip, size: [_seen_by(self.user, each) for each in own[skip : skip + size]])
 
     @operation(NewScores, **STARTED)
     def post(self, typed: Typed) -> Job:
@@ -107,7 +120,8 @@ class OfScores(Endpoint):
         self.scored = get_object_or_404(own, pk=self.kwargs["scoring_id"], **self.wanted)
 
     def question(self, typed: Typed) -> Question:
-        return Question(_selection(typed, self.scored.version.corpus), typed["by"], typed["per"], typed["measure"])
+        selection = _selection(typed, self.scored.version.corpus)
+        return exploring.question_for(self.scored, selection, typed["by"], typed["per"], typed["measure"])
 
 
 class OneScoredCorpus(OfScores):
@@ -116,7 +130,7 @@ class OneScoredCorpus(OfScores):
     @operation(answer=Scores)
     def get(self) -> ScoredCorpus:
         """What was scored, and in `estimates` the class shares corrected for the model's errors."""
-        return self.scored
+        return _seen_by(self.user, self.scored)
 
     @operation(answer=None)
     def delete(self) -> None:
@@ -131,6 +145,15 @@ class ScoringResumption(OfScores):
     def post(self) -> Job:
         """Score the shards that are still missing."""
         return enqueue(scoring.order_scoring(self.scored), self.user)
+
+
+class ScoringRerun(OfScores):
+    wanted = {}
+
+    @operation(ScoresName, **STARTED)
+    def post(self, typed: Typed) -> Job:
+        """Score the same sentences again, after the model was repaired or the labels' polarity changed."""
+        return enqueue(scoring.order_scoring(scoring.begin_rerun(self.scored, typed["name"], self.user)), self.user)
 
 
 class Trend(OfScores):

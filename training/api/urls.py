@@ -22,6 +22,7 @@ urlpatterns = routes(
         "scores/time/": scorings.ScoringTime,
         "scores/<int:scoring_id>/": scorings.OneScoredCorpus,
         "scores/<int:scoring_id>/resume/": scorings.ScoringResumption,
+        "scores/<int:scoring_id>/rerun/": scorings.ScoringRerun,
         "scores/<int:scoring_id>/trend/": scorings.Trend,
         "scores/<int:scoring_id>/trend.<slug:extension>": scorings.TrendFile,
         "scores/<int:scoring_id>/sentences/": scorings.PointSentences,

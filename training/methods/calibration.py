@@ -11,14 +11,14 @@ BINS = 10
 TINY = 1e-12
 
 
-def softened(probabilities: Probabilities, temperature: float) -> Probabilities:
+def with_temperature(probabilities: Probabilities, temperature: float) -> Probabilities:
     """No class changes its rank."""
     powers = (probabilities / probabilities.max(axis=1, keepdims=True)) ** (1 / temperature)
     return powers / powers.sum(axis=1, keepdims=True)
 
 
 def best_temperature(probabilities: Probabilities, targets: Probabilities) -> float:
-    losses = [-(targets * np.log(softened(probabilities, each) + TINY)).sum() for each in TEMPERATURES]
+    losses = [-(targets * np.log(with_temperature(probabilities, each) + TINY)).sum() for each in TEMPERATURES]
     return float(TEMPERATURES[np.argmin(losses)])
 
 

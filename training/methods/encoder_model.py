@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -68,16 +68,28 @@ class EncoderModel:
     def probabilities(self, texts: list[str]) -> Probabilities:
         return np.asarray(self.logits(texts).softmax(dim=-1))
 
-    def soften(self, temperature: float) -> None:
-        """The temperature goes into the last layer, so that the folder alone gives the calibrated probabilities."""
-        last = [layer for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)][-1]
-        with torch.no_grad():
-            for weights in last.parameters():
-                weights /= temperature
+    def calibrate(self, temperature: float) -> None:
+        """The temperature goes into the weights, so that the folder alone gives the calibrated probabilities."""
+        divide_logits(self.network, self.pad(self.encode(["Any text will do."])), temperature)
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+
+
+def divide_logits(network: Any, inputs: dict[str, Any], divisor: float) -> None:
+    """The logits come from the linear layer that runs last. In XLM-R, that is not the one that is listed last."""
+    layers_run: list[torch.nn.Module] = []
+    network.eval()
+    with torch.no_grad(), ExitStack() as hooks:
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Linear):
+                hooks.enter_context(layer.register_forward_hook(lambda layer, *_: layers_run.append(layer)))
+        expected = network(**inputs).logits / divisor
+        for weights in layers_run[-1].parameters():
+            weights /= divisor
+        if not torch.allclose(network(**inputs).logits, expected, atol=1e-3):
+            raise UserError(f"Parlascope cannot calibrate models of the type “{network.config.model_type}”.")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from typing import Any
 import fasttext
 import numpy as np
 
-from training.methods.calibration import softened
+from training.methods.calibration import with_temperature
 from training.methods.task import FASTTEXT_FILE, DivergedError, Fit, Lesson, Probabilities, Progress, Report
 from training.methods.word_vectors import as_line, dimensions_of
 
@@ -38,9 +38,9 @@ class FastTextModel:
             # On NumPy 2, the wrapper's own predict raises for one text and is silently wrong for a list.
             for probability, label in self._model.f.predict(as_line(text) + "\n", len(row), 0.0, "strict"):
                 row[int(label.removeprefix(LABEL))] = probability
-        return softened(rows, self.temperature)
+        return with_temperature(rows, self.temperature)
 
-    def soften(self, temperature: float) -> None:
+    def calibrate(self, temperature: float) -> None:
         self.temperature *= temperature
 
     def save(self, folder: Path) -> None:

@@ -63,8 +63,9 @@ class FastClassificationModel(ClassificationModel):
             super().__init__("auto", base, args=arguments, **options, **SAFELY)
         self.tokenizer.init_kwargs.pop("weights_only", None)
         self.device = device
-        if device == "cpu":
-            self.model.set_attn_implementation("eager")  # whose dropout QuickDropout can reach
+        if device != "cuda":
+            # On MPS, the fused attention has no dropout in frozen layers. On a CPU, QuickDropout can reach this one.
+            self.model.set_attn_implementation("eager")
         self.args.model_name = None  # or a folder named like base-5000 is taken for a finished checkpoint
         self.encoder = EncoderModel(self.model, self.tokenizer)
         self.lesson, self.report, self.work = lesson, report, work

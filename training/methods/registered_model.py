@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from annotation.methods.schemes import Scheme
 from parlascope.errors import UserError, listing
-from training.methods.calibration import softened
+from training.methods.calibration import with_temperature
 from training.methods.encoder_model import EncoderModel
 from training.methods.task import REGISTERED_FILE, Probabilities, Task
 
@@ -28,9 +28,9 @@ class RegisteredModel:
         if logits.shape[1] == 1:  # a bell around the score, whose width calibration then finds
             logits = -((logits - np.arange(len(self.meanings))) ** 2) / 2
         is_meant = np.array(self.meanings)[:, None] == np.array(self.classes)
-        return softened(softmax(logits, axis=1) @ is_meant, self.temperature)
+        return with_temperature(softmax(logits, axis=1) @ is_meant, self.temperature)
 
-    def soften(self, temperature: float) -> None:
+    def calibrate(self, temperature: float) -> None:
         self.temperature *= temperature
 
     def save(self, folder: Path) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 from training.methods import metrics
 from training.methods.material import ANNOTATORS
 from training.methods.metrics import Array
+from training.methods.tables import estimate
 from training.methods.task import Probabilities, Task
 
 _resamples = lru_cache(maxsize=2)(metrics.resamples)
@@ -76,7 +77,7 @@ class Measured:
 
     def columns(self, name: str) -> dict[str, float | None]:
         low, high = metrics.interval(self.resampled)
-        return spread(name, self.values) | {f"{name} low": low, f"{name} high": high}
+        return spread(name, self.values, low=low, high=high)
 
     def against(self, other: "Measured") -> dict[str, float | None]:
         """The paired difference, and the two-sided Mann-Whitney test between the runs."""
@@ -85,17 +86,15 @@ class Measured:
         low, high = metrics.interval(self.resampled - other.resampled)
         test = mannwhitneyu(self.values, other.values) if min(len(self.values), len(other.values)) > 1 else None
         return {
-            "Difference": float(self.values.mean() - other.values.mean()),
-            "Difference low": low,
-            "Difference high": high,
+            **estimate("Difference", float(self.values.mean() - other.values.mean()), low=low, high=high),
             "U": test and float(test.statistic),
             "p": test and float(test.pvalue),
         }
 
 
-def spread(name: str, values: Sequence[float] | Array) -> dict[str, float | None]:
+def spread(name: str, values: Sequence[float] | Array, **interval: float) -> dict[str, float | None]:
     mean = float(np.mean(values)) if len(values) else None
-    return {name: mean, f"{name} sd": float(np.std(values, ddof=1)) if len(values) > 1 else None}
+    return estimate(name, mean, sd=float(np.std(values, ddof=1)) if len(values) > 1 else None, **interval)
 
 
 def sound(runs: Sequence[Tested]) -> list[Tested]:

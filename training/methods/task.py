@@ -96,7 +96,7 @@ class Model(Protocol):
     def probabilities(self, texts: list[str]) -> Probabilities:
         """A row for each text and a column for each class."""
 
-    def soften(self, temperature: float) -> None:
+    def calibrate(self, temperature: float) -> None:
         """Divide the logits by this from now on, also in what `save` writes."""
 
     def save(self, folder: Path) -> None: ...

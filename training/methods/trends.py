@@ -1,13 +1,13 @@
 """Questions about a scored corpus: which sentences they concern, and the mean for each group and period."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from parlascope.corpus.clustered import SPEECH, clustered_means, speech_totals
 from parlascope.corpus.filters import Filters
-from parlascope.corpus.scores import Scores
+from parlascope.corpus.scores import SENTIMENT, Scores
 from parlascope.corpus.search import Search
 from parlascope.corpus.store import Store
 from parlascope.errors import UserError, listing
@@ -15,7 +15,6 @@ from parlascope.errors import UserError, listing
 # What users call a grouping, and its column.
 GROUPINGS = {"all": None, "party": "party", "speaker": "name", "gender": "gender", "government": "party_status"}
 PERIODS = {"year": "%Y", "month": "%Y-%m", "all": None}
-SENTIMENT = "sentiment"
 EVERYBODY, ALL_TIME, UNKNOWN, UNDATED = "All", "All dates", "Unknown", "Undated"
 MOST_NEIGHBOURS = 10
 
@@ -50,6 +49,13 @@ class Selection:
             wanted = part.sentences().with_row_index("row").filter(pl.all_horizontal(True, *conditions))
             yield number, wanted.select("row", *columns).collect()
 
+    def undated_left_out(self, scores: Scores) -> int:
+        """How many scored sentences are left out only because a span of days is asked for, and they have no date."""
+        if not (self.filters.start or self.filters.end):
+            return 0
+        any_day = Question(replace(self, filters=replace(self.filters, start=None, end=None)))
+        return sum(part["date"].null_count() for part in any_day.sentences(scores))
+
     def __str__(self) -> str:
         phrases = self.filters.phrases()
         if self.keywords:
@@ -64,7 +70,7 @@ class Question:
     selection: Selection = field(default_factory=Selection)
     by: str = "all"
     period: str = "year"
-    measure: str = SENTIMENT  # or a class, for its share
+    share_of: str | None = None  # a class. Without one, the mean sentiment is asked for
 
     def __post_init__(self) -> None:
         for value, known in ((self.by, GROUPINGS), (self.period, PERIODS)):
@@ -85,13 +91,10 @@ class Question:
 
     def means(self, scores: Scores, classes: list[str]) -> pl.DataFrame:
         """group, period, mean, low, high, sentences and speeches. The largest group comes first."""
-        if self.measure not in (SENTIMENT, *classes):
-            raise UserError(f"“{self.measure}” is not one of: {listing([SENTIMENT, *classes])}.")
-        is_share = self.measure != SENTIMENT
-        value = pl.col("label") == classes.index(self.measure) if is_share else pl.col(SENTIMENT)
+        value = pl.col("label") == classes.index(self.share_of) if self.share_of else pl.col(SENTIMENT)
         totals = [speech_totals(part, value, ["group", "period"]) for part in self.sentences(scores) if part.height]
         if not totals:
             raise UserError(f"None of the scored sentences is among the {self.selection}.")
         means = clustered_means(pl.concat(totals), ["group", "period"])
-        means = means.with_columns(pl.col("low", "high").clip(0 if is_share else -1, 1))
+        means = means.with_columns(pl.col("low", "high").clip(0 if self.share_of else -1, 1))
         return means.sort(-pl.col("sentences").cast(pl.Int64).sum().over("group"), "group", "period")

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.models import Study
 from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.downloads import download, zipped_folder
+from parlascope.downloads import download
 from parlascope.errors import FileError
 from parlascope.forms import errors_shown_in, submitted
 from parlascope.jobs.models import Job
@@ -19,6 +19,7 @@ from training import figures, predicting
 from training.classifiers import start_registration, start_training
 from training.evaluating import order_evaluation
 from training.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
+from training.model_files import model_archive
 from training.models import Classifier, Evaluation, Experiment, ScoredCorpus
 from training.views.reports import report_context
 
@@ -45,7 +46,7 @@ def overview(request: SignedInRequest) -> HttpResponse:
 
 @researchers_only
 def train(request: SignedInRequest) -> HttpResponse:
-    form = TrainingForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    form = TrainingForm.of(request)
     if form.is_valid():
         with errors_shown_in(form):
             return redirect(start_training(form.cleaned_data, form.dataset, request.user))
@@ -54,18 +55,18 @@ def train(request: SignedInRequest) -> HttpResponse:
 
 @researchers_only
 def register(request: SignedInRequest) -> HttpResponse:
-    form = RegistrationForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    form = RegistrationForm.of(request)
     if form.is_valid():
         with errors_shown_in(form):
             return redirect(start_registration(form.cleaned_data, form.dataset, request.user))
-    context = {"form": form, "title": "Register an existing sentiment model", "action": "Register and test it"}
+    context = {"form": form, "title": "Register an existing model", "action": "Register and test it"}
     return render(request, "training/form.html", context)
 
 
 @researchers_only
 def evaluate(request: SignedInRequest, classifier_id: int) -> HttpResponse:
     classifier = own_classifier(request, classifier_id)
-    form = EvaluationForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    form = EvaluationForm.of(request)
     if form.is_valid():
         with errors_shown_in(form):
             order = order_evaluation(classifier, form.dataset(), form.cleaned_data["language"])
@@ -121,7 +122,7 @@ def _uploaded_sentences(form: FileForm) -> list[str]:
 @researchers_only
 def download_model(request: SignedInRequest, classifier_id: int) -> HttpResponseBase:
     classifier = own_classifier(request, classifier_id)
-    return download(zipped_folder(classifier.path), classifier.name, "zip")
+    return download(model_archive(classifier), classifier.name, "zip")
 
 
 @researchers_only

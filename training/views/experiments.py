@@ -2,7 +2,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.forms import errors_shown_in, submitted
+from parlascope.forms import errors_as_messages, errors_shown_in
+from parlascope.jobs.services import enqueue
 from training import experiments
 from training.forms import ExperimentForm
 from training.models import Experiment
@@ -13,7 +14,7 @@ from training.views.unfinished import unfinished_page
 
 @researchers_only
 def new(request: SignedInRequest) -> HttpResponse:
-    form = ExperimentForm(request.user, *submitted(request), initial={"source": request.GET.get("source")})
+    form = ExperimentForm.of(request)
     if form.is_valid():
         with errors_shown_in(form):
             return redirect(experiments.start_typed(form.cleaned_data, form.dataset, request.user))
@@ -26,6 +27,9 @@ def detail(request: SignedInRequest, experiment_id: int) -> HttpResponse:
     experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id)
     runs = runs_table(experiment)
     if experiment.is_complete:
+        if request.method == "POST":
+            with errors_as_messages(request):
+                return redirect(enqueue(experiments.order_experiment(experiment), request.user))
         return render(request, "training/experiment.html", report_context(experiment) | {"runs": runs})
     done = f"{len(runs.rows):,} of {len(experiments.Plan(**experiment.plan).setups()):,} runs"
     order = experiments.order_experiment(experiment)

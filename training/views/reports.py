@@ -31,10 +31,10 @@ def report_context(report: Report) -> dict[str, Any]:
     return {"report": report, "dataset": report.dataset, "confusions": confusions, "has_runs_figure": has_runs}
 
 
-def table_download(table: Table, extension: str, name: str, marks: str) -> HttpResponseBase:
+def table_download(table: Table, extension: str, name: str, notes: list[str]) -> HttpResponseBase:
     if extension not in reports.TABLE_FORMATS:
         raise Http404
-    return download([reports.table_bytes(table, extension, marks)], name, extension)
+    return download([reports.table_bytes(table, extension, notes)], name, extension)
 
 
 @researchers_only
@@ -42,7 +42,7 @@ def table(request: SignedInRequest, report_id: int, table: str, table_format: st
     report = get_object_or_404(Report.objects.visible_to(request.user), pk=report_id)
     for each in reports.all_tables(report):
         if each.key == table:
-            return table_download(each, table_format, f"{report.subject} {table}", reports.marks_of(report))
+            return table_download(each, table_format, f"{report.subject} {table}", report.notes())
     raise Http404
 
 
@@ -51,7 +51,7 @@ def figure(request: SignedInRequest, report_id: int, figure: str) -> HttpRespons
     report = reports.finished_report(request.user, report_id)
     if figure not in figures.report_figures(report.content):
         raise Http404
-    with figures.report_figure(report.content, figure, reports.marks_of(report)) as drawn:
+    with figures.report_figure(report.content, figure, report.notes()) as drawn:
         return charts.figure_response(request, drawn, f"{report.subject} {figure}")
 
 

@@ -6,6 +6,7 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlencode
+from django.views.decorators.http import require_POST
 
 from annotation.forms import LaterRoundForm
 from annotation.models import Study
@@ -39,6 +40,7 @@ def score(request: SignedInRequest, classifier_id: int, corpus_id: int) -> HttpR
     classifier, corpus = own_classifier(request, classifier_id), get_object_or_404(Corpus, pk=corpus_id)
     form = ScoringForm(corpus, request.POST or request.GET)
     context: dict[str, Any] = {"classifier": classifier, "corpus": corpus, "form": form}
+    context["tests"] = classifier.notes_on_tests(corpus)
     if form.is_valid():
         with errors_shown_in(form):
             typed = form.cleaned_data
@@ -66,12 +68,21 @@ def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
             means = exploring.means(scored, question)
             groups = trend_chart.charted_groups(means, question)
             context |= {
-                "title": trend_chart.measure_title(question, scored.classifier.scale),
+                "title": exploring.measure_title(scored, question),
                 "points": means.filter(means["group"].is_in(groups)).to_dicts(),
                 "fewest_speeches": FEWEST_SPEECHES,
                 "hidden_groups": means["group"].n_unique() - len(groups),
             }
     return render(request, "training/explore.html", context)
+
+
+@require_POST
+@researchers_only
+def rerun(request: SignedInRequest, scoring_id: int) -> HttpResponse:
+    earlier = get_object_or_404(ScoredCorpus.objects.visible_to(request.user), pk=scoring_id)
+    with errors_as_messages(request):
+        return redirect(enqueue(scoring.order_scoring(scoring.begin_rerun(earlier, None, request.user)), request.user))
+    return redirect(earlier)
 
 
 @researchers_only
@@ -85,7 +96,7 @@ def trend_figure(request: SignedInRequest, scoring_id: int) -> HttpResponseBase:
 def trend_table(request: SignedInRequest, scoring_id: int, table_format: str) -> HttpResponseBase:
     scored, _, question = _asked(request, scoring_id)
     table = exploring.trend_table(scored, question)
-    return table_download(table, table_format, f"{scored} trend", exploring.marks_of(scored))
+    return table_download(table, table_format, f"{scored} trend", exploring.trend_notes(scored, question))
 
 
 @researchers_only
@@ -103,7 +114,9 @@ def sentences(request: SignedInRequest, scoring_id: int) -> HttpResponse:
 
 @researchers_only
 def downloads(request: SignedInRequest, scoring_id: int) -> HttpResponse:
-    context = {"scoring": _complete(request, scoring_id), "units": exploring.UNITS, "formats": exploring.DATA_FORMATS}
+    scored = _complete(request, scoring_id)
+    context: dict[str, Any] = {"scoring": scored, "units": exploring.UNITS, "formats": exploring.DATA_FORMATS}
+    context["scale"] = scored.has_sentiment and exploring.sentiment_scale(scored)
     return render(request, "training/score_downloads.html", context)
 
 
@@ -122,24 +135,25 @@ def estimates(request: SignedInRequest, scoring_id: int) -> HttpResponse:
         with errors_as_messages(request):
             return redirect(enqueue(estimating.order_estimates(scored), request.user))
     found = [
-        each | {"table": "shares" in each and estimating.estimate_table(number, each)}
-        for number, each in enumerate(scored.estimates)
+        each | {"table": estimating.estimate_table(number, each), "notes": estimating.estimate_notes(scored, each)}
+        if "shares" in each
+        else each
+        for number, each in enumerate(scored.estimates_for(request.user))
     ]
     context = {"scoring": scored, "estimates": found, "study": scored.classifier.dataset.study}
     context["is_reduced"] = estimating.is_reduced(scored.classifier)
-    context["has_estimate_of_all"] = any(each["table"] and each["is_about_all"] for each in found)
+    context["has_estimate_of_all"] = any("shares" in each and each["is_about_all"] for each in found)
     return render(request, "training/estimates.html", context)
 
 
 @researchers_only
 def estimate(request: SignedInRequest, scoring_id: int, estimate: int, table_format: str) -> HttpResponseBase:
     scored = _complete(request, scoring_id)
-    if estimate >= len(scored.estimates) or "shares" not in scored.estimates[estimate]:
+    found = scored.estimates_for(request.user)
+    if estimate >= len(found) or "shares" not in found[estimate]:
         raise Http404
-    table = estimating.estimate_table(estimate, scored.estimates[estimate])
-    return table_download(
-        table, table_format, f"{scored} shares", estimating.marks_of(scored, scored.estimates[estimate])
-    )
+    notes = estimating.estimate_notes(scored, found[estimate]) + scored.notes()
+    return table_download(estimating.estimate_table(estimate, found[estimate]), table_format, f"{scored} shares", notes)
 
 
 @researchers_only
