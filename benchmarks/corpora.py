@@ -174,7 +174,7 @@ def measure_scale(ours):
     with ours.serving():
         lead = Browser(ours.port).join(ours.admin_path, "lead")
         pages = [f"search/?{query}" for query in SEARCHES]
-        pages += ["search/count/?q=und", "frequency/?q=Euro,Schilling", "speakers/", ""]
+        pages += ["search/count/?q=und", "frequency/?q=Euro&q=Schilling", "speakers/", ""]
         for page in pages:
             seconds = [(lead.get(f"/corpora/2/{page}"), lead.seconds)[1] for _ in range(3)]
             figures[f"/{page}"] = {"first": seconds[0], "median": statistics.median(seconds)}

@@ -25,8 +25,9 @@ def home(request: SignedInRequest) -> HttpResponse:
         name: list(apps.get_model(model).objects.visible_to(request.user).order_by("-pk")[:4])
         for name, model in LISTED_MODELS.items()
     }
-    jobs = Job.objects.visible_to(request.user).filter(whole=None).active()
-    return render(request, "home.html", {**newest, "is_empty": not any(newest.values()), "jobs": jobs})
+    jobs = Job.objects.visible_to(request.user).filter(whole=None)
+    context = {"is_empty": not any(newest.values()), "jobs": jobs.active(), "stopped_demo": jobs.stopped_demo()}
+    return render(request, "home.html", newest | context)
 
 
 @login_not_required

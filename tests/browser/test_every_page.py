@@ -80,7 +80,7 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
 
     unlinked += [
         f"/corpora/{corpus.pk}/{page}"
-        for page in ("search/?q=the+islander", "frequency/?q=celebrate+the+islander,condemn+the+islander")
+        for page in ("search/?q=the+islander", "frequency/?q=celebrate+the+islander&q=condemn+the+islander")
     ]
     table = write(
         tmp_path,

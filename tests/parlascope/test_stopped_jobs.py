@@ -116,9 +116,9 @@ def test_a_cancelled_demo_says_what_is_kept_and_can_be_loaded_again(client, cast
     page = client.get(demo.get_absolute_url()).text
     assert "already loaded are kept" in page
     assert "Load the rest of the demo" in page
-    assert Job.objects.stopped_demo() == demo
+    assert "Loading the demo was stopped" in client.get("/").text
     assert client.post("/demo/").url == Job.objects.active().get().get_absolute_url()
-    assert Job.objects.stopped_demo() is None
+    assert "Loading the demo was stopped" not in client.get("/").text
 
 
 def test_the_demo_never_labels_a_users_study_of_the_same_name(cast, tmp_path):
