@@ -1,9 +1,7 @@
 """`parlascope model`."""
 
-import json
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.console import Console
@@ -27,7 +25,6 @@ from parlascope.errors import FileError
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named, new_name
 from parlascope.safe_files import write_file
-from parlascope.tables.writing import csv_chunks
 from training import classifiers, evaluating, predicting, scoring
 from training.bases import check_base, check_vectors
 from training.command_options import (
@@ -44,13 +41,12 @@ from training.command_options import (
     language_of,
     print_report,
 )
+from training.file_predictions import FilePredictions
 from training.languages import study_languages
 from training.methods.recipes import suggested_base, title_of
 from training.methods.trends import Selection
 from training.model_files import copy_model, model_archive
 from training.models import Classifier, Evaluation
-
-SENTENCES_A_REQUEST = 1000
 
 TaskName = Annotated[str | None, typer.Option("--task", help="three (the default), two, six or score.")]
 
@@ -173,25 +169,16 @@ def predict(
     output: Output,
     text_column: TextColumn = None,
 ) -> None:
-    """Write each row's sentence, label and probabilities as JSONL or CSV, in the file's order."""
-    classifier = find_named(Classifier.objects.all(), name)
-    sentences = predicting.read_sentences(file, text_column)
+    """Write each row with its label and probabilities, as JSONL or CSV. Empty rows stay, without a label."""
+    labelled = FilePredictions.of(find_named(Classifier.objects.all(), name), file, text_column)
     console = Console(stderr=True)
-
-    def batches() -> Iterator[list[dict[str, Any]]]:
-        starts = range(0, len(sentences), SENTENCES_A_REQUEST)
-        for start in track(starts, "Predicting", console=console, transient=True, disable=not console.is_terminal):
-            yield predicting.predict(classifier, sentences[start : start + SENTENCES_A_REQUEST])
-
+    batches = track(labelled.batches(), "Predicting", console=console, transient=True, disable=not console.is_terminal)
+    chunks = labelled.csv if extension_of(output, "jsonl", "csv") == "csv" else labelled.jsonl
     try:
-        if extension_of(output, "jsonl", "csv") == "csv":
-            write_file(csv_chunks(predicting.as_table(classifier, rows) for rows in batches()), output)
-        else:
-            lines = (json.dumps(row, ensure_ascii=False).encode() + b"\n" for rows in batches() for row in rows)
-            write_file(lines, output)
+        write_file(chunks(batches), output)
     finally:
         predicting.predictor.stop()
-    tell(f"Wrote {len(sentences):,} predictions to {output}.")
+    tell(f"Wrote {len(labelled.sentences):,} rows to {output}.")
 
 
 @app.command()

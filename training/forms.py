@@ -1,5 +1,6 @@
 """The forms that make and try models."""
 
+import re
 from typing import Any, Self, cast
 
 from django import forms
@@ -20,7 +21,6 @@ from training.languages import study_languages
 from training.methods.material import task_names
 from training.methods.recipes import PRESETS, suggested_base, title_of
 from training.methods.task import SCORE
-from training.predicting import lines_of
 
 MOST_TYPED_SENTENCES = 200
 OTHER = "other"
@@ -249,7 +249,7 @@ class TryForm(forms.Form):
     sentences = forms.CharField(widget=forms.Textarea({"rows": 3}), max_length=100_000, help_text="One on each line.")
 
     def clean_sentences(self) -> list[str]:
-        lines = lines_of(self.cleaned_data["sentences"])
+        lines = [line.strip() for line in re.split(r"[\r\n]", self.cleaned_data["sentences"]) if line.strip()]
         if len(lines) > MOST_TYPED_SENTENCES:
             raise forms.ValidationError(f"Try at most {MOST_TYPED_SENTENCES} sentences at a time.")
         return lines

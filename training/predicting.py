@@ -8,12 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from parlascope.errors import UserError
 from parlascope.jobs.lifeline import start_child
-from parlascope.tables.reading import TABLE_SUFFIXES, read_table, read_text
-from parlascope.tables.table import TEXT_COLUMNS
 from parlascope.text.spelling import tidy
 from training.models import Classifier
 
@@ -91,25 +88,3 @@ def predict(classifier: Classifier, sentences: list[str]) -> list[dict[str, Any]
         score = {"score": answer and task.answers(np.array([answer])).item()} if task.is_score else {}
         rows.append({"sentence": sentence, "label": label, **score, "probabilities": probabilities})
     return rows
-
-
-def as_table(classifier: Classifier, predictions: list[dict[str, Any]]) -> pl.DataFrame:
-    """With a p_CLASS column for each class."""
-    schema = {"sentence": pl.String, "label": pl.String} | ({"score": pl.Float64} if classifier.task.is_score else {})
-    probabilities = [
-        pl.Series(f"p_{name}", [(row["probabilities"] or {}).get(name) for row in predictions], pl.Float64)
-        for name in classifier.classes
-    ]
-    return pl.DataFrame([{name: row[name] for name in schema} for row in predictions], schema).hstack(probabilities)
-
-
-def read_sentences(path: Path, text_column: str | None) -> list[str]:
-    """A table's text column, or the lines of a text file."""
-    if text_column or path.suffix.lower() in TABLE_SUFFIXES:
-        table = read_table(path, [text_column] if text_column and not text_column.isdecimal() else TEXT_COLUMNS)
-        return table.texts(table.text_column(text_column))
-    return lines_of(read_text(path, path.name)[0])
-
-
-def lines_of(text: str) -> list[str]:
-    return [line.strip() for line in text.replace("\r", "\n").split("\n") if line.strip()]

@@ -50,6 +50,7 @@ def read_table(
     header_within: int = 20,
     encoding: str | None = None,
     sheet: str | None = None,
+    keeps_empty_rows: bool = False,
 ) -> Table:
     """The header is an early row with one of `header_names`. Anything above it is taken for a title."""
     file = file or path.name
@@ -57,7 +58,7 @@ def read_table(
     suffix = path.suffix.lower()
     _require_readable(path, file)
     if suffix in (".xlsx", ".xls", ".ods"):
-        return _table(file, _sheet_rows(path, file, header, sheet), header, "row")
+        return _table(file, _sheet_rows(path, file, header, sheet), header, "row", keeps_empty_rows)
     if suffix == ".parquet":
         return records_table(file, _parquet_records(path, file), "row")
     if suffix in (".json", ".jsonl", ".ndjson"):
@@ -65,7 +66,8 @@ def read_table(
         place_noun, records = _json_records(text, file)
         return replace(records_table(file, records, place_noun), encoding=encoding)
     text, encoding = read_text(path, file, encoding)
-    return replace(_table(file, _delimited_rows(text, file, header), header, "line"), encoding=encoding)
+    table = _table(file, _delimited_rows(text, file, header), header, "line", keeps_empty_rows)
+    return replace(table, encoding=encoding)
 
 
 def read_text(path: Path, file: str, encoding: str | None = None, *, has_lines: bool = True) -> tuple[str, str]:
@@ -244,23 +246,28 @@ def _sheet_rows(path: Path, file: str, header: _Header, chosen: str | None) -> N
     return list(enumerate(filled[names[0]], 1)) if names else []
 
 
-def _table(file: str, numbered: NumberedRows, header: _Header, place_noun: str) -> Table:
-    for _, cells in numbered:
+def _table(file: str, every_row: NumberedRows, header: _Header, place_noun: str, keeps_empty_rows: bool) -> Table:
+    for _, cells in every_row:
         cells[:] = map(str.strip, cells)
-    numbered = [row for row in numbered if any(row[1])]
+    numbered = [row for row in every_row if any(row[1])]
+    above_rows = 0  # the place of the header, or of the empty line below a title
     if numbered and numbered[0][1][0].startswith("```") and numbered[-1][1] == ["```"]:
         numbered = numbered[1:-1]  # it was copied from a chat, with Markdown's fence
     titles: list[str] = []
     if candidates := [row for row in numbered[: header.within] if header.names_in(row[1])]:
         # A title may be a column's name too, but it stands alone in its row, or beside no other name.
-        header_place, titles = max(candidates, key=lambda row: (sum(map(bool, row[1])) > 1, header.names_in(row[1])))
-        numbered = [row for row in numbered if row[0] > header_place and row[1] != titles]
+        above_rows, titles = max(candidates, key=lambda row: (sum(map(bool, row[1])) > 1, header.names_in(row[1])))
+        numbered = [row for row in numbered if row[0] > above_rows and row[1] != titles]
         width = len(titles)
     elif numbered:
-        numbered = _without_title(numbered)
+        if (body := _without_title(numbered)) is not numbered:
+            above_rows, numbered = body[0][0] - 1, body
         width = max(column for _, cells in numbered for column, cell in enumerate(cells, 1) if cell)
     if not numbered:
         raise FileError(file, "the table has no rows.")
+    if keeps_empty_rows:
+        filled = dict(numbered)
+        numbered = [(place, filled.get(place, [])) for place, _ in every_row if place > above_rows]
     for place, cells in (row for row in numbered if len(row[1]) != width):
         if any(cells[width:]):
             cause = f"the row has {len(cells)} cells but the header has {width}. Is a separator inside the text?"
@@ -300,7 +307,7 @@ def records_table(file: str, numbered: Iterable[tuple[int, Any]], place_noun: st
         raise FileError(file, "the table has no rows.")
     header = list(dict.fromkeys(chain(first, *records.values())))
     rows = [[_as_cell(record.get(name)) for name in header] for record in records.values()]
-    return Table(file, header, rows, list(records), place_noun)
+    return Table(file, header, rows, list(records), place_noun, records=list(records.values()))
 
 
 def _as_cell(value: object) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from parlascope.errors import FileError, listing
 from parlascope.tables.values import without_formula_guard
@@ -31,6 +31,7 @@ class Table:
     places: Sequence[int]
     place_noun: str = "line"
     encoding: str | None = None
+    records: list[dict[str, Any]] | None = None  # the rows with their own types, if the file has any
     _read_columns: set[int | None] = field(default_factory=set)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Write frames as JSONL, CSV, XLSX, LaTeX or Parquet, a piece at a time where the format allows."""
 
 import io
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ import polars as pl
 from parlascope.errors import UserError
 from parlascope.safe_files import read_and_close
 
+_FORMULA, _NEGATIVE_NUMBER = r"^[=+\-@\t\r]", r"^-[0-9]+([.,][0-9]+)?([eE][+-]?[0-9]+)?$"
 _LATEX_TEXT = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -27,8 +29,10 @@ def jsonl_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
 
 def csv_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     """CSV for spreadsheets: a byte-order mark announces UTF-8, and no text can run as a formula."""
+    text = pl.col(pl.String)
+    guarded = pl.when(text.str.contains(_NEGATIVE_NUMBER)).then(text).otherwise(text.str.replace(_FORMULA, "'$0"))
     for number, frame in enumerate(frames):
-        as_text = frame.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"))
+        as_text = frame.with_columns(guarded).rename(lambda name: re.sub(_FORMULA, r"'\g<0>", name))
         yield _written(as_text.write_csv, include_header=number == 0, include_bom=number == 0)
 
 

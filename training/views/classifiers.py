@@ -12,12 +12,12 @@ from parlascope.errors import FileError
 from parlascope.forms import errors_shown_in, submitted
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
-from parlascope.tables.writing import csv_chunks
 from parlascope.text.languages import LANGUAGES
 from parlascope.uploads import upload_folder
 from training import figures, predicting
 from training.classifiers import start_registration, start_training
 from training.evaluating import order_evaluation
+from training.file_predictions import FilePredictions
 from training.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
 from training.model_files import model_archive
 from training.models import Classifier, Evaluation, Experiment, ScoredCorpus
@@ -102,20 +102,21 @@ def try_model(request: SignedInRequest, classifier_id: int) -> HttpResponseBase:
             predictions = predicting.predict(classifier, form.cleaned_data["sentences"])
     if file_form.is_valid():
         with errors_shown_in(file_form):
-            rows = predicting.predict(classifier, _uploaded_sentences(file_form))
-            return download(csv_chunks([predicting.as_table(classifier, rows)]), f"{classifier} predictions", "csv")
+            labelled = _uploaded_file(classifier, file_form)
+            # All at once, so that a failure is a message and not half a file.
+            return download(list(labelled.csv(labelled.batches())), f"{classifier} predictions", "csv")
     context = {"classifier": classifier, "form": form, "file_form": file_form, "predictions": predictions}
     return render(request, "training/try.html", context | {"most": MOST_UPLOADED_SENTENCES})
 
 
-def _uploaded_sentences(form: FileForm) -> list[str]:
+def _uploaded_file(classifier: Classifier, form: FileForm) -> FilePredictions:
     file = form.cleaned_data["file"]
     if file.size <= MOST_UPLOADED_BYTES:
         with upload_folder() as folder:
-            sentences = predicting.read_sentences(folder.save([file])[0], form.cleaned_data["text_column"] or None)
-        if len(sentences) <= MOST_UPLOADED_SENTENCES:
-            return sentences
-    limits = f"{MOST_UPLOADED_SENTENCES:,} sentences or {MOST_UPLOADED_BYTES // 2**20} MB"
+            labelled = FilePredictions.of(classifier, folder.save([file])[0], form.cleaned_data["text_column"] or None)
+        if len(labelled.sentences) <= MOST_UPLOADED_SENTENCES:
+            return labelled
+    limits = f"{MOST_UPLOADED_SENTENCES:,} rows or {MOST_UPLOADED_BYTES // 2**20} MB"
     raise FileError(file.name, f"it has more than {limits}. Import it as a corpus and score that.")
 
 
