@@ -5,6 +5,7 @@ from urllib.parse import quote
 from django.urls import URLResolver, get_resolver, reverse
 
 from annotation import drawing, known_answers, lexicons, reconciling
+from annotation.card_ids import card_id
 from annotation.datasets import freeze
 from biasapp.demo import SPECIFICATION
 from biasapp.methods import design
@@ -118,7 +119,7 @@ def make_everything(study, cast, corpus, tmp_path, monkeypatch):
         "analysis_id": [analysis.pk],
         "lexicon_id": [lexicons.save_lexicon("L", LEXICON).pk],
         "user_id": [cast.boris.pk],
-        "assignment_id": [hidden.assignments.get(coder__user=cast.boris).pk],
+        "assignment_id": [card_id(hidden.assignments.get(coder__user=cast.boris))],
         "round_id": [study.rounds.get(name="first").pk, checks.pk],
         "token_id": [cast.lead.api_tokens.get().pk],
         "specification_id": [save_specification(SPECIFICATION, cast.lead, "Own").pk],

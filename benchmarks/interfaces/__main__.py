@@ -33,6 +33,13 @@ UPDATE annotation_assignment SET label = (
 UPDATE annotation_assignment SET label = iif(coder_id = 1, 'Negative', 'Positive') WHERE item_id = 1;
 UPDATE annotation_item SET disagreement = 'hard' WHERE id = 1;
 """
+# As if the scheme had been corrected since, which is what a rerun is for.
+OUTDATE_SCORES = "UPDATE corpus_scoring SET polarities = '[1, 0, -1]' WHERE name = 'Later'"
+
+
+def change_database(ours, script):
+    with closing(sqlite3.connect(ours.folder / "home/parlascope.sqlite3")) as database, database:
+        database.executescript(script)
 
 
 def build(ours, size):
@@ -43,10 +50,10 @@ def build(ours, size):
         for sign in ("negative", "positive")
     }
     seconds = time_commands(ours, commands.UNTIL_LABELS, proceedings=proceedings, size=sentences, **lexicons)
-    with closing(sqlite3.connect(ours.folder / "home/parlascope.sqlite3")) as database, database:
-        database.executescript(GIVE_LABELS)
+    change_database(ours, GIVE_LABELS)
     corpus = ours.run("corpus", "show", "C", "--json")
     seconds |= time_commands(ours, commands.FROM_LABELS, out=ours.folder)
+    change_database(ours, OUTDATE_SCORES)
     zipfile.ZipFile(ours.folder / "report.zip").extract("manifest.json", ours.folder)
     seconds |= time_commands(ours, commands.FROM_REPORT, out=ours.folder, period=corpus["by_party"][0]["party"])
     return seconds, corpus
@@ -73,6 +80,7 @@ def visit(ours, corpus, seconds):
         for card in visits.send("GET", "/api/studies/1/queue/?limit=200").json()["cards"]:
             visits.values["card"] = card["id"]  # unlabelled, the lead's pages would hide these
             visits.take(steps.LABELLING, waits_for_quiet=False)
+        visits.take("POST /api/studies/1/final-answers/")  # or those pages would only ask for this
         wait_for_quiet()
         seconds |= time_commands(ours, commands.WHILE_SERVING)
         for address in addresses:

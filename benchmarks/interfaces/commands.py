@@ -60,6 +60,7 @@ bias run A --corpus C --spec anticommunism --periods party --method counts
 bias report A -o {out}/report.zip
 """
 FROM_REPORT = """
+scores rerun Later --name Rerun
 bias list
 bias show A
 bias terms A --period {period} --view sentiment

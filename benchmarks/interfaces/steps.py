@@ -75,6 +75,7 @@ POST /studies/$study/quality/ {"kind": "check", "file": "@labels.csv"}
 round = POST /api/studies/$study/known-answers/ {"kind": "practice", "file": "@labels.csv"}
 POST /studies/$study/rounds/$round/delete/ {"confirmation": "labels"}
 POST /studies/1/settings/ {"guidelines": "# Ours"}
+POST /studies/1/final-answers/
 POST /studies/1/reconcile/
 POST /studies/1/reconcile/1/ {"label": "Positive"}
 POST /studies/1/exports/
@@ -87,6 +88,7 @@ POST /models/1/test/ {"source": "study-1"}
 POST /models/1/score/1/ {"percent": 40}
 scores = GET /api/scores/
 POST /models/scores/$scores/
+POST /models/scores/2/rerun/
 POST /models/scores/1/estimates/
 POST /models/scores/1/next-round/ {"size": 100}
 POST /models/experiments/new/ {"name": "Form", "source": "dataset-1", "bases": "fasttext"}
@@ -135,6 +137,8 @@ POST /api/studies/1/rounds/ {"size": 100}
 round = POST /api/studies/1/known-answers/ {"kind": "check", "file": "@labels.csv"}
 DELETE /api/studies/1/known-answers/$round/?confirmation=labels
 POST /api/studies/1/known-answers/$round/restore/
+POST /api/studies/1/final-answers/
+POST /api/studies/1/disagreements/
 PUT /api/studies/1/disagreements/1/ {"label": "Negative", "decisions_seen": 1}
 DELETE /api/studies/$study/?confirmation=Form
 POST /api/studies/$study/restore/
@@ -150,6 +154,7 @@ POST /api/scores/ {"name": "N", "model": 1, "corpus": 1, "percent": 50}
 scores = GET /api/scores/
 POST /api/scores/$scores/resume/
 DELETE /api/scores/$scores/
+POST /api/scores/2/rerun/
 POST /api/scores/1/estimates/
 POST /api/scores/1/next-round/ {"size": 100}
 lists = POST /api/bias/specifications/ {"name": "N", "file": "@lists.csv"}

@@ -81,6 +81,7 @@ def test_sentences_are_filtered_and_keep_their_history(lead, study, cast):
         lead(behind, 400, **mistake)
 
     ana, path = Caller(cast.ana), f"studies/{study.pk}/disagreements/1/"
+    ana(f"POST studies/{study.pk}/disagreements/", 204)
     assert [each["label"] for each in ana(f"GET {path}")["answers"]] == ["M_Negative", "Positive"]
     study.items.get(number=1).assignments.update(sarcasm=True)
     assert ana(f"PUT {path}", label="Negative")["decisions"][0]["sarcasm"] is True

@@ -15,6 +15,7 @@ from django.apps import apps
 from django.conf import settings
 
 from annotation import later_rounds
+from annotation.card_ids import card_id
 from annotation.datasets import freeze
 from annotation.models import Assignment, Item, Revision, Study
 from parlascope.jobs import services
@@ -38,7 +39,7 @@ def test_a_killed_web_server_loses_no_acknowledged_label_and_doubles_none(study,
     answers = {each: uuid.uuid4().hex for each in Assignment.objects.select_related("coder")}
 
     def is_acknowledged(assignment):
-        url = f"{server.url}/api/studies/{study.pk}/answers/{assignment.pk}/"
+        url = f"{server.url}/api/studies/{study.pk}/answers/{card_id(assignment)}/"
         body = {"label": "Negative", "token": answers[assignment]}
         try:
             return requests.put(url, json=body, headers=headers[assignment.coder.user_id]).ok
@@ -78,7 +79,7 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(study, cast, c
         return state()
 
     def label(assignment):
-        url = f"{server.url}/api/studies/{study.pk}/answers/{assignment.pk}/"
+        url = f"{server.url}/api/studies/{study.pk}/answers/{card_id(assignment)}/"
         return requests.put(url, json={"label": "Negative", "token": f"token-{assignment.pk:04}"}, headers=ana)
 
     with serving(through=[*own_mounts, "sh", "-c", script, "sh"], PARLASCOPE_HOME=str(home)) as server:
