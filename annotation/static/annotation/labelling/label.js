@@ -1,6 +1,6 @@
 // The labelling page. It draws the deck and the outbox, and turns presses into answers.
 
-import "./keys.js";
+import "../keys.js";
 import { Deck } from "./deck.js";
 import { Outbox } from "./outbox.js";
 import { Seat } from "./seat.js";
