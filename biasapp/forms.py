@@ -109,8 +109,12 @@ class RunForm(forms.Form):
     )
 
     def __init__(self, version: CorpusVersion, design: Design, data: Any, initial: dict[str, Any]) -> None:
-        titles = {each.name: f"{each} ({each.coverage})" for each in usable_scorings(version)}
-        super().__init__(data, initial=vars(design) | {"scoring": design.scoring or ""} | initial)
+        titles = {each.name: f"{each} ({each.current_coverage})" for each in usable_scorings(version)}
+        initial = vars(design) | initial
+        # A browser would otherwise choose the first scores in the list.
+        super().__init__(
+            data, initial=initial | {"scoring": initial["scoring"] if initial["scoring"] in titles else ""}
+        )
         self.fields["scoring"].choices = titles | {"": "None"}  # type: ignore[attr-defined]
         if not titles:
             del self.fields["scoring"]

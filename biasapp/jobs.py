@@ -206,4 +206,4 @@ def _has_our_lemmas(version: CorpusVersion) -> bool:
 def _describe_scoring(version: CorpusVersion, design: Design) -> dict[str, Any] | None:
     scoring = scoring_of(version, design)
     names = ("name", "model_name", "coverage", "is_validated", "is_invented")
-    return {name: getattr(scoring, name) for name in names} if scoring else None
+    return {name: getattr(scoring, name) for name in names} | {"notes": scoring.notes()} if scoring else None

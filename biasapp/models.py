@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from biasapp.methods.specification import Specification
 from parlascope.accounts.models import User
-from parlascope.corpus.models import CorpusVersion, SharedQuerySet
+from parlascope.corpus.models import CorpusVersion, Scoring, SharedQuerySet
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.stored_formats import require_format
 
@@ -29,9 +29,6 @@ class AnalysisQuerySet(SharedQuerySet):
     def light(self) -> "AnalysisQuerySet":
         """Their large fields are read only when they are asked for."""
         return self.defer("findings", "terms", "term_check")
-
-    def readable(self) -> "AnalysisQuerySet":
-        return self.filter(format__range=(1, FORMAT))
 
     def visible_to(self, user: User) -> SharedQuerySet:
         return SharedQuerySet.visible_to(self.light(), user)
@@ -68,8 +65,12 @@ class Analysis(models.Model):
         require_format(f"The analysis “{self}”", self.format, FORMAT)
 
     @property
+    def is_readable(self) -> bool:
+        return 1 <= self.format <= FORMAT
+
+    @property
     def specification_name(self) -> str | None:
-        return self.specification.name if 1 <= self.format <= FORMAT else None
+        return self.specification.name if self.is_readable else None
 
     @cached_property
     def design(self) -> "Design":
@@ -88,6 +89,20 @@ class Analysis(models.Model):
 
         version = self.corpus_version
         return Explorer(version.store, version.corpus.language, self.design, shelf_folder(), self.files)
+
+    @cached_property
+    def scoring(self) -> Scoring | None:
+        """Where its Sentiment measure came from, if it has one and those scores still exist."""
+        return self.corpus_version.scorings.filter(name=self.design.scoring).first() if self.design.scoring else None
+
+    @cached_property
+    def sentiment_notes(self) -> list[str]:
+        """The scoring's own, which follow the later tests of its model."""
+        if self.scoring:
+            return self.scoring.notes()
+        if stored := self.findings["sentiment"]:
+            return stored.get("notes") or [f"The model “{stored['model_name']}” scored {stored['coverage']}."]
+        return []
 
     @property
     def is_invented(self) -> bool:

@@ -69,7 +69,7 @@ class Grid:
     @property
     def notes(self) -> list[str]:
         """What the scores hold for."""
-        return score_notes(self.analysis)
+        return score_notes(self.analysis, with_sentiment=self.key == "sentiment")
 
     def _records(self, kind: str) -> list[dict[str, Any]]:
         return [record for record in self.analysis.findings[kind] if record["measure"] == self.key]

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from biasapp.methods.matchable import NUMBER, unmatchable
 from biasapp.methods.specification import without_years
+from biasapp.methods.terms import is_number
 from biasapp.models import Analysis
-from biasapp.wording import left_out_in_words
+from biasapp.wording import left_out_in_words, scoring_fault
 from parlascope.errors import listing
 
 
@@ -29,7 +29,7 @@ def score_columns(analysis: Analysis) -> dict[str, Any]:
         "specification": analysis.specification.name,
         "common_terms": analysis.design.common_terms,
         "vectors": analysis.design.method,
-        "needs_rerun": bool(rerun_reasons(analysis)),
+        "needs_rerun": needs_rerun(analysis),
     }
 
 
@@ -44,19 +44,34 @@ def scope_notes(analysis: Analysis) -> list[str]:
     ]
 
 
-def score_notes(analysis: Analysis) -> list[str]:
+def score_notes(analysis: Analysis, *, with_sentiment: bool = True) -> list[str]:
     """The same, with what holds for the scores alone."""
     design = analysis.design
     common = f", with only the terms that every {design.unit.one} has" if design.common_terms else ""
-    specification = f"The specification is “{analysis.specification.name}”{common}."
-    return [*rerun_reasons(analysis), *scope_notes(analysis), specification]
+    notes = [*scope_notes(analysis), f"The specification is “{analysis.specification.name}”{common}."]
+    if with_sentiment:
+        return [*rerun_reasons(analysis), *notes, *analysis.sentiment_notes]
+    return [*_faults_of_terms(analysis), *notes]
+
+
+def needs_rerun(analysis: Analysis) -> bool:
+    return analysis.is_readable and bool(rerun_reasons(analysis))
 
 
 def rerun_reasons(analysis: Analysis) -> list[str]:
     """Why some of a stored analysis's scores are wrong."""
-    faults = unmatchable(analysis.specification.terms)
-    counted = {term["term"] for each in analysis.term_check["lists"] for term in each["terms"] if any(term["counts"])}
-    reasons = []
-    if numbers := [f"“{term}”" for term in sorted(counted) if faults.get(without_years(term)) == NUMBER]:
-        reasons.append(f"This analysis needs a rerun: among its terms, {listing(numbers)} stood for all numbers.")
-    return reasons
+    return [*_faults_of_terms(analysis), *_faults_of_scoring(analysis)]
+
+
+def _faults_of_terms(analysis: Analysis) -> list[str]:
+    if not (numbers := set(filter(is_number, analysis.specification.terms))):
+        return []
+    terms = [term for holder in analysis.term_check["lists"] for term in holder["terms"]]
+    counted = numbers & {without_years(term["term"]) for term in terms if any(term["counts"])}
+    named = listing(f"“{number}”" for number in sorted(counted))
+    return [f"This analysis needs a rerun: among its terms, {named} stood for all numbers."] if counted else []
+
+
+def _faults_of_scoring(analysis: Analysis) -> list[str]:
+    fault = analysis.scoring and scoring_fault(analysis.scoring)
+    return [f"This analysis needs a rerun, because its Sentiment measure cannot be trusted. {fault}"] if fault else []

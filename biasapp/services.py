@@ -1,6 +1,7 @@
 """Check a request for an analysis, for a check of its terms, or for scores on a user's vectors."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from biasapp.methods.period_lists import parse_periods, read_periods
 from biasapp.methods.periods import Period
 from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
+from biasapp.wording import scoring_fault
 from parlascope.accounts.models import User
 from parlascope.corpus.models import Corpus, CorpusVersion, Scoring
 from parlascope.errors import UserError, listing
@@ -48,12 +50,21 @@ def own_periods(typed: str, file: UploadedFile | None) -> list[Period]:
 
 
 def usable_scorings(version: CorpusVersion) -> list[Scoring]:
-    """The newest first, without those of a collapsed model. How subjective a sentence is says nothing of its tone."""
-    return [
-        each
-        for each in version.scorings.filter(is_complete=True, is_collapsed=False).order_by("-pk")
-        if "Subjective" not in each.classes
-    ]
+    """The newest first."""
+    return list(Scoring.objects.filter(version=version).with_sentiment().order_by("-pk"))
+
+
+def design_to_rerun(analysis: Analysis) -> Design:
+    """Its own, except that scores which have been rerun since take the place of the faulty ones."""
+    if (used := analysis.scoring) and scoring_fault(used):
+        for each in usable_scorings(analysis.corpus_version):
+            if (each.model_name, each.selection, each.coverage) == (used.model_name, used.selection, used.coverage):
+                return replace(analysis.design, scoring=each.name)
+    return analysis.design
+
+
+def order_rerun(name: str, analysis: Analysis, **changes: Any) -> JobOrder:
+    return order_design(name, analysis.corpus_version, replace(design_to_rerun(analysis), **changes))
 
 
 def scoring_of(version: CorpusVersion, design: Design) -> Scoring | None:
@@ -61,6 +72,8 @@ def scoring_of(version: CorpusVersion, design: Design) -> Scoring | None:
         return None
     if design.scoring in (usable := {each.name: each for each in usable_scorings(version)}):
         return usable[design.scoring]
+    if (named := version.scorings.filter(name=design.scoring).first()) and (fault := scoring_fault(named)):
+        raise UserError(fault)
     raise UserError(
         f"Version {version.number} of the corpus “{version.corpus}” has no finished sentiment scores named "
         f"“{design.scoring}”. It has: {listing(usable)}."

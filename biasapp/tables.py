@@ -7,7 +7,7 @@ import polars as pl
 
 from biasapp.methods.specification import LISTS
 from biasapp.models import Analysis
-from biasapp.scope import rerun_reasons, score_columns, score_notes
+from biasapp.scope import needs_rerun, score_columns, score_notes
 from biasapp.wording import MEASURES
 
 
@@ -98,7 +98,11 @@ TABLES: dict[str, Callable[[Analysis], pl.DataFrame]] = {
 
 
 def table_for_download(analysis: Analysis, name: str) -> pl.DataFrame:
-    return for_download(analysis, TABLES[name](analysis), score_columns(analysis))
+    table = for_download(analysis, TABLES[name](analysis), score_columns(analysis))
+    if analysis.sentiment_notes and table.height and name in ("scores", "terms", "mentions"):
+        is_sentiment = pl.col("measure") == "sentiment" if "measure" in table.columns else pl.lit(True)
+        return table.with_columns(notes=pl.when(is_sentiment).then(pl.lit(" ".join(analysis.sentiment_notes))))
+    return table
 
 
 def for_download(analysis: Analysis, table: pl.DataFrame, scope: dict[str, Any]) -> pl.DataFrame:
@@ -139,7 +143,7 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "corpus": analysis.corpus_version.corpus.name,
         "corpus_version": analysis.corpus_version.number,
         "compares": analysis.design.unit.many,
-        "needs_rerun": bool(rerun_reasons(analysis)),
+        "needs_rerun": needs_rerun(analysis),
         "notes": score_notes(analysis),
         "specification": analysis.specification.name,
         "invented": analysis.is_invented,

@@ -13,8 +13,10 @@ from parlascope.vector_files import first_vectors
 def origin_of(path: Path, specification: Specification) -> Origin | None:
     """Analyses of the same text share their vectors. The newest with these term lists is preferred."""
     (first_vector,) = first_vectors(path, 1)[1]
-    analyses = Analysis.objects.light().readable().select_related("corpus_version__corpus").order_by("-pk")
-    sources = [(each, *place) for each in analyses if (place := each.explorer.source_of(first_vector))]
+    analyses = Analysis.objects.light().select_related("corpus_version__corpus").order_by("-pk")
+    sources = [
+        (each, *place) for each in analyses if each.is_readable and (place := each.explorer.source_of(first_vector))
+    ]
     if not sources:
         return None
     lists = list(specification.all_lists())

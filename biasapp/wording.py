@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from biasapp.models import Analysis
+from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError, listing
 
 ALPHA, FEW_SPLITS = 0.05, 100
@@ -180,13 +181,24 @@ def is_change_untested(analysis: Analysis) -> bool:
 
 
 def _sentiment_verdicts(analysis: Analysis) -> list[str]:
-    scoring = analysis.findings["sentiment"]
-    source = f"These are the uncorrected scores of the model “{scoring['model_name']}”, for {scoring['coverage']}."
-    unvalidated = "The model is unvalidated: at the time, it had not been tested in this corpus's language."
-    invented = "The model or its corpus is the demo's invention."
-    untested = "Shuffling does not test this measure, so judge a change by the intervals."
-    remarks = [unvalidated] * (not scoring["is_validated"]) + [invented] * scoring["is_invented"]
-    return [source, *remarks] + [untested] * bool(analysis.design.shuffles)
+    sentences = [*analysis.sentiment_notes, "The model's errors are not corrected for."]
+    if analysis.design.shuffles:
+        sentences.append("Shuffling does not test this measure, so judge a change by the intervals.")
+    return sentences
+
+
+def scoring_fault(scoring: Scoring) -> str | None:
+    """Why a finished scoring gives no sentiment, and what to do about it."""
+    if not scoring.has_sentiment:
+        return (
+            f"The scores “{scoring}” are not a sentiment, since their labels have no declared polarity. "
+            "If they have one, declare it in their study and rerun the scoring. Otherwise do without these scores."
+        )
+    if scoring.needs_rerun:
+        return f"The scores “{scoring}” are out of date. Rerun that scoring first, and use the new scores."
+    if scoring.is_collapsed:
+        return f"The scores “{scoring}” come from a model that gives the same answer to everything. Use other scores."
+    return None
 
 
 def repeat_in_words(repeats: dict[str, Any]) -> str:

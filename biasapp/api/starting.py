@@ -1,6 +1,5 @@
 """Specifications, and starting a check or an analysis."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -17,6 +16,7 @@ from biasapp.methods.specification import Specification, checked
 from biasapp.methods.specification_files import read_specification
 from biasapp.models import Analysis, SavedSpecification
 from biasapp.saved_specifications import all_specifications, save_specification
+from biasapp.scope import needs_rerun
 from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
 from parlascope.api.fields import Input, Named, Paged, Reference, text, upload
 from parlascope.corpus.models import Corpus
@@ -31,10 +31,14 @@ from parlascope.uploads import upload_folder
 class AnalysisRow(serializers.ModelSerializer):
     corpus = serializers.IntegerField(source="corpus_version.corpus_id")
     specification = serializers.CharField(source="specification_name", allow_null=True)
+    needs_rerun = serializers.SerializerMethodField()
 
     class Meta:
         model = Analysis
-        fields = ["id", "name", "corpus", "specification", "created_at"]
+        fields = ["id", "name", "corpus", "specification", "needs_rerun", "created_at"]
+
+    def get_needs_rerun(self, analysis: Analysis) -> bool:
+        return needs_rerun(analysis)
 
 
 class SpecificationName(serializers.CharField):
@@ -76,7 +80,7 @@ class NewAnalysis(Named, Subject):
 
 
 class Changes(Named):
-    """What is left out stays as it was."""
+    """What is left out stays as it was, except that a scoring which has been rerun replaces the faulty one."""
 
     method = serializers.ChoiceField(list(METHODS), required=False)
     seeds = serializers.IntegerField(required=False)
@@ -176,10 +180,9 @@ class Variation(OfAnalysis):
     @operation(Changes, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Run an analysis again with other options, on its own corpus version, periods and term lists."""
-        name, design = typed.pop("name"), self.analysis.design
         if typed["common_terms"] is None:
             del typed["common_terms"]
-        return enqueue(services.order_design(name, self.analysis.corpus_version, replace(design, **typed)), self.user)
+        return enqueue(services.order_rerun(analysis=self.analysis, **typed), self.user)
 
 
 class Repetition(Endpoint):

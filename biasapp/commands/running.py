@@ -15,8 +15,8 @@ from biasapp.models import Analysis
 from biasapp.presenting import Grid, grids, laid_out_check
 from biasapp.report import report_bytes
 from biasapp.saved_specifications import specification_for
-from biasapp.scope import score_notes
-from biasapp.services import order_analysis, order_check, plan
+from biasapp.scope import needs_rerun, rerun_reasons, score_notes
+from biasapp.services import order_analysis, order_check, order_rerun, plan
 from biasapp.tables import describe
 from parlascope.console import (
     AsJson,
@@ -38,6 +38,10 @@ CorpusName = Annotated[str, typer.Option(help="The corpus to analyse.")]
 Periods = Annotated[str, typer.Option(help=f"{', '.join(DIVISIONS)}, or a table of your own periods.")]
 Chair = Annotated[bool, typer.Option(help="Whether speech from the chair counts.")]
 CommonTerms = Annotated[bool, typer.Option("--common-terms", help="Use only the terms that every period has.")]
+ScoringName = Annotated[
+    str | None,
+    typer.Option(help='The sentiment scores, or "" for none. A new analysis takes the newest unfiltered ones.'),
+]
 
 app = command_group()
 
@@ -83,19 +87,30 @@ def run(
     ] = 0,
     common_terms: CommonTerms = False,
     chair: Chair = True,
-    scoring: Annotated[
-        str | None, typer.Option(help='The sentiment scores; by default the newest unfiltered ones, and "" for none.')
-    ] = None,
+    scoring: ScoringName = None,
     queue: Queued = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure WEAT, ECT and CBT for each period and view."""
     options: dict[str, Any] = {"method": method, "seeds": seeds, "shuffles": shuffles, "common_terms": common_terms}
-    options |= {"with_chair": chair} | ({} if scoring is None else {"scoring": scoring or None})
+    options |= {"with_chair": chair} | _chosen(scoring)
     source = find_named(Corpus.objects.all(), corpus)
     order = order_analysis(name, source, specification_for(spec), division_for(periods), **options)
     if run_or_queue(order, queue, as_json):
         show(name, as_json)
+
+
+@app.command()
+def again(
+    name: str, new_name: str, scoring: ScoringName = None, queue: Queued = False, as_json: AsJson = False
+) -> None:
+    """Run an analysis again under a new name, with the same text, term lists and options."""
+    if run_or_queue(order_rerun(new_name, analysis_named(name), **_chosen(scoring)), queue, as_json):
+        show(new_name, as_json)
+
+
+def _chosen(scoring: str | None) -> dict[str, str | None]:
+    return {} if scoring is None else {"scoring": scoring or None}
 
 
 @app.command()
@@ -114,7 +129,7 @@ def show(name: str, as_json: AsJson = False) -> None:
         return
     findings, unit = analysis.findings, analysis.design.unit
     _print_periods(findings, unit)
-    print(*score_notes(analysis), sep="\n")
+    print(*score_notes(analysis, with_sentiment=False), sep="\n")
     for grid in grids(analysis):
         _print_grid(grid)
     remarks = [
@@ -124,6 +139,7 @@ def show(name: str, as_json: AsJson = False) -> None:
             f"Differences between {unit.many} are untested. Add --shuffles {FEWEST_SHUFFLES}.",
         ),
         (findings["repeats"], findings["repeats"] and wording.repeat_in_words(findings["repeats"])),
+        (needs_rerun(analysis), " ".join([*rerun_reasons(analysis), "`parlascope bias again` runs it again."])),
         (True, "A score measures association in language, not attitude. `parlascope bias terms` opens it."),
     ]
     print("", *(remark for applies, remark in remarks if applies), sep="\n")
@@ -134,6 +150,7 @@ def list_analyses(as_json: AsJson = False) -> None:
     """List the analyses."""
     rows = [
         {"name": a.name, "corpus": a.corpus_version.corpus.name, "specification": a.specification_name}
+        | {"needs_rerun": needs_rerun(a)}
         for a in Analysis.objects.light().select_related("corpus_version__corpus")
     ]
     print_records(rows, as_json)

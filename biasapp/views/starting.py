@@ -12,7 +12,8 @@ from biasapp.methods.design import Design
 from biasapp.models import Analysis
 from biasapp.presenting import laid_out_check, page_context
 from biasapp.saved_specifications import named_specification
-from biasapp.services import design_in, order_check, order_design, plan
+from biasapp.scope import needs_rerun
+from biasapp.services import design_in, design_to_rerun, order_check, order_design, plan
 from biasapp.views import of_analysis
 from biasapp.views.drafts import drafted_choices, go_to_editor
 from parlascope.accounts.access import SignedInRequest, researchers_only
@@ -25,7 +26,8 @@ from parlascope.uploads import upload_folder
 @researchers_only
 def analysis_list(request: SignedInRequest) -> HttpResponse:
     analyses = Analysis.objects.visible_to(request.user).select_related("corpus_version__corpus")
-    return render(request, "biasapp/list.html", {"analyses": analyses, "has_corpora": Corpus.objects.exists()})
+    rows = [(analysis, needs_rerun(analysis)) for analysis in analyses]
+    return render(request, "biasapp/list.html", {"analyses": rows, "has_corpora": Corpus.objects.exists()})
 
 
 @researchers_only
@@ -70,12 +72,15 @@ def check(request: SignedInRequest, job_id: int) -> HttpResponse:
 @of_analysis
 def again(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     """The address may name the option that the user came to change."""
-    version, design = analysis.corpus_version, analysis.design
+    version, design = analysis.corpus_version, design_to_rerun(analysis)
     form = RunForm(version, design, submitted(request)[0], request.GET.dict() | {"name": f"{analysis}, again"})
     if form.is_valid():
         with errors_shown_in(form):
             return _start(request, form, version, design)
-    return render(request, "biasapp/again.html", page_context(analysis) | {"form": form})
+    loses_sentiment = design.scoring and not form.initial["scoring"]
+    return render(
+        request, "biasapp/again.html", page_context(analysis) | {"form": form, "loses_sentiment": loses_sentiment}
+    )
 
 
 def _start(request: SignedInRequest, form: RunForm, version: CorpusVersion, design: Design) -> HttpResponse:

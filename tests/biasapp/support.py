@@ -1,10 +1,12 @@
+import polars as pl
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from biasapp.demo import SPECIFICATION
 from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
 from biasapp.services import order_analysis
-from tests.support import run
+from parlascope.corpus.models import Scoring
+from tests.support import run, write
 
 
 def analyse(corpus, name="A", specification=SPECIFICATION, division="decade", **options):
@@ -18,6 +20,21 @@ def with_lists(**lists):
 
 def upload(name, content):
     return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
+
+
+def score_by_rule(corpus, home, name="S", **fields):
+    """Three in four sentences get a sentiment, which is +1 if they praise."""
+    frames = [frame.with_row_index("row") for frame in corpus.current.store.frames(["sentence", "date"])]
+    scored = pl.concat(frame.with_columns(part=part) for part, frame in enumerate(frames)).with_columns(
+        sentiment=pl.col("sentence").str.contains("celebrate|honour").cast(pl.Float32) * 2 - 1
+    )
+    scored = scored.filter((pl.col("row") % 4 > 0) | pl.col("sentence").str.starts_with("A miner"))
+    scored.select("part", "row", "sentiment").write_parquet(write(home, "by-rule/shard-000000.parquet", b""))
+    flags = {"is_validated": False, "is_invented": True, "is_complete": True}
+    model = {"model_name": "rule", "classes": ["Blame", "Praise"], "polarities": [-1, 1], "libraries": {}}
+    rest = {"selection": {"covers": "all"}, "coverage": "all sentences", "sentences": scored.height, "format": 1}
+    Scoring.objects.create(version=corpus.current, name=name, folder="by-rule", **flags | model | rest | fields)
+    return scored
 
 
 def records(analysis, kind="results", **wanted):

@@ -19,10 +19,9 @@ from biasapp.services import order_check, plan
 from biasapp.tables import scores_table
 from biasapp.wording import band_side, repeat_in_words, verdicts
 from parlascope.corpus.invented import ISLANDS, UPLANDS
-from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, records, with_lists
+from tests.biasapp.support import analyse, records, score_by_rule, with_lists
 from tests.support import import_corpus, invented_file, run, sentences_of, write, write_jsonl
 
 pytestmark = pytest.mark.django_db
@@ -156,15 +155,7 @@ def test_the_check_finds_what_would_spoil_a_run(corpus):
 def test_the_sentiment_of_sentences_that_mention_each_list(tmp_path, settings):
     both = write_jsonl(tmp_path, "both.jsonl", [{"text": "A miner and a sailor celebrate.", "date": "1995-01-01"}])
     corpus = import_corpus("C", invented_file(tmp_path, {1990: (20_000, 0.8), 2000: (100, 0)}), both, language="en")
-    frames = [frame.with_row_index("row") for frame in corpus.current.store.frames(["sentence", "date"])]
-    scored = pl.concat(frame.with_columns(part=part) for part, frame in enumerate(frames)).with_columns(
-        sentiment=pl.col("sentence").str.contains("celebrate|honour").cast(pl.Float32) * 2 - 1
-    )
-    scored = scored.filter((pl.col("row") % 4 > 0) | pl.col("sentence").str.starts_with("A miner"))
-    scored.select("part", "row", "sentiment").write_parquet(write(settings.HOME, "by-rule/shard-000000.parquet", b""))
-    flags = {"is_validated": False, "is_invented": True, "is_complete": True}
-    rest = {"classes": [], "selection": {"covers": "all"}, "sentences": scored.height, "format": 1, "libraries": {}}
-    Scoring.objects.create(version=corpus.current, name="S", model_name="rule", folder="by-rule", **flags, **rest)
+    scored = score_by_rule(corpus, settings.HOME)
 
     analysis = analyse(corpus)
     cell, tiny = records(analysis, measure="sentiment")
@@ -177,7 +168,7 @@ def test_the_sentiment_of_sentences_that_mention_each_list(tmp_path, settings):
     assert 1 < cell["interval"][0] < cell["value"] < cell["interval"][1]
     assert (cell["mentions"]["T2"]["sentences"], cell["mentions"]["shared_sentences"]) == (len(second), 1)
     assert (tiny["value"], tiny["reason"][:16]) == (None, "Too few speeches")
-    assert "unvalidated" in verdicts(analysis, "sentiment")[1]
+    assert "Unvalidated" in verdicts(analysis, "sentiment")[1]
     assert scores_table(analysis).filter(measure="sentiment")["terms_T1"][0] == 8
 
 
