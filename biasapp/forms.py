@@ -52,7 +52,18 @@ class SubjectForm(_SpecificationChoice):
     with_chair = forms.BooleanField(
         required=False, initial=True, label="Count speech from the chair, as the paper does"
     )
+    with_chair_in_parties = forms.BooleanField(
+        required=False,
+        label="Count it even for parties",
+        help_text="The chair's formulas then count as the speech of the chair's party.",
+    )
     field_order = ["corpus", "specification"]
+
+    def chair_choice(self) -> bool | None:
+        """None is the default, which depends on what is compared."""
+        if not self.cleaned_data["with_chair"]:
+            return False
+        return True if self.cleaned_data["with_chair_in_parties"] else None
 
     def division(self) -> str | list[Period]:
         choice, typed, file = (self.cleaned_data[name] for name in ("periods", "own_periods", "periods_file"))
@@ -64,7 +75,7 @@ class SubjectForm(_SpecificationChoice):
 
     def draft(self) -> dict[str, Any]:
         """What was typed, valid or not. No page can choose a file again, so its periods become typed ones."""
-        typed = {name: self[name].data for name in ("corpus", "periods", "own_periods", "with_chair")}
+        typed = {name: self[name].data for name in self.fields if name not in ("specification", "periods_file")}
         if (file := self["periods_file"].data) and typed["periods"] == "own":
             typed["own_periods"] = typed_periods(own_periods("", file))
         return typed
@@ -77,6 +88,7 @@ class SubjectForm(_SpecificationChoice):
             "periods": design.division,
             "own_periods": own,
             "with_chair": design.with_chair,
+            "with_chair_in_parties": design.with_chair and any(period.party for period in design.periods),
         }
 
 

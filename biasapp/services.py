@@ -25,14 +25,23 @@ from parlascope.text.languages import LANGUAGES, dictionary_of
 from parlascope.uploads import upload_folder
 
 
-def plan(version: CorpusVersion, specification: Specification, division: str | list[Period], **options: Any) -> Design:
+def plan(
+    version: CorpusVersion,
+    specification: Specification,
+    division: str | list[Period],
+    with_chair: bool | None = None,
+    **options: Any,
+) -> Design:
     """Unless the options say otherwise, the corpus's newest unfiltered sentiment scores give the fourth measure."""
     require_language(version, specification)
     require_matchable(specification)
+    periods = periods_for(version, division)
+    if with_chair is None:  # the chair's formulas would count as the speech of the chair's party
+        with_chair = not any(period.party for period in periods)
     unfiltered = (each.name for each in usable_scorings(version) if each.selection["covers"] != "part")
     options = {"scoring": next(unfiltered, None)} | options
     preset = division if isinstance(division, str) else "own"
-    return Design(specification, periods_for(version, division), preset, **options)
+    return Design(specification, periods, preset, with_chair=with_chair, **options)
 
 
 def require_language(version: CorpusVersion, specification: Specification) -> None:

@@ -10,7 +10,7 @@ from rest_framework.exceptions import PermissionDenied
 from biasapp import services
 from biasapp.api.results import OfAnalysis
 from biasapp.manifests import order_repeat
-from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS, Design
+from biasapp.methods.design import CHAIR_HELP, DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS, Design
 from biasapp.methods.periods import DIVISIONS, Period
 from biasapp.methods.specification import Specification, checked
 from biasapp.methods.specification_files import read_specification
@@ -64,7 +64,7 @@ class Subject(Input):
     periods = serializers.ChoiceField(list(DIVISIONS), required=False, help_text="Decades, unless you give your own.")
     own_periods = text("A line for each: its name, first day and last day, with commas.", 100_000)
     periods_file = upload(required=False, help_text="A table with the columns name, from and until.")
-    with_chair = serializers.BooleanField(default=True)
+    with_chair = serializers.BooleanField(default=None, allow_null=True, help_text=CHAIR_HELP)
     common_terms = serializers.BooleanField(default=False, help_text="Use only the terms that every period has.")
 
 

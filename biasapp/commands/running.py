@@ -9,7 +9,7 @@ from biasapp import wording
 from biasapp.commands.specifications import Spec
 from biasapp.dividing import division_for
 from biasapp.manifests import order_repeat
-from biasapp.methods.design import DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS
+from biasapp.methods.design import CHAIR_HELP, DEFAULT_SEEDS, FEWEST_SHUFFLES, METHODS
 from biasapp.methods.periods import DIVISIONS, Unit
 from biasapp.models import Analysis
 from biasapp.presenting import Grid, grids, laid_out_check
@@ -36,7 +36,7 @@ from parlascope.safe_files import write_file
 
 CorpusName = Annotated[str, typer.Option(help="The corpus to analyse.")]
 Periods = Annotated[str, typer.Option(help=f"{', '.join(DIVISIONS)}, or a table of your own periods.")]
-Chair = Annotated[bool, typer.Option(help="Whether speech from the chair counts.")]
+Chair = Annotated[bool | None, typer.Option(help=CHAIR_HELP)]
 CommonTerms = Annotated[bool, typer.Option("--common-terms", help="Use only the terms that every period has.")]
 ScoringName = Annotated[
     str | None,
@@ -57,7 +57,7 @@ def check(
     corpus: CorpusName,
     spec: Spec,
     periods: Periods = "decade",
-    chair: Chair = True,
+    chair: Chair = None,
     common_terms: CommonTerms = False,
     as_json: AsJson = False,
 ) -> None:
@@ -86,7 +86,7 @@ def run(
         int, typer.Option(help=f"Test the trend on {FEWEST_SHUFFLES} or more shuffles of the speeches.")
     ] = 0,
     common_terms: CommonTerms = False,
-    chair: Chair = True,
+    chair: Chair = None,
     scoring: ScoringName = None,
     queue: Queued = False,
     as_json: AsJson = False,

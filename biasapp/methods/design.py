@@ -12,6 +12,7 @@ METHODS = {
     "word2vec": "word2vec, as in the paper",
     "counts": "Count-based (PPMI with SVD): much faster, and free of chance",
 }
+CHAIR_HELP = "Whether speech from the chair counts. By default it does, except for parties."
 # At a few million words, the effect size ranges by about 0.2 between seeds.
 DEFAULT_SEEDS, MOST_SEEDS = 3, 20
 # With fewer than 20, no p-value can fall below 0.05.

@@ -41,7 +41,7 @@ def new_analysis(request: SignedInRequest) -> HttpResponse:
         typed = form.cleaned_data
         with errors_shown_in(form):
             version = typed["corpus"].current
-            design = plan(version, typed["specification"], form.division(), with_chair=typed["with_chair"])
+            design = plan(version, typed["specification"], form.division(), form.chair_choice())
             return redirect(enqueue(order_check(version, design, draft.get("options")), request.user))
     return render(request, "biasapp/new.html", {"form": form})
 

@@ -105,12 +105,12 @@ def test_parties_parliaments_and_own_periods_get_exactly_their_speech(corpus, tm
 
     sentences = sentences_of(corpus)
     members = sentences.filter(~pl.col("is_chair"))
-    assert sizes("P", division="party", with_chair=False) == dict(members.group_by("party").agg(pl.sum("words")).rows())
+    assert sizes("P", division="party") == dict(members.group_by("party").agg(pl.sum("words")).rows())
     day = sentences["date"][40]
     own = parse_periods(f"Day, {day}, {day}\nLater, 2000, 2004, New Compass")
     later = sentences.filter(pl.col("date").dt.year().is_between(2000, 2004), party="New Compass")
     expected = {"Day": sentences.filter(date=day)["words"].sum(), "Later": later["words"].sum()}
-    assert sizes("O", division=own) == expected
+    assert sizes("O", division=own, with_chair=True) == expected
     assert Analysis.objects.get(name="O").findings["tokens_outside_periods"] == sentences["words"].sum() - sum(
         expected.values()
     )

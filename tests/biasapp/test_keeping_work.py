@@ -10,9 +10,10 @@ from biasapp.demo import SPECIFICATION
 from biasapp.manifests import manifest, order_repeat
 from biasapp.models import Analysis, SavedSpecification
 from biasapp.saved_specifications import save_specification
-from biasapp.services import order_analysis
+from biasapp.services import design_in, order_analysis
 from parlascope.errors import UserError
 from parlascope.jobs import services
+from parlascope.jobs.models import Job
 from tests.biasapp.support import analyse, records, upload
 from tests.support import token_of, work_through, write
 
@@ -53,6 +54,17 @@ def test_choices_survive_a_visit_to_the_editor(corpus, client, editor):
         "own_periods": "Early, calm\t1990-01-01\t1999-12-31",
         "with_chair": False,
     }
+
+
+def test_the_chair_counts_for_parties_only_on_request(corpus, client, editor):
+    subject = {"corpus": corpus.pk, "specification": "Mine", "with_chair": "on"}
+    for choices, with_chair in [
+        ({"periods": "decade"}, True),
+        ({"periods": "party"}, False),
+        ({"periods": "party", "with_chair_in_parties": "on"}, True),
+    ]:
+        client.post("/bias/new/", subject | choices)
+        assert design_in(Job.objects.first().params)[1].with_chair is with_chair
 
 
 @pytest.mark.parametrize("other_tab", [{"T1": "first"}, {"name": "Renamed"}, {"delete": ""}])
