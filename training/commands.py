@@ -208,7 +208,7 @@ def score(
     tell(f"{wanted.sentences:,} sentences ({wanted.coverage}) take {wanted.duration} on one worker.")
     tell(" ".join(classifier.notes_on_tests(found)))
     if not wanted.is_validated:
-        tell(f"The model was never tested in {found.language_name}, so its scores are marked as unvalidated.")
+        tell(f"The model lacks a test in {found.language_name}, so its scores are marked as unvalidated.")
     if not dry_run:
         scored = wanted.begin(name, None)
         tell(f"The scores are called “{scored}”. If the job is stopped, `parlascope scores resume` goes on.")

@@ -51,7 +51,7 @@ def estimate_table(number: int, estimate: dict[str, Any]) -> Table:
         for share in estimate["shares"]
     ]
     title = f"Class shares among {estimate['frame']}, corrected by {estimate['source']}"
-    return Table.of(f"estimate-{number}", title, "In brackets is the 95% interval.", records)
+    return Table.of(f"estimate-{number}", title, "The intervals are 95%.", records)
 
 
 def estimate_notes(scoring: ScoredCorpus, estimate: dict[str, Any]) -> list[str]:

@@ -77,7 +77,7 @@ def trend_table(scoring: ScoredCorpus, question: Question) -> Table:
         | {"Sentences": sentences, "Speeches": speeches}
         for group, period, mean, low, high, sentences, speeches in means(scoring, question).rows()
     ]
-    note = "In brackets is the 95% interval, clustered by speech."
+    note = "The intervals are 95%, clustered by speech."
     return Table.of("trend", measure_title(scoring, question), note, records)
 
 

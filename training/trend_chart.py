@@ -50,8 +50,17 @@ def trend(means: pl.DataFrame, question: Question, title: str, notes: list[str])
             if question.period != "all":
                 title += ". The speech is undated"
         figure.suptitle(title, x=0.01, ha="left", fontsize=11)
-        write_notes(figure, notes + left_out_of_chart(means, question))
+        legend = _legend_of(dated if dated.height else shown)
+        write_notes(figure, legend + notes + left_out_of_chart(means, question))
         yield figure
+
+
+def _legend_of(points: pl.DataFrame) -> list[str]:
+    kinds = [
+        (points["low"].is_not_null().any(), "The intervals are 95%, clustered by speech."),
+        (points["low"].has_nulls(), "A hollow mark has no interval: its speeches are too few, or all alike."),
+    ]
+    return [sentence for is_drawn, sentence in kinds if is_drawn]
 
 
 def _draw_over_time(figure: Any, means: pl.DataFrame, groups: list[str]) -> None:
@@ -76,12 +85,10 @@ def _draw_over_time(figure: Any, means: pl.DataFrame, groups: list[str]) -> None
             axes = figure.add_subplot(rows_of_panels, PANELS_A_ROW, number, sharex=axes, sharey=axes)
             _draw_series(axes, when, rows, 0)
             axes.set_title(name, fontsize=10)
-    # A few wide intervals would flatten everything else.
     lowest, highest = means.select(
-        low=pl.min_horizontal(pl.min("mean"), pl.quantile("low", 0.1)),
-        high=pl.max_horizontal(pl.max("mean"), pl.quantile("high", 0.9)),
+        low=pl.min_horizontal(pl.min("mean", "low")), high=pl.max_horizontal(pl.max("mean", "high"))
     ).row(0)
-    margin = max(0.1 * (highest - lowest), 0.01)
+    margin = max(0.05 * (highest - lowest), 0.01)
     axes.set_ylim(lowest - margin, highest + margin)
     if is_monthly and len(when) <= MOST_MONTHS_NAMED:
         step = math.ceil(len(when) / 4)

@@ -177,7 +177,7 @@ class Scoring(models.Model):
     def notes(self) -> list[str]:
         """What must stand beside these scores wherever they go."""
         warnings = [
-            (not self.is_validated, f"Unvalidated: the model was never tested in {self.version.corpus.language_name}."),
+            (not self.is_validated, f"Unvalidated: the model lacks a test in {self.version.corpus.language_name}."),
             (self.is_collapsed, "The model collapsed: it gives the same answer to everything."),
             (self.is_invented, "The speeches or the labels are invented."),
             (self.needs_rerun, self.rerun_reason),

@@ -8,7 +8,9 @@ from annotation.models import Dataset
 from parlascope.errors import UserError
 from tests.support import draw_study, import_corpus, import_study, label_by_stratum, run, write_jsonl
 from tests.training.conftest import rows_of, score, train
+from training import exploring
 from training.evaluating import order_evaluation
+from training.methods.trends import Question
 from training.models import ScoredCorpus
 
 
@@ -96,3 +98,14 @@ def test_a_co_lead_sees_nothing_of_another_study(classifier, corpus, client, cas
             assert ("SECRET" in client.get(url).text) == sees_it
     assert client.get(f"{scored.get_absolute_url()}estimates/1.csv").status_code == 404
     assert "SECRET" not in client.get(f"/api/scores/{scored.pk}/data/speeches.csv").getvalue().decode()
+
+
+def test_a_chart_shows_every_interval_whole_and_explains_only_what_it_draws(classifier, corpus):
+    scored = score(classifier, corpus)
+    for by, has_intervals in [("all", True), ("speaker", False)]:
+        with exploring.trend_figure(scored, Question(by=by)) as figure:
+            assert ("The intervals are" in figure.get_supxlabel()) == has_intervals
+    means = exploring.means(scored, Question())
+    with exploring.trend_figure(scored, Question()) as figure:
+        bottom, top = figure.axes[0].get_ylim()
+    assert bottom < means["low"].min() < means["high"].max() < top

@@ -94,7 +94,7 @@ def test_neighbours_of_a_keyword_stay_in_their_speech_and_another_language_is_un
     assert found["sentence"].to_list() == ["Zwei da.", "Drei da.", "Vier Zoll."]
     assert set(found.select("group", "period").rows()) == {("Unknown", "Undated")}
     assert (scored.is_validated, set(rows_of(scored)["validated"])) == (False, {False})
-    assert "Unvalidated: the model was never tested in German." in scored.notes()
+    assert "Unvalidated: the model lacks a test in German." in scored.notes()
 
 
 def test_several_keywords_and_parties_mean_any_of_them(classifier, tmp_path, client, cast, command):

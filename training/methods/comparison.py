@@ -14,7 +14,7 @@ from training.methods.tables import Table
 from training.methods.task import Task
 
 Key = TypeVar("Key")
-INTERVALS = "In brackets is the 95% bootstrap interval over the test sentences."
+INTERVALS = "The intervals are 95% bootstrap intervals over the test sentences."
 SPREAD = "Means over the runs, ± their standard deviation."
 
 
