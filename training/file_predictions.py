@@ -81,7 +81,8 @@ class FilePredictions:
         taken, names = {"sentence", "label", *self._score, *probabilities}, {}
         for column in range(self.table.width):
             name = self.table.title(column)
-            if (column, name) != (self.text_column, "sentence"):
+            is_used = name in self.table.header or any(self.table.cells(column))
+            if is_used and (column, name) != (self.text_column, "sentence"):
                 while name.casefold() in map(str.casefold, taken):
                     name = f"input_{name}"
                 taken.add(name)

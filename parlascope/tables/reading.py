@@ -266,8 +266,10 @@ def _table(file: str, every_row: NumberedRows, header: _Header, place_noun: str,
     if not numbered:
         raise FileError(file, "the table has no rows.")
     if keeps_empty_rows:
+        # Below the last row, only lines with separators are rows. Blank ones just end the file.
         filled = dict(numbered)
-        numbered = [(place, filled.get(place, [])) for place, _ in every_row if place > above_rows]
+        last = max(place for place, cells in every_row if place in filled or len(cells) >= width)
+        numbered = [(place, filled.get(place, [])) for place, _ in every_row if above_rows < place <= last]
     for place, cells in (row for row in numbered if len(row[1]) != width):
         if any(cells[width:]):
             cause = f"the row has {len(cells)} cells but the header has {width}. Is a separator inside the text?"

@@ -43,6 +43,11 @@ def test_empty_lines_stay(classifier, tmp_path, ending, name, header):
     assert table.columns == ["sentence", "label", "p_Negative", "p_Neutral", "p_Positive"]
 
 
+def test_blank_lines_at_the_end_and_a_last_separator_add_nothing(classifier, tmp_path):
+    table = as_csv(classifier, write(tmp_path, "t.csv", f"id,text,\n1,{BLAME},\n\n\n"))
+    assert table.select(table.columns[5:]).to_dicts() == [{"id": "1", "text": BLAME}]
+
+
 def test_a_sheet_keeps_its_empty_rows_and_no_header_runs_as_a_formula(classifier, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "sheet.xlsx", {"strings_to_formulas": False}) as workbook:
         sheet = workbook.add_worksheet()

@@ -38,7 +38,8 @@ def test_a_trend_names_its_measure_keyword_and_the_undated_speech_it_lacks(class
     assert table["Table"][0] == "Share of sentences that the model calls Negative"
     for part in ("In Few: sentences with “bill”, from 2000-01-01", "2 undated sentences are left out", "Provisional"):
         assert part in table["Note"][0]
-    assert "The chart leaves out 2 undated sentences" in lead.get(f"{trend}.svg").getvalue().decode()
+    with exploring.trend_figure(scored, Question()) as figure:
+        assert "The chart leaves out 2 undated sentences" in figure.get_supxlabel().replace("\n", " ")
     assert lead.get(f"{trend}/").json()["provisional"]
     assert downloaded(lead, f"/api/scores/{scored.pk}/data/speeches.csv")["provisional"].all()
 
