@@ -7,6 +7,8 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from biasapp.methods import design as settings
+from biasapp.methods.matchable import refusal, unmatchable
+from biasapp.methods.specification import without_years
 from biasapp.methods.terms import ENOUGH_TERMS, FEWEST_TERMS
 from biasapp.methods.weat import MOST_TARGETS_FOR_EXACT_P, PERMUTATIONS
 from biasapp.models import Analysis
@@ -103,6 +105,7 @@ def laid_out_check(check: dict[str, Any]) -> dict[str, Any]:
         coverage.setdefault(cell["basis"], {}).setdefault(cell["view"], []).append(cell)
     terms = {term["term"]: term for holder in check["lists"] for term in holder["terms"]}.values()
     dominated = {term["word"]: term for term in terms if term.get("dominant_phrase")}
+    faults = unmatchable([without_years(term["term"]) for term in terms])  # only older analyses have any
     return check | {
         "grids": [
             {"basis": basis, "periods": [cell["period"] for cell in next(iter(views.values()))], "rows": views.items()}
@@ -110,7 +113,8 @@ def laid_out_check(check: dict[str, Any]) -> dict[str, Any]:
         ],
         "scorable": sum(not cell["reason"] for cell in check["coverage"]),
         "terms": len(terms),
-        "missing": [term for term in terms if term["is_missing"]],
+        "unmatchable": refusal(faults) if faults else None,
+        "missing": [term for term in terms if term["is_missing"] and without_years(term["term"]) not in faults],
         "dominated": sorted(dominated.values(), key=lambda term: -term["dominant_phrase"]["uses"]),
         "changed": [term for term in terms if term["is_changed"]],
     }

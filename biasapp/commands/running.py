@@ -70,7 +70,9 @@ def check(
         print_json(found)
         return
     _print_periods(found, design.unit)
-    print(*wording.left_out_in_words(found), sep="\n")
+    print(
+        f"Speech from the chair is {'counted' if design.with_chair else 'left out'}.", *wording.left_out_in_words(found)
+    )
     _print_check(laid_out_check(found["check"]), design.unit)
 
 

@@ -127,3 +127,6 @@ def test_an_analysis_in_which_a_term_stood_for_all_numbers_is_marked_and_can_be_
     again = Analysis.objects.get(name="Again")
     assert rerun_reasons(again) == []
     assert again.terms[0]["left_out"]["T1"] == {"1989": "a number", "a b": "not a single word"}
+    check = laid_out_check(again.term_check)
+    assert check["missing"] == []
+    assert "“a b” is not a single word" in check["unmatchable"]
