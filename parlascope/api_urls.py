@@ -20,6 +20,8 @@ urlpatterns = [
             "accounts/me/tokens/": accounts.Tokens,
             "accounts/me/tokens/<int:token_id>/": accounts.OneToken,
             "accounts/": accounts.People,
+            "accounts/links/": accounts.OpenLinks,
+            "accounts/links/<int:link_id>/": accounts.OneOpenLink,
             "accounts/<int:user_id>/": accounts.Person,
             "accounts/<int:user_id>/password-link/": accounts.PasswordLink,
             "jobs/": jobs.Jobs,

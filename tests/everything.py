@@ -11,6 +11,7 @@ from biasapp.demo import SPECIFICATION
 from biasapp.methods import design
 from biasapp.saved_specifications import save_specification
 from biasapp.services import order_check, order_vector_scores
+from parlascope.accounts.invitations import invite
 from parlascope.accounts.tokens import issue
 from parlascope.corpus.importing import order_import
 from tests.biasapp.support import analyse
@@ -50,7 +51,6 @@ FIXED = {
     "version": [1],
     "extension": ["jsonl", "csv", "xlsx", "md", "zip", "bin"],
     "token": ["spent"],
-    "uidb64": ["MQ"],
 }
 
 
@@ -121,6 +121,7 @@ def make_everything(study, cast, corpus, tmp_path, monkeypatch):
         "user_id": [cast.boris.pk],
         "assignment_id": [card_id(hidden.assignments.get(coder__user=cast.boris))],
         "round_id": [study.rounds.get(name="first").pk, checks.pk],
+        "link_id": [invite("account", "annotator", None)[0].pk],
         "token_id": [cast.lead.api_tokens.get().pk],
         "specification_id": [save_specification(SPECIFICATION, cast.lead, "Own").pk],
         "source": ["invented-1.jsonl"],

@@ -35,7 +35,6 @@ POST /studies/1/seats/1/ {"take": ""}
 FORMS = """
 POST /tokens/ {"name": "N"}
 link = POST /people/2/ {"reset": ""}
-link = forgetful: GET $link
 forgetful: GET $link
 forgetful: POST $link {"new_password1": "$password", "new_password2": "$password"}
 forgetful: POST /password/ {"old_password": "$password", "new_password1": "$password", "new_password2": "$password"}
@@ -112,6 +111,8 @@ OPERATIONS = """
 POST /api/accounts/ {"role": "annotator"}
 PATCH /api/accounts/2/ {"role": "researcher"}
 POST /api/accounts/2/password-link/
+open_link = GET /api/accounts/links/
+DELETE /api/accounts/links/$open_link/
 job = POST /api/jobs/demo/
 POST /api/jobs/$job/cancel/
 POST /api/corpora/ {"name": "N", "language": "de", "files": "@speeches.csv"}

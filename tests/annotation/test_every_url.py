@@ -25,7 +25,7 @@ def named(namespace, names):
 PUBLIC = {"health", "annotation:join"} | named("accounts", "reset login join first-admin")
 ANYBODY = {"home", "annotation:work"} | named("accounts", "logout password tokens")
 ANYBODY |= named("api", "docs Schema Me Tokens Work")
-ADMINS = named("accounts", "people change-access") | named("api", "People Person PasswordLink")
+ADMINS = named("accounts", "people change-access") | named("api", "People Person PasswordLink OpenLinks OneOpenLink")
 MEMBERS = named("annotation", "guidelines disagreements reconcile")
 MEMBERS |= named("api", "Guidelines Disagreements OneDisagreement")
 SEATS = named("annotation", "label my-labels make-final") | named(

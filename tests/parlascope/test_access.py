@@ -175,3 +175,11 @@ def test_admins_see_and_withdraw_open_links(cast, study, admin):
         assert "Withdrawn" in admin.post("/people/", {"withdraw": link_id}, follow=True).text
         assert "no longer open" in admin.post("/people/", {"withdraw": link_id}, follow=True).text
     assert list(filter(works, links.values())) == []
+
+
+def test_programs_see_and_withdraw_open_links(cast):
+    link, program = invitations.password_reset_path(cast.ana, cast.admin), Client(headers=token_of(cast.admin))
+    [row] = program.get("/api/accounts/links/").json()["results"]
+    assert row["description"] == "New password for ana"
+    assert program.delete(f"/api/accounts/links/{row['id']}/").status_code == 204
+    assert not works(link)
