@@ -78,6 +78,7 @@ job show 1
 job wait 1
 user invite
 bias repeat R {out}/manifest.json
+bias again A Again
 backup {out}/backup.zip
 """
 WHILE_SERVING = """
