@@ -196,6 +196,11 @@ class Coder(models.Model):
         return f"annotator{self.number}"
 
     @property
+    def is_invited(self) -> bool:
+        """A link to this seat still works."""
+        return Invitation.objects.open().filter(pk=self.invitation_id).exists() if self.invitation_id else False
+
+    @property
     def holder_key(self) -> str:
         """Names the seat and the person in it. A page sends it with each request, since tabs share one login."""
         return f"{self.pk}-{self.user_id}"

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation import labelling, reconciling
+from annotation.access import is_lead
 from annotation.blindness import may_count_disagreements
 from annotation.methods.schemes import BUILT_IN, Scheme
 from annotation.models import Assignment, Coder, CustomScheme, Item, Revision, Round, Study
@@ -60,6 +61,9 @@ def change_settings(
     study.save(update_fields=["guidelines", "reconciles_soft", "scheme_definition"])
     if leads is not None:
         study.leads.set(leads if user.is_admin else [*leads, user])  # nobody locks themselves out
+        for link in Invitation.objects.filter(seat__study=study, accepted_by=None):
+            if not _is_from_lead(link):
+                link.delete()
 
 
 def work_of(user: User) -> list[dict[str, Any]]:
@@ -95,6 +99,12 @@ def invite_to_seat(coder: Coder, lead: User | None) -> str:
     coder.invitation, token = invitations.invite(SEAT, Role.ANNOTATOR, lead)
     coder.save()
     return reverse("annotation:join", args=[token])
+
+
+def take_invited_seat(invitation: Invitation, user: User) -> None:
+    if not _is_from_lead(invitation):
+        raise UserError("The person who made this link no longer leads the study. Ask for a new one.")
+    take_seat(invitation.seat, user)
 
 
 @transaction.atomic
@@ -203,6 +213,11 @@ def standing(study: Study, viewer: User | None = None) -> Standing:
 def _require_free(coder: Coder) -> None:
     if coder.user:
         raise UserError(f"The seat of {coder} is taken by {coder.user}.")
+
+
+def _is_from_lead(invitation: Invitation) -> bool:
+    """A command's link has no creator."""
+    return invitation.created_by is None or is_lead(invitation.created_by, invitation.seat.study)
 
 
 def _revoke_invitation(coder: Coder) -> None:

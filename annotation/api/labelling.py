@@ -94,7 +94,7 @@ class Work(Endpoint):
             raise NotFound("This link has been used, replaced or has expired. Ask for a new one.")
         with transaction.atomic():
             invitations.accept(invitation, self.user)
-            studies.take_seat(invitation.seat, self.user)
+            studies.take_invited_seat(invitation, self.user)
 
 
 class Guidelines(ForMembers):

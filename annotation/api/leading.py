@@ -33,14 +33,11 @@ class StudyRow(serializers.ModelSerializer):
 
 class Seat(serializers.ModelSerializer):
     user = serializers.CharField(allow_null=True)
-    is_invited = serializers.SerializerMethodField()
+    is_invited = serializers.BooleanField(help_text="A link to the seat still works.")
 
     class Meta:
         model = Coder
         fields = ["number", "user", "is_invited", "imported_column"]
-
-    def get_is_invited(self, coder: Coder) -> bool:
-        return coder.invitation_id is not None
 
 
 class RoundRow(serializers.ModelSerializer):

@@ -28,7 +28,7 @@ class TakeSeatView(JoinView):
         return f"Join “{invitation.seat.study}” as {invitation.seat}"
 
     def welcome(self, invitation: Invitation, user: User) -> str:
-        studies.take_seat(invitation.seat, user)
+        studies.take_invited_seat(invitation, user)
         return reverse("annotation:work")
 
 

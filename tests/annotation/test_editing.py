@@ -5,12 +5,15 @@ import json
 
 import pytest
 from django.apps import apps
+from django.utils import timezone
 
-from annotation import assigning, known_answers, reconciling
+from annotation import assigning, known_answers, reconciling, studies
 from annotation.datasets import freeze
 from annotation.methods.schemes import Label, scheme_of_labels
 from annotation.models import Assignment, Item, Study
 from annotation.rows import PARLASENT_FIELDS
+from parlascope.accounts.models import Invitation
+from parlascope.accounts.people import change_access
 from parlascope.errors import UserError
 from tests.support import answer, import_study, label_all, label_item, write
 
@@ -51,6 +54,25 @@ def test_a_stale_decision_overwrites_nothing_and_keeps_its_note_and_flag(study, 
     refusal = lead.post(f"/studies/{study.pk}/reconcile/1/", typed)
     assert refusal.context["form"].initial == {"note": "Our reason", "sarcasm": True, "decisions_seen": 1}
     assert item.reconciliations.count() == 1
+
+
+def test_a_seat_is_invited_only_while_its_link_works(study, cast, lead):
+    seat = assigning.add_coder(study)
+    studies.invite_to_seat(seat, cast.lead)
+    assert "Make a new link" in lead.get(study.get_absolute_url()).text
+    Invitation.objects.update(expires_at=timezone.now())
+    assert "Make a new link" not in lead.get(study.get_absolute_url()).text
+
+
+def test_a_seats_link_ends_when_its_creator_no_longer_leads_the_study(study, cast, client):
+    of_lead, of_admin = (studies.invite_to_seat(assigning.add_coder(study), user) for user in (cast.lead, cast.admin))
+    for leads in ([], [cast.lead]):
+        studies.change_settings(study, cast.admin, leads=leads)
+    change_access(cast.admin, role="researcher")
+    client.force_login(cast.outsider)
+    assert client.post(of_lead).status_code == 410
+    assert "no longer leads" in client.post(of_admin, follow=True).text
+    assert not cast.outsider.seats.exists()
 
 
 def test_a_dataset_in_a_later_format_is_not_read(study):
