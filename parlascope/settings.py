@@ -159,6 +159,7 @@ FORM_RENDERER = "parlascope.forms.BootstrapRenderer"
 MESSAGE_TAGS = {40: "danger"}  # Bootstrap's name for the error level
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+WHITENOISE_MAX_AGE = 0  # browsers revalidate, or after an upgrade they would run an old script on a new page
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

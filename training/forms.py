@@ -7,6 +7,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.datastructures import MultiValueDict
 
+from annotation.blindness import require_final
 from annotation.datasets import freeze
 from annotation.models import Dataset, Study
 from parlascope.accounts.access import SignedInRequest
@@ -49,6 +50,7 @@ class SourceForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.user = user
         studies = Study.objects.visible_to(user)
         frozen = Dataset.objects.filter(study__in=studies).select_related("study").order_by("study__name", "-version")
         self._sources: dict[str, Study | Dataset] = {f"study-{study.pk}": study for study in studies}
@@ -101,7 +103,10 @@ class SourceForm(forms.Form):
 
     def dataset(self) -> Dataset:
         source = self._sources[self.cleaned_data["source"]]
-        return freeze(source) if isinstance(source, Study) else source
+        if isinstance(source, Dataset):
+            return source
+        require_final(source, self.user)  # a dataset counts the open disagreements
+        return freeze(source)
 
     def following_fields(self) -> list[forms.BoundField]:
         return [field for field in self.visible_fields() if field.name not in ("name", "source", *self.advanced)]

@@ -139,3 +139,10 @@ def test_a_moved_skip_waits_for_its_new_annotator(study, skipped_item):
     label_item(skipped_item, "Negative", "Positive")
     assigning.move_work(study.coders.last(), [assigning.add_coder(study)])
     assert not study.open_disagreements().exists()
+
+
+def test_a_lead_who_can_change_a_label_cannot_freeze_by_training(study, leading_ana):
+    label_all(study)
+    typed = {"name": "M", "source": f"study-{study.pk}", "base": "fasttext", "task": "three", "seed": 1}
+    assert "Make yours final" in leading_ana.post("/models/train/", typed).text
+    assert not study.datasets.exists()
