@@ -8,7 +8,7 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from annotation.blindness import AnswersNotFinalError
+from annotation.labels.blindness import AnswersNotFinalError
 from annotation.models import Coder, Study
 from parlascope.accounts.access import SignedInRequest, View
 from parlascope.accounts.models import User

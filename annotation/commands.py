@@ -5,14 +5,21 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from annotation import drawing, importing, later_rounds, studies
-from annotation.agreement import agreement_report
-from annotation.datasets import find_dataset, freeze
-from annotation.exporting import TABLE_FORMATS, dataset_export, dataset_folder, study_export
-from annotation.lexicons import read_files
+from annotation.exports.datasets import find_dataset, freeze
+from annotation.exports.files import TABLE_FORMATS, dataset_export, dataset_folder, study_export
+from annotation.imports import labels
+from annotation.labels.agreement import agreement_report
 from annotation.models import Lexicon, Study
+from annotation.sampling import later_rounds, samples
+from annotation.sampling.lexicons import read_files
+from annotation.studies import services
 from parlascope.accounts.commands import DEFAULT_ADDRESS, Address
-from parlascope.console import (
+from parlascope.corpus.models import Corpus
+from parlascope.errors import FileError, UserError, listing
+from parlascope.jobs.foreground import run_or_queue
+from parlascope.names import find_named
+from parlascope.safe_files import write_file
+from parlascope.ui.console import (
     AsJson,
     Output,
     Queued,
@@ -25,11 +32,6 @@ from parlascope.console import (
     print_table,
     tell,
 )
-from parlascope.corpus.models import Corpus
-from parlascope.errors import FileError, UserError, listing
-from parlascope.jobs.foreground import run_or_queue
-from parlascope.names import find_named
-from parlascope.safe_files import write_file
 
 SchemeName = Annotated[str | None, typer.Option("--scheme", help="six-level, three-level, or one of your own.")]
 
@@ -46,18 +48,18 @@ def sample(
     lexicon: Annotated[list[Path] | None, typer.Option(help="A lexicon file, or a saved lexicon's name.")] = None,
     positive: Annotated[list[Path] | None, typer.Option(help="A plain list of positive words.")] = None,
     negative: Annotated[list[Path] | None, typer.Option(help="A plain list of negative words.")] = None,
-    size: Annotated[int, typer.Option(help="Sentences to draw.")] = drawing.Plan.size,
+    size: Annotated[int, typer.Option(help="Sentences to draw.")] = samples.Plan.size,
     seed: Seed = 1,
     design: Annotated[Literal["lexicon", "random", "passages"], typer.Option(help="How to draw.")] = "lexicon",
-    passage_length: Annotated[int, typer.Option(help="Sentences in a passage.")] = drawing.Plan.passage_length,
+    passage_length: Annotated[int, typer.Option(help="Sentences in a passage.")] = samples.Plan.passage_length,
     scheme: SchemeName = None,
-    annotators: Annotated[int, typer.Option(help="Seats in the study.")] = drawing.Plan.annotators,
+    annotators: Annotated[int, typer.Option(help="Seats in the study.")] = samples.Plan.annotators,
     overlap: Annotated[
         int, typer.Option(min=1, help="Labels for each sentence of the first round.")
-    ] = drawing.Plan.overlap,
+    ] = samples.Plan.overlap,
     overlap_percent: Annotated[
         int, typer.Option(min=0, max=100, help="The first round's share; the rest gets one label each.")
-    ] = drawing.Plan.overlap_percent,
+    ] = samples.Plan.overlap_percent,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the funnel and draw nothing.")] = False,
     queue: Queued = False,
     as_json: AsJson = False,
@@ -68,7 +70,7 @@ def sample(
     lexicons |= read_files(
         [path for path in lexicon or [] if str(path) not in lexicons], positive or [], negative or []
     )
-    plan = drawing.Plan(
+    plan = samples.Plan(
         name=study,
         corpora=[find_named(Corpus.objects.all(), name) for name in corpus],
         lexicons=lexicons,
@@ -76,12 +78,12 @@ def sample(
         seed=seed,
         design=design,
         passage_length=passage_length,
-        scheme=studies.find_scheme(scheme or "six-level"),
+        scheme=services.find_scheme(scheme or "six-level"),
         annotators=annotators,
         overlap=overlap,
         overlap_percent=overlap_percent,
     )
-    order = (drawing.order_preview if dry_run else drawing.order_draw)(drawing.plan_params(plan))
+    order = (samples.order_preview if dry_run else samples.order_draw)(samples.plan_params(plan))
     if not (job := run_or_queue(order, queue, as_json)):
         return
     if as_json:
@@ -112,8 +114,8 @@ def import_study(
     as_json: AsJson = False,
 ) -> None:
     """Make a study from sentences that may be labelled already."""
-    order = importing.order_import(
-        study, file, text_column, label_column, studies.find_scheme(scheme) if scheme else None, sheet
+    order = labels.order_import(
+        study, file, text_column, label_column, services.find_scheme(scheme) if scheme else None, sheet
     )
     if not (job := run_or_queue(order, queue, as_json)):
         return
@@ -146,7 +148,7 @@ def add_round(
 ) -> None:
     """Add more sentences to train on, drawn as the first were, or a validation round."""
     found = _find(study)
-    coders, overlap = studies.team_of(found, annotator, overlap)
+    coders, overlap = services.team_of(found, annotator, overlap)
     if validate is None:
         order = later_rounds.order_further_round(found, size, coders, overlap)
     else:
@@ -163,7 +165,7 @@ def add_round(
 @app.command("list")
 def list_studies(as_json: AsJson = False) -> None:
     """List the studies and where each stands."""
-    standings = {study.name: studies.standing(study) for study in Study.objects.live()}
+    standings = {study.name: services.standing(study) for study in Study.objects.live()}
     rows = [
         {
             "name": name,
@@ -180,8 +182,8 @@ def list_studies(as_json: AsJson = False) -> None:
 @app.command()
 def invite(study: str, address: Address = DEFAULT_ADDRESS, as_json: AsJson = False) -> None:
     """Print a link for each empty seat that has work. Earlier links to those seats stop working."""
-    seats = [seat["coder"] for seat in studies.standing(_find(study)).empty_seats]
-    links = {coder.pseudonym: address.rstrip("/") + studies.invite_to_seat(coder, None) for coder in seats}
+    seats = [seat["coder"] for seat in services.standing(_find(study)).empty_seats]
+    links = {coder.pseudonym: address.rstrip("/") + services.invite_to_seat(coder, None) for coder in seats}
     if as_json:
         print_json(links)
     else:

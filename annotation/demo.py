@@ -7,13 +7,13 @@ import uuid
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation import reconciling
-from annotation.drawing import Plan, order_draw, plan_params
-from annotation.files.lexicons import Entries
-from annotation.labelling import Reply, queue, save_reply
-from annotation.lexicons import save_lexicon
+from annotation.labels import reconciliation
+from annotation.labels.answers import Reply, queue, save_reply
 from annotation.methods.schemes import SIX_LEVEL
 from annotation.models import Assignment, Lexicon, Study
+from annotation.readers.lexicons import Entries
+from annotation.sampling.lexicons import save_lexicon
+from annotation.sampling.samples import Plan, order_draw, plan_params
 from parlascope.corpus.demo import demo_corpus
 from parlascope.corpus.invented import BLAME, PRAISE
 from parlascope.demo import DemoStep
@@ -54,7 +54,7 @@ def _label(study: Study) -> None:
             reply = Reply(_guess(assignment.item.text, chance), chance.random() < 0.02, comment=comment)
             save_reply(assignment, None, reply, uuid.uuid4().hex, "", seconds=chance.uniform(4, 12))
     for item in list(study.open_disagreements())[LEFT_TO_RECONCILE:]:
-        reconciling.reconcile(item, None, _guess(item.text, chance), False, "Model-labelled.")
+        reconciliation.reconcile(item, None, _guess(item.text, chance), False, "Model-labelled.")
 
 
 def _guess(text: str, chance: random.Random) -> str:

@@ -2,19 +2,19 @@ from typing import Any
 
 from django import forms
 
-from annotation import studies
-from annotation.agreement import LabelMatrix, Selection
-from annotation.assigning import MAX_PASSAGE_LENGTH
-from annotation.drawing import Plan
-from annotation.later_rounds import MAX_ROUND_SIZE
+from annotation.labels.agreement import LabelMatrix, Selection
 from annotation.methods.sampling import LEXICON, PASSAGES, RANDOM
 from annotation.methods.schemes import LABEL_KEYS, MAX_LABEL_LENGTH, Label, Scheme, scheme_of_labels
 from annotation.models import Coder, Lexicon, Round, Study
+from annotation.sampling.later_rounds import MAX_ROUND_SIZE
+from annotation.sampling.samples import Plan
+from annotation.studies import services
+from annotation.studies.assignments import MAX_PASSAGE_LENGTH
 from parlascope.accounts.models import Role, User
 from parlascope.corpus.models import Corpus
 from parlascope.errors import listing
-from parlascope.forms import FilesField, SeedField
 from parlascope.names import MAX_NAME_LENGTH
+from parlascope.ui.forms import FilesField, SeedField
 
 DESIGNS = {
     LEXICON: "By seed lexicon, as in ParlaSent: a third each with negative seed words, positive ones and neither",
@@ -51,7 +51,7 @@ class SampleForm(LexiconFilesForm):
     passage_length = forms.IntegerField(
         initial=Plan.passage_length, min_value=1, max_value=MAX_PASSAGE_LENGTH, label="Sentences in a passage"
     )
-    scheme = forms.ChoiceField(choices=lambda: [(name, name) for name in studies.schemes()])
+    scheme = forms.ChoiceField(choices=lambda: [(name, name) for name in services.schemes()])
     annotators = forms.IntegerField(initial=Plan.annotators, min_value=1)
     overlap = forms.IntegerField(initial=Plan.overlap, min_value=1, label="Labels for each sentence of the first round")
     overlap_percent = forms.IntegerField(
@@ -72,7 +72,7 @@ class ImportForm(NamedForm):
         required=False,
         choices=lambda: [
             ("", "Six or three levels, as the labels show"),
-            *((name, name) for name in studies.schemes()),
+            *((name, name) for name in services.schemes()),
         ],
     )
     sheet = forms.CharField(required=False, help_text="Only for a workbook with several sheets of sentences.")
@@ -121,7 +121,7 @@ class LaterRoundForm(forms.Form):
                 "These seats hold imported labels, so choose them only if the same people go on. "
                 "For anybody else, first press “Add an annotator” on the study's overview."
             )
-        self.fields["overlap"].initial = min(studies.USUAL_OVERLAP, len(coders.initial) or 1)
+        self.fields["overlap"].initial = min(services.USUAL_OVERLAP, len(coders.initial) or 1)
 
     def clean_coders(self) -> list[Coder]:
         return list(self.cleaned_data["coders"])

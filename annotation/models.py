@@ -20,8 +20,8 @@ from parlascope.stored_formats import require_format
 if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
     import polars as pl
 
-    from annotation.files.lexicons import Entries
     from annotation.methods.sampling import Design
+    from annotation.readers.lexicons import Entries
 
 LEAKS_NOTE = "The imported split is kept, although"
 DATASET_FORMAT = 1
@@ -57,7 +57,7 @@ class Lexicon(models.Model):
 
     @cached_property
     def entries(self) -> "Entries":
-        from annotation.files.lexicons import Entries
+        from annotation.readers.lexicons import Entries
 
         return Entries(set(self.words["negative"]), set(self.words["neutral"]), set(self.words["positive"]))
 

@@ -20,14 +20,15 @@ from scipy import linalg, stats
 from threadpoolctl import threadpool_limits
 
 from benchmarks.installation import DATA, installation, report
-from biasapp.methods import cbt, cooccurrence, scoring, weat
+from biasapp.measures import cbt, cells, weat
+from biasapp.methods import cooccurrence
 from biasapp.methods.design import GRAPH_MIN_COUNT, WINDOW, WORD2VEC
-from biasapp.methods.normalised import NormalisedCorpus
+from biasapp.methods.normalised_corpus import NormalisedCorpus
 from biasapp.methods.period_text import Text
-from biasapp.methods.periods import DEUPARL
-from biasapp.methods.specification_files import built_in
 from biasapp.methods.terms import match, normalise, without_labelled_targets
 from biasapp.methods.vocabulary import Vocabulary
+from biasapp.periods.period import DEUPARL
+from biasapp.specifications.files import built_in
 from parlascope.corpus.store import Part, Store
 from parlascope.vector_files import read_vectors
 
@@ -126,7 +127,7 @@ def weat_beside_wefe(venv):
 
 def _weat(vectors, lists):
     rows = {word: row for row, word in enumerate(vectors)}
-    views = scoring.on_vectors([np.array(list(vectors.values()))], {"view": match(lists, str, bool)}, rows)["weat"]
+    views = cells.on_vectors([np.array(list(vectors.values()))], {"view": match(lists, str, bool)}, rows)["weat"]
     assert len(lists["T1"] + lists["T2"]) <= weat.MOST_TARGETS_FOR_EXACT_P
     views.measure.significance(views.lists["view"])
     return views.values()["view"]
@@ -152,7 +153,7 @@ def graph():
             rows = {word: row for row, word in enumerate(words.gather(vocabulary.numbers))}
             weights = cooccurrence.ppmi(cooccurrence.count_pairs(text.chunks(vocabulary), len(vocabulary)))
             matches = {view: without_labelled_targets(match(lists[view], str, rows.__contains__)) for view in lists}
-            return scoring.on_graph(cbt.Graph(weights), matches, rows)
+            return cells.on_graph(cbt.Graph(weights), matches, rows)
 
         with threadpool_limits(1):
             (views, values), seconds = timed(lambda: (found := sparse(), found.values()))

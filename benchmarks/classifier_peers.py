@@ -57,7 +57,8 @@ def stock_training(base, sentences=None):
 
 def fast_path_with_stock_settings(base):
     """Our batches, rows and precision, with stock's recipe: one epoch on the final labels."""
-    from training.methods import fine_tuning, recipes, task
+    from training.backends.encoder import fine_tuning, recipes
+    from training.methods import task
 
     def examples(name):
         texts, labels = split(name)
@@ -94,7 +95,7 @@ def trainer_training(base, sentences, frozen_layers=0):
 
 
 def prediction(folder, sentences):
-    from training.methods.stored_model import load_model
+    from training.backends.registry import load_model
 
     texts, _ = split("test", sentences)
     stock, ours = stock_model(folder), load_model(Path(folder))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.classifier_peers import PARLASENT
 from benchmarks.installation import CROATIAN, installation, report
-from training.methods.recipes import MINILM, XLM_R
+from training.backends.encoder.recipes import MINILM, XLM_R
 
 # Each base, and how many sentences are enough to time a peer on.
 TIMED = {"minilm": (MINILM, 160), "xlm-r": (XLM_R, 64)}

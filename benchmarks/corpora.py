@@ -26,7 +26,7 @@ SEARCHES = [
     "q=Regierung",
     "q=Synagoge",
     "q=nirgendwoxyz",
-    "q=Kirchen&by=lemma",
+    "q=Kirchen&lemma=on",
     "q=Klima*",
     "q=soziale+Gerechtigkeit",
     "q=der+und+die+und+das",

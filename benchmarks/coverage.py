@@ -13,12 +13,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from annotation.files.lexicons import Entries, read_lexicon
-from annotation.methods.chance import seeded_keys
+from annotation.methods.random_order import seeded_keys
 from annotation.methods.sampling import LEXICON, Design, Sampler, simple_random_sample
-from annotation.methods.splitting import held_out_rates, split_items, weighted_test_items
+from annotation.methods.splits import held_out_rates, split_items, weighted_test_items
+from annotation.readers.lexicons import Entries, read_lexicon
 from benchmarks.installation import CROATIAN, DATA, installation, report
-from parlascope.corpus.part_writer import text_hash
+from parlascope.corpus.imports.part_writer import text_hash
 from parlascope.corpus.store import Part, Store
 from training.methods.prevalence import Checked, class_shares
 

@@ -1,10 +1,10 @@
 """The demo's analysis, of a prejudice that the invented parliament was given and slowly loses."""
 
+from biasapp.analyses.services import order_analysis
 from biasapp.methods.design import FEWEST_SHUFFLES
-from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
-from biasapp.saved_specifications import named_specification, save_specification
-from biasapp.services import order_analysis
+from biasapp.specifications.saved import named_specification, save_specification
+from biasapp.specifications.specification import Specification
 from parlascope.corpus import invented
 from parlascope.corpus.demo import demo_corpus
 from parlascope.demo import DemoStep

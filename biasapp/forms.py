@@ -2,13 +2,13 @@ from typing import Any
 
 from django import forms
 
+from biasapp.analyses.services import own_periods, usable_scorings
 from biasapp.methods.design import FEWEST_SHUFFLES, METHODS, MOST_SEEDS, MOST_SHUFFLES, Design
-from biasapp.methods.period_lists import typed_periods
-from biasapp.methods.periods import DIVISIONS, Period, Unit
-from biasapp.methods.specification import ATTRIBUTES, MOST_LETTERS, MOST_VIEWS, TARGETS, Specification, checked
-from biasapp.methods.specification_files import parse_terms, typed_term
-from biasapp.saved_specifications import all_specifications
-from biasapp.services import own_periods, usable_scorings
+from biasapp.periods.lists import typed_periods
+from biasapp.periods.period import DIVISIONS, Period, Unit
+from biasapp.specifications.files import parse_terms, typed_term
+from biasapp.specifications.saved import all_specifications
+from biasapp.specifications.specification import ATTRIBUTES, MOST_LETTERS, MOST_VIEWS, TARGETS, Specification, checked
 from parlascope.corpus.models import Corpus, CorpusVersion
 from parlascope.errors import UserError
 from parlascope.names import MAX_NAME_LENGTH

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from biasapp.methods.specification import Specification
+from biasapp.specifications.specification import Specification
 from parlascope.accounts.models import User
 from parlascope.corpus.models import CorpusVersion, Scoring, SharedQuerySet
 from parlascope.names import MAX_NAME_LENGTH
@@ -15,7 +15,7 @@ from parlascope.stored_formats import require_format
 
 if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
     from biasapp.methods.design import Design
-    from biasapp.methods.exploring import Explorer
+    from biasapp.methods.word_search import Explorer
 
 FORMAT = 1
 
@@ -85,7 +85,7 @@ class Analysis(models.Model):
 
     @cached_property
     def explorer(self) -> "Explorer":
-        from biasapp.methods.exploring import Explorer
+        from biasapp.methods.word_search import Explorer
 
         version = self.corpus_version
         return Explorer(version.store, version.corpus.language, self.design, shelf_folder(), self.files)

@@ -1,13 +1,6 @@
 from django.urls import include, path
 
-from parlascope.web.research_views import ResearchViews
-
-exploring = ResearchViews("biasapp.views.exploring")
-own_vectors = ResearchViews("biasapp.views.own_vectors")
-results = ResearchViews("biasapp.views.results")
-specifications = ResearchViews("biasapp.views.specifications")
-starting = ResearchViews("biasapp.views.starting")
-
+from biasapp.views import analyses, own_vectors, results, specifications, words
 
 app_name = "biasapp"
 of_an_analysis = [
@@ -22,22 +15,22 @@ of_an_analysis = [
     path("manifest.json", results.manifest, name="manifest"),
     path("table.csv", results.table, name="table"),
     path("vectors.<extension>", results.vectors, name="vectors"),
-    path("periods/", exploring.periods, name="periods"),
-    path("cloud.svg", exploring.cloud, name="cloud"),
-    path("sentences/", exploring.sentences, name="sentences"),
-    path("sentences.csv", exploring.sentences_csv, name="sentences-csv"),
-    path("frequency/", exploring.frequency, name="frequency"),
-    path("frequency.svg", exploring.frequency_figure, name="frequency-chart"),
-    path("frequency.csv", exploring.frequency_csv, name="frequency-csv"),
-    path("meaning/", exploring.meaning, name="meaning"),
-    path("map.svg", exploring.map_figure, name="map"),
-    path("again/", starting.again, name="again"),
+    path("periods/", words.periods, name="periods"),
+    path("cloud.svg", words.cloud, name="cloud"),
+    path("sentences/", words.sentences, name="sentences"),
+    path("sentences.csv", words.sentences_csv, name="sentences-csv"),
+    path("frequency/", words.frequency, name="frequency"),
+    path("frequency.svg", words.frequency_figure, name="frequency-chart"),
+    path("frequency.csv", words.frequency_csv, name="frequency-csv"),
+    path("meaning/", words.meaning, name="meaning"),
+    path("map.svg", words.map_figure, name="map"),
+    path("again/", analyses.again, name="again"),
 ]
 urlpatterns = [
-    path("", starting.analysis_list, name="list"),
-    path("new/", starting.new_analysis, name="new"),
-    path("new/<int:job_id>/", starting.check, name="check"),
-    path("repeat/", starting.repeat, name="repeat"),
+    path("", analyses.analysis_list, name="list"),
+    path("new/", analyses.new_analysis, name="new"),
+    path("new/<int:job_id>/", analyses.check, name="check"),
+    path("repeat/", analyses.repeat, name="repeat"),
     path("specifications/", specifications.specification_list, name="specifications"),
     path("specifications/edit/", specifications.edit, name="specification"),
     path("specifications/lists.<extension>", specifications.export, name="specification-file"),

@@ -3,12 +3,10 @@
 from django.urls import include, path
 
 from parlascope.accounts import api as accounts
+from parlascope.api import schema
 from parlascope.api.endpoints import routes
-from parlascope.web.research_views import ResearchViews
-
-corpus = ResearchViews("parlascope.corpus.api")
-jobs = ResearchViews("parlascope.jobs.api")
-schema = ResearchViews("parlascope.api.schema")
+from parlascope.corpus import api as corpus
+from parlascope.jobs import api as jobs
 
 app_name = "api"
 urlpatterns = [

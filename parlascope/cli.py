@@ -13,20 +13,20 @@ from parlascope.errors import UserError
 
 # Each command's module and summary. Only the module that is asked for is imported, to start quickly.
 COMMANDS = {
-    "serve": ("parlascope.web.serving", "Start the web server and its workers."),
+    "serve": ("parlascope.ops.serve", "Start the web server and its workers."),
     "demo": ("parlascope.demo", "Load a small invented parliament to look around in."),
     "corpus": ("parlascope.corpus.commands", "Import, inspect and export proceedings."),
     "study": ("annotation.commands", "Sample, import, measure and export annotation studies."),
-    "model": ("training.commands", "Train sentiment classifiers and use them."),
-    "experiment": ("training.experiment_commands", "Compare models, tasks and parliaments over several seeds."),
-    "scores": ("training.score_commands", "Explore, correct and export a scored corpus."),
+    "model": ("training.classifiers.commands", "Train sentiment classifiers and use them."),
+    "experiment": ("training.experiments.commands", "Compare models, tasks and parliaments over several seeds."),
+    "scores": ("training.scores.commands", "Explore, correct and export a scored corpus."),
     "bias": ("biasapp.commands", "Measure bias over time."),
     "user": ("parlascope.accounts.commands", "Invite people and list their accounts."),
     "job": ("parlascope.jobs.commands", "List, follow and cancel jobs."),
     "worker": ("parlascope.jobs.fleet", "Run workers without the web server."),
-    "doctor": ("parlascope.doctor", "Check the installation, and say how to put it right."),
-    "backup": ("parlascope.backing_up", "Write the database and all files to one ZIP file."),
-    "restore": ("parlascope.restoring", "Fill an empty installation from a backup."),
+    "doctor": ("parlascope.ops.doctor", "Check the installation, and say how to put it right."),
+    "backup": ("parlascope.ops.backup", "Write the database and all files to one ZIP file."),
+    "restore": ("parlascope.ops.restore", "Fill an empty installation from a backup."),
 }
 TAKE_THE_DATABASE_AS_IT_IS = {"doctor", "backup", "restore"}
 

@@ -8,11 +8,11 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from parlascope.accounts.models import User
-from parlascope.console import Queued, command_group
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.foreground import run_or_queue, run_to_end
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import JobOrder
+from parlascope.ui.console import Queued, command_group
 
 app = command_group()
 
@@ -43,7 +43,7 @@ class DemoStep:
 
 
 def order_demo() -> JobOrder:
-    return JobOrder("demo", "Load the demo", {}, subject="The demo")
+    return JobOrder("demo", "Load the demo", {}, lock="demo")
 
 
 def run_demo(attempt: Attempt) -> None:

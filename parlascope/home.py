@@ -62,11 +62,11 @@ def prepare_upgrade() -> bool:
     """Whether there are migrations to apply. If so, a database that has data is backed up."""
     from django.conf import settings
 
-    from parlascope import snapshots
+    from parlascope.ops import snapshots
 
     snapshots.require_known(applied := snapshots.applied_migrations(), "The database")
     if (is_pending := pending_migrations()) and applied and snapshots.has_data():
-        from parlascope.backing_up import write_backup
+        from parlascope.ops.backup import write_backup
 
         (folder := settings.HOME / "backups").mkdir(exist_ok=True)
         write_backup(path := folder / f"before-upgrade-{time.strftime('%Y%m%d-%H%M%S')}.zip", with_files=False)

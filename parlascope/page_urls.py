@@ -3,9 +3,7 @@
 from django.urls import include, path
 
 from parlascope import views
-from parlascope.web.research_views import ResearchViews
-
-jobs = ResearchViews("parlascope.jobs.views")
+from parlascope.jobs import views as jobs
 
 urlpatterns = [
     path("", views.home, name="home"),

@@ -63,28 +63,28 @@ INSTALLED_APPS = [
 # Each kind of job: the function that does the work, and its queue.
 JOB_KINDS = {
     "demo": ("parlascope.demo.run_demo", "data"),
-    "corpus-import": ("parlascope.corpus.importing.run_import", "data"),
-    "sample-preview": ("annotation.drawing.run_preview", "data"),
-    "sample-draw": ("annotation.drawing.run_draw", "data"),
-    "round-validation": ("annotation.later_rounds.run_validation_round", "data"),
-    "round-further": ("annotation.later_rounds.run_further_round", "data"),
-    "study-import": ("annotation.importing.run_import", "data"),
-    "model-train": ("training.classifiers.run_training", "training"),
-    "model-register": ("training.classifiers.run_registration", "training"),
-    "model-evaluate": ("training.evaluating.run_evaluation", "training"),
-    "experiment": ("training.experiments.run_experiment", "data"),
-    "experiment-vectors": ("training.experiments.run_vectors", "training"),
-    "experiment-run": ("training.experiments.run_one", "training"),
-    "scoring": ("training.scoring.run_scoring", "data"),
-    "scoring-shard": ("training.scoring.run_shard", "training"),
-    "scoring-estimate": ("training.estimating.run_estimates", "training"),
-    "round-uncertain": ("training.uncertain.run_uncertain_round", "data"),
-    "bias-check": ("biasapp.jobs.run_check", "data"),
-    "bias-analysis": ("biasapp.jobs.run_analysis", "data"),
-    "bias-word2vec": ("biasapp.jobs.run_word2vec", "bias"),
-    "bias-counts": ("biasapp.jobs.run_counts", "bias"),
-    "bias-shuffles": ("biasapp.jobs.run_shuffles", "bias"),
-    "bias-vector-scores": ("biasapp.jobs.run_vector_scores", "data"),
+    "corpus-import": ("parlascope.corpus.imports.services.run_import", "data"),
+    "sample-preview": ("annotation.sampling.samples.run_preview", "data"),
+    "sample-draw": ("annotation.sampling.samples.run_draw", "data"),
+    "round-validation": ("annotation.sampling.later_rounds.run_validation_round", "data"),
+    "round-further": ("annotation.sampling.later_rounds.run_further_round", "data"),
+    "study-import": ("annotation.imports.labels.run_import", "data"),
+    "model-train": ("training.classifiers.services.run_training", "training"),
+    "model-register": ("training.classifiers.services.run_registration", "training"),
+    "model-evaluate": ("training.classifiers.evaluations.run_evaluation", "training"),
+    "experiment": ("training.experiments.services.run_experiment", "data"),
+    "experiment-vectors": ("training.experiments.services.run_vectors", "training"),
+    "experiment-run": ("training.experiments.services.run_one", "training"),
+    "scoring": ("training.scores.services.run_scoring", "data"),
+    "scoring-shard": ("training.scores.services.run_shard", "training"),
+    "scoring-estimate": ("training.scores.estimates.run_estimates", "training"),
+    "round-uncertain": ("training.scores.uncertain_rounds.run_uncertain_round", "data"),
+    "bias-check": ("biasapp.analyses.jobs.run_check", "data"),
+    "bias-analysis": ("biasapp.analyses.jobs.run_analysis", "data"),
+    "bias-word2vec": ("biasapp.analyses.jobs.run_word2vec", "bias"),
+    "bias-counts": ("biasapp.analyses.jobs.run_counts", "bias"),
+    "bias-shuffles": ("biasapp.analyses.jobs.run_shuffles", "bias"),
+    "bias-vector-scores": ("biasapp.analyses.jobs.run_vector_scores", "data"),
 }
 
 # One worker process for each queue, and how many jobs it runs at once. Imports never wait behind the others.
@@ -122,7 +122,7 @@ BROKER_URL = verified_redis_url(REDIS_URL) or f"sqla+sqlite:///{HOME / 'broker.s
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "parlascope.downloads.with_length_for_old_clients",
+    "parlascope.ui.downloads.with_length_for_old_clients",
     "csp.middleware.CSPMiddleware",
     "parlascope.accounts.upload_check.check_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -134,7 +134,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
     "parlascope.submissions.repeats.RepeatedFormMiddleware",
-    "parlascope.outages.UserErrorMiddleware",
+    "parlascope.ui.uploads.upload_folder_middleware",
+    "parlascope.ui.outages.UserErrorMiddleware",
 ]
 CSRF_FAILURE_VIEW = "parlascope.submissions.held_forms.csrf_failure"
 ROOT_URLCONF = "parlascope.urls"
@@ -155,7 +156,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "parlascope.forms.BootstrapRenderer"
+FORM_RENDERER = "parlascope.ui.forms.BootstrapRenderer"
 MESSAGE_TAGS = {40: "danger"}  # Bootstrap's name for the error level
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step

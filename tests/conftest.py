@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from annotation import studies
+from annotation.studies import services
 from parlascope.accounts.models import User
 from parlascope.cli import main
 from tests.everything import make_everything
 from tests.support import draw_study, import_corpus, invented_file, sentences_of
-from training.methods import recipes
+from training.backends.encoder import recipes
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -60,7 +60,7 @@ def study(cast, corpus):
     """Sixty sentences. Ana and Boris both label thirty, and Boris labels the rest."""
     drawn = draw_study(corpus, cast.lead)
     for coder, user in zip(drawn.coders.all(), [cast.ana, cast.boris], strict=True):
-        studies.take_seat(coder, user)
+        services.take_seat(coder, user)
     return drawn
 
 

@@ -4,22 +4,23 @@ from urllib.parse import quote
 
 from django.urls import URLResolver, get_resolver, reverse
 
-from annotation import drawing, known_answers, lexicons, reconciling
-from annotation.card_ids import card_id
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
+from annotation.labels import reconciliation
+from annotation.labels.card_ids import card_id
+from annotation.sampling import lexicons, samples
+from annotation.studies import known_answers
+from biasapp.analyses.services import order_check, order_vector_scores
 from biasapp.demo import SPECIFICATION
 from biasapp.methods import design
-from biasapp.saved_specifications import save_specification
-from biasapp.services import order_check, order_vector_scores
+from biasapp.specifications.saved import save_specification
 from parlascope.accounts.invitations import invite
 from parlascope.accounts.tokens import issue
-from parlascope.corpus.importing import order_import
 from tests.biasapp.support import analyse
-from tests.support import LEXICON, answer, label_all, label_item, run, write
-from training.classifiers import order_training
-from training.experiments import Plan, begin_experiment, order_experiment
+from tests.support import LEXICON, answer, corpus_order, label_all, label_item, run, write
+from training.classifiers.services import order_training
+from training.experiments.services import Plan, begin_experiment, order_experiment
 from training.models import Classifier, ScoredCorpus
-from training.scoring import Request, order_scoring
+from training.scores.services import Request, order_scoring
 
 MARKUP = '<script>alert("x")</script>'
 _QUERIES = {
@@ -77,7 +78,7 @@ def urls_with(values):
 def make_everything(study, cast, corpus, tmp_path, monkeypatch):
     """The values that each parameter of a URL can take. Ana has still to label sentence 2, which has SECRETs."""
     label_item(study.items.get(number=1), "Negative", "Positive")
-    reconciling.reconcile(study.items.get(number=1), cast.ana, "Negative", False, MARKUP)
+    reconciliation.reconcile(study.items.get(number=1), cast.ana, "Negative", False, MARKUP)
     hidden = study.items.get(number=2)
     answer(hidden.assignments.get(coder__user=cast.boris), "M_Positive", comment="SECRET-comment")
     study.items.filter(number=2).update(name="SECRET-name", party="SECRET-party", stratum="SECRET-stratum")
@@ -100,13 +101,13 @@ def make_everything(study, cast, corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(design, "FEWEST_TOKENS_FOR_VECTORS", 1000)
     analysis = analyse(corpus, method="counts")
     checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
-    preview = run(order_import("T", [write(tmp_path, "t.csv", "text\nHello.")], "en", previews_tables=True), cast.lead)
+    preview = run(corpus_order("T", [write(tmp_path, "t.csv", "text\nHello.")], "en", previews_tables=True), cast.lead)
     issue(cast.lead, MARKUP)
     return FIXED | {
         "study_id": [study.pk],
         "corpus_id": [corpus.pk],
         "job_id": [
-            run(drawing.order_preview(drawing.plan_params(drawing.Plan("P", [corpus], LEXICON, 60))), cast.lead).pk,
+            run(samples.order_preview(samples.plan_params(samples.Plan("P", [corpus], LEXICON, 60))), cast.lead).pk,
             preview.pk,
             run(order_check(corpus.current, analysis.design), cast.lead).pk,
             run(order_vector_scores(write(tmp_path, "v.txt", "miner 1 2"), SPECIFICATION, None), cast.lead).pk,

@@ -13,16 +13,18 @@ import polars as pl
 import psutil
 from django.db.models import Q
 
-from annotation import drawing, importing
 from annotation.demo import NEGATIVE, POSITIVE
-from annotation.files.lexicons import Entries
-from annotation.labelling import Reply, save_reply
+from annotation.exports.rows import item_rows
+from annotation.imports import labels as importing
+from annotation.labels.answers import Reply, save_reply
 from annotation.models import Assignment, Study
-from annotation.rows import item_rows
+from annotation.readers.lexicons import Entries
+from annotation.sampling import samples
 from parlascope.accounts.tokens import issue
-from parlascope.corpus.importing import order_import
+from parlascope.corpus.imports.services import order_import
 from parlascope.corpus.invented import invent_speeches
 from parlascope.corpus.models import Corpus
+from parlascope.corpus.requests import ImportRequest
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
@@ -54,6 +56,11 @@ def work_through(jobs=Job.objects, most=1000):
             services.tidy(job)
 
 
+def text_of(response):
+    """A page with one space wherever its template has any."""
+    return " ".join(response.text.split())
+
+
 def token_of(user):
     return {"Authorization": f"Bearer {issue(user, 'Tests')}"}
 
@@ -77,8 +84,13 @@ def invented_file(folder, decades, seed=1):
     return write_jsonl(folder, f"invented-{seed}.jsonl", invent_speeches(decades, seed))
 
 
+def corpus_order(name, paths, language, parliament=None, **options):
+    wanted = ImportRequest(name=name, files=tuple(paths), language=language, parliament=parliament or "")
+    return order_import(wanted, **options)
+
+
 def import_corpus(name, *paths, language, parliament=None):
-    run(order_import(name, list(paths), language, parliament))
+    run(corpus_order(name, paths, language, parliament))
     return Corpus.objects.get(name=name)
 
 
@@ -88,8 +100,8 @@ def sentences_of(corpus):
 
 def draw_study(corpora, lead=None, name="Study", **plan):
     corpora = corpora if isinstance(corpora, list) else [corpora]
-    plan = drawing.Plan(name, corpora, **{"lexicons": LEXICON, "size": 60} | plan)
-    run(drawing.order_draw(drawing.plan_params(plan)), lead)
+    plan = samples.Plan(name, corpora, **{"lexicons": LEXICON, "size": 60} | plan)
+    run(samples.order_draw(samples.plan_params(plan)), lead)
     return Study.objects.live().get(name=name)
 
 

@@ -6,17 +6,16 @@ from typing import Annotated
 
 import typer
 
-from annotation.datasets import find_dataset, freeze
+from annotation.exports.datasets import find_dataset, freeze
 from annotation.models import Dataset, Study
-from parlascope.console import print_table
 from parlascope.corpus.models import Corpus
 from parlascope.names import find_named
 from parlascope.text.languages import language_code
-from training import reports
-from training.bases import MAX_EPOCHS
+from parlascope.ui.console import print_table
+from training.classifiers.bases import MAX_EPOCHS
 from training.methods.tables import Table
-from training.methods.trends import MOST_NEIGHBOURS
 from training.models import Report
+from training.reports import tables
 
 StudyName = Annotated[str, typer.Option("--study", help="The study whose labels are used.")]
 DatasetVersion = Annotated[int | None, typer.Option(help="A frozen version; by default the study is frozen now.")]
@@ -26,10 +25,6 @@ Epochs = Annotated[
 VectorFile = Annotated[Path | None, typer.Option(help="For fastText: a .vec or .vec.gz file to start from.")]
 VectorCorpora = Annotated[list[str] | None, typer.Option(help="For fastText: a corpus to learn vectors from.")]
 Language = Annotated[str | None, typer.Option(help="Of imported sentences; by default, their parliament's.")]
-Keyword = Annotated[
-    list[str] | None, typer.Option(help="Only sentences with this word or phrase. Repeat it for any of several.")
-]
-Neighbours = Annotated[int, typer.Option(min=0, max=MOST_NEIGHBOURS, help="Sentences on each side of the keyword's.")]
 
 
 def dataset_of(study: str, version: int | None) -> Dataset:
@@ -54,7 +49,7 @@ def print_result(table: Table, notes: Sequence[str] = ()) -> None:
 
 def print_report(report: Report, warnings: Sequence[str] = ()) -> None:
     print(" ".join(report.notes()))
-    for table in reports.all_tables(report):
+    for table in tables.all_tables(report):
         if not table.key.endswith("-shares"):
             print_result(table)
     for remark in [*warnings, *report.warnings, *report.dataset.notes_for_models]:

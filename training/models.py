@@ -98,7 +98,7 @@ class Classifier(Made):
 
     @property
     def base_title(self) -> str:
-        from training.methods.recipes import title_of
+        from training.backends.encoder.recipes import title_of
 
         return title_of(self.base)
 

@@ -1,12 +1,6 @@
 from django.urls import include, path
 
-from parlascope.web.research_views import ResearchViews
-
-classifiers = ResearchViews("training.views.classifiers")
-experiments = ResearchViews("training.views.experiments")
-reports = ResearchViews("training.views.reports")
-scorings = ResearchViews("training.views.scorings")
-
+from training.views import classifiers, experiments, reports, scorings
 
 app_name = "training"
 pages = [

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotation.methods.chance import seeded_keys, systematic
+from annotation.methods.random_order import seeded_keys, systematic
 from annotation.methods.seeds import matching
 from parlascope.corpus.store import NOT_CHAIR, PUBLIC_COLUMNS, Part, Store
 from parlascope.errors import UserError

@@ -4,7 +4,7 @@ import re
 
 from django import template
 
-from annotation.guidelines import as_html
+from annotation.studies.guidelines import as_html
 
 register = template.Library()
 register.filter("markdown", as_html)

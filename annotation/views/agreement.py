@@ -9,12 +9,12 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from annotation.access import for_leads
-from annotation.agreement import GROUPINGS, MOST_GROUPS, LabelMatrix
-from annotation.blindness import comparable_items, hidden_count
+from annotation.labels.agreement import GROUPINGS, MOST_GROUPS, LabelMatrix
+from annotation.labels.blindness import comparable_items, hidden_count
 from annotation.methods.alpha import Agreement
 from annotation.models import Study
-from parlascope import charts
 from parlascope.accounts.access import SignedInRequest
+from parlascope.ui import charts
 
 PLURALS = {"round": "rounds", "parliament": "parliaments", "stratum": "strata"}
 

@@ -1,12 +1,12 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation import lexicons
 from annotation.forms import LexiconFilesForm, NamedForm
 from annotation.models import Lexicon
+from annotation.sampling import lexicons
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.models import Corpus
-from parlascope.forms import errors_shown_in, submitted
+from parlascope.ui.forms import errors_shown_in, submitted
 
 
 @researchers_only

@@ -42,12 +42,12 @@ forgetful: POST /logout/
 forgetful: POST /login/ {"username": "guest", "password": "$password"}
 job = POST /demo/
 POST /jobs/$job/cancel/
-POST /corpora/import/ {"name": "Serbian", "language": "sr", "uploads": "@serbian.csv"}
+POST /corpora/import/ {"name": "Serbian", "language": "sr", "files": "@serbian.csv"}
 job = WAIT
 GET /corpora/import/$job/
 POST /corpora/import/$job/ {"text": "text"}
 serbian = WAIT
-POST /corpora/$serbian/add/ {"uploads": ["@broken.xml", "@more.csv"]}
+POST /corpora/$serbian/add/ {"files": ["@broken.xml", "@more.csv"]}
 job = WAIT
 POST /corpora/import/$job/ {"text": "text"}
 job = WAIT

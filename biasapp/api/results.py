@@ -8,13 +8,13 @@ from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 
 from biasapp.models import Analysis
-from biasapp.presenting import Grid, opened_cell
-from biasapp.report import manifest_bytes, report_bytes
-from biasapp.scope import scope_notes
-from biasapp.tables import describe
+from biasapp.results.grids import Grid, opened_cell
+from biasapp.results.report import manifest_bytes, report_bytes
+from biasapp.results.scope import scope_notes
+from biasapp.results.tables import describe
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
 from parlascope.api.fields import Input, Paged, several, text
-from parlascope.downloads import download
+from parlascope.ui.downloads import download
 from parlascope.vector_files import FORMATS
 
 

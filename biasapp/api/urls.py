@@ -1,14 +1,11 @@
 from django.urls import include, path
 
+from biasapp.api import analyses, results
 from parlascope.api.endpoints import routes
-from parlascope.web.research_views import ResearchViews
-
-results = ResearchViews("biasapp.api.results")
-starting = ResearchViews("biasapp.api.starting")
 
 of_an_analysis = {
     "": results.OneAnalysis,
-    "again/": starting.Variation,
+    "again/": analyses.Variation,
     "score/": results.OpenedScore,
     "sentences/": results.WordSentences,
     "frequency/": results.WordFrequency,
@@ -22,13 +19,13 @@ of_an_analysis = {
 urlpatterns = [
     *routes(
         {
-            "specifications/": starting.Specifications,
-            "specifications/<int:specification_id>/": starting.OneSpecification,
-            "checks/": starting.Checks,
-            "analyses/": starting.Analyses,
-            "analyses/repeat/": starting.Repetition,
-            "vectors/": starting.VectorScoring,
-            "vectors/<int:job_id>/": starting.VectorScores,
+            "specifications/": analyses.Specifications,
+            "specifications/<int:specification_id>/": analyses.OneSpecification,
+            "checks/": analyses.Checks,
+            "analyses/": analyses.Analyses,
+            "analyses/repeat/": analyses.Repetition,
+            "vectors/": analyses.VectorScoring,
+            "vectors/<int:job_id>/": analyses.VectorScores,
         }
     ),
     path("analyses/<int:analysis_id>/", include(routes(of_an_analysis))),

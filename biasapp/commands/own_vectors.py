@@ -5,16 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
-from biasapp import wording
 from biasapp.commands.specifications import Spec
-from biasapp.saved_specifications import specification_for
-from parlascope.console import (
+from biasapp.results import texts
+from biasapp.specifications.saved import specification_for
+from parlascope.errors import listing
+from parlascope.ui.console import (
     AsJson,
     command_group,
     print_json,
     print_table,
 )
-from parlascope.errors import listing
 
 app = command_group()
 
@@ -34,8 +34,8 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Measure WEAT and ECT on word vectors of your own."""
+    from biasapp.analyses.vector_origins import origin_of
     from biasapp.methods.own_vectors import score_vector_file
-    from biasapp.vector_origins import origin_of
 
     specification = specification_for(spec)
     scores = score_vector_file(vectors, specification, year, origin_of(vectors, specification))
@@ -45,9 +45,9 @@ def score(
     rows: list[tuple[Any, ...]] = [
         (
             view,
-            *(found["weat"]["effect_size"], wording.span(found["weat"]["interval"])),
-            *(found["ect"], wording.span(found["ect_interval"])),
-            found["reason"] or wording.significance(found["weat"]),
+            *(found["weat"]["effect_size"], texts.span(found["weat"]["interval"])),
+            *(found["ect"], texts.span(found["ect_interval"])),
+            found["reason"] or texts.significance(found["weat"]),
         )
         for view, found in scores["views"].items()
     ]
@@ -55,8 +55,8 @@ def score(
     print()
     for measure, mean in scores["means"].items():
         if mean:
-            interval = f" (95% interval {wording.span(mean['interval'])})" if mean["interval"] else ""
-            print(f"The mean {measure.upper()} over views is {wording.score(mean['value'], 3)}{interval}.")
+            interval = f" (95% interval {texts.span(mean['interval'])})" if mean["interval"] else ""
+            print(f"The mean {measure.upper()} over views is {texts.score(mean['value'], 3)}{interval}.")
     print("Higher WEAT and lower ECT mean more bias.", *scores["notes"], sep="\n")
     if left_out := {word: None for s in scores["views"].values() for words in s["left_out"].values() for word in words}:
         print(f"Left out: {listing(left_out, 60)}.")

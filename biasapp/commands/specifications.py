@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from biasapp.methods.specification_files import BUILT_IN, FORMATS, read_specification, specification_bytes
-from biasapp.saved_specifications import all_specifications, save_specification, specification_for
-from parlascope.console import AsJson, Output, command_group, extension_of, print_records
+from biasapp.specifications.files import BUILT_IN, FORMATS, read_specification, specification_bytes
+from biasapp.specifications.saved import all_specifications, save_specification, specification_for
 from parlascope.safe_files import write_file
+from parlascope.ui.console import AsJson, Output, command_group, extension_of, print_records
 
 Spec = Annotated[str, typer.Option(help=f"{', '.join(BUILT_IN)}, a saved specification, or a JSON file or table.")]
 

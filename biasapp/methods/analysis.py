@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from biasapp.methods import cbt, resampling, scoring, shuffling
+from biasapp.measures import cbt, draws, shuffles
+from biasapp.measures import cells as scoring
+from biasapp.measures.cells import Cell, Views
+from biasapp.measures.sentiment import VIEW, sentiment_cell
 from biasapp.methods.arrays import Floats
+from biasapp.methods.cache import Kept
 from biasapp.methods.cooccurrence import count_pairs, ppmi
 from biasapp.methods.count_vectors import count_vectors
 from biasapp.methods.design import COUNT_VECTORS, SETTINGS, WINDOW, WORD2VEC
-from biasapp.methods.division import GRAPH, VECTORS, Division, Slice
+from biasapp.methods.divided_corpus import GRAPH, VECTORS, Division, Slice
 from biasapp.methods.period_text import Text
-from biasapp.methods.scoring import Cell, Views
-from biasapp.methods.sentiment import VIEW, sentiment_cell
-from biasapp.methods.shelf import Kept
 from biasapp.methods.terms import Matched
 from biasapp.methods.vocabulary import Vocabulary
 from biasapp.methods.word2vec import train_word2vec
@@ -97,7 +98,7 @@ class Analyser:
         ]
         return {"results": results, "aggregates": []}
 
-    def shuffle(self, number: int) -> shuffling.Shuffle:
+    def shuffle(self, number: int) -> shuffles.Shuffle:
         kept = self.kept_shuffle(number)
         return json.loads(kept.made(lambda file: file.write(json.dumps(self._shuffle(number)).encode())).read_bytes())
 
@@ -122,9 +123,7 @@ class Analyser:
         first = next(iter(measures.values()))
         targets = {row for lists in first.lists.values() for row in (*lists.T1[0].tolist(), *lists.T2[0].tolist())}
         is_no_term = ~np.isin(vocabulary.numbers, list(self.division.number_of.values()))
-        stand_ins = (
-            resampling.stand_ins(targets, vocabulary.counts, is_no_term & first.could_be_target) if targets else None
-        )
+        stand_ins = draws.stand_ins(targets, vocabulary.counts, is_no_term & first.could_be_target) if targets else None
         scored: Scored = {"results": [], "aggregates": []}
         for measure, views in measures.items():
             cells, mean = scoring.score_views(views, stand_ins)
@@ -135,11 +134,11 @@ class Analyser:
     def _record(self, of: Slice, measure: str, view: str, cell: Cell) -> dict[str, Any]:
         return {"period": of.name, "view": view, "measure": measure, **asdict(cell)}
 
-    def _shuffle(self, number: int) -> shuffling.Shuffle:
+    def _shuffle(self, number: int) -> shuffles.Shuffle:
         division = self.division
         words = division.corpus.speeches["words"].to_numpy()
-        dealt = shuffling.deal([each.text.is_chosen for each in division.slices], words, number)
-        scores: shuffling.Shuffle = {measure: {} for measure in ("cbt", *self.design.count_measures.values())}
+        dealt = shuffles.deal([each.text.is_chosen for each in division.slices], words, number)
+        scores: shuffles.Shuffle = {measure: {} for measure in ("cbt", *self.design.count_measures.values())}
         for real, is_chosen in zip(division.slices, dealt, strict=True):
             for measure, views in self._shuffled_views(real, Text(division.corpus, is_chosen)):
                 values = views.values().items()

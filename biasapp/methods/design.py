@@ -3,9 +3,9 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from biasapp.methods.periods import Period, Unit, is_timeline, unit_of
-from biasapp.methods.specification import Specification
 from biasapp.methods.terms import NORMALISER
+from biasapp.periods.period import Period, Unit, is_timeline, unit_of
+from biasapp.specifications.specification import Specification
 from parlascope.errors import UserError, listing
 
 METHODS = {

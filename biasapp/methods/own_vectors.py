@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from biasapp.methods.division import NOT_COMMON
-from biasapp.methods.matchable import require_matchable
-from biasapp.methods.scoring import Cell, on_vectors, score_views
-from biasapp.methods.specification import Specification
+from biasapp.measures.cells import Cell, on_vectors, score_views
+from biasapp.methods.divided_corpus import NOT_COMMON
 from biasapp.methods.terms import NUMBER, is_number, lemmatised, match, normalise
+from biasapp.specifications.single_words import require_matchable
+from biasapp.specifications.specification import Specification
 from parlascope.errors import FileError
 from parlascope.text.spelling import fold, fold_umlauts
 from parlascope.vector_files import first_vectors, read_vectors

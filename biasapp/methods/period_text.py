@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from biasapp.methods.arrays import Flags, Integers
-from biasapp.methods.normalised import NormalisedCorpus
+from biasapp.methods.normalised_corpus import NormalisedCorpus
 from biasapp.methods.vocabulary import Vocabulary
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from biasapp.methods.division import Division
+from biasapp.methods.divided_corpus import Division
 from biasapp.methods.period_text import Passage, Text
 
 FEWEST_USES, DOMINANT_SHARE = 20, 1 / 3

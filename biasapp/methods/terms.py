@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from biasapp.methods.specification import ATTRIBUTES, TARGETS
+from biasapp.specifications.specification import ATTRIBUTES, TARGETS
 from parlascope.text.spelling import fold, fold_umlauts
 from parlascope.text.words import lemma_of
 

@@ -6,23 +6,23 @@ from urllib.parse import urlencode
 
 from django import template
 
-from biasapp import wording
-from biasapp.methods.specification import without_years
+from biasapp.results import texts
+from biasapp.specifications.specification import without_years
 
 register = template.Library()
 for function in (
-    wording.band_side,
-    wording.imbalance_in_words,
-    wording.is_change_untested,
-    wording.left_out_in_words,
-    wording.p_in_words,
-    wording.p_relation,
-    wording.phrase_in_words,
-    wording.repeat_in_words,
-    wording.score,
-    wording.significance,
-    wording.span,
-    wording.vectors_in_words,
+    texts.band_side,
+    texts.imbalance_in_words,
+    texts.is_change_untested,
+    texts.left_out_in_words,
+    texts.p_in_words,
+    texts.p_relation,
+    texts.phrase_in_words,
+    texts.repeat_in_words,
+    texts.score,
+    texts.significance,
+    texts.span,
+    texts.vectors_in_words,
     without_years,
 ):
     register.filter(function)

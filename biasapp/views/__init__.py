@@ -7,12 +7,12 @@ from typing import Any
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from biasapp.charting import Chart
+from biasapp.charts.chart import Chart
 from biasapp.models import Analysis
-from biasapp.presenting import page_context
-from parlascope import charts
+from biasapp.results.grids import page_context
 from parlascope.accounts.access import SignedInRequest, View, researchers_only
 from parlascope.errors import UserError
+from parlascope.ui import charts
 
 
 def of_analysis(view: Callable[..., HttpResponseBase]) -> View:

@@ -4,13 +4,13 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
+from biasapp.analyses.services import start_vector_scores, vector_scores
 from biasapp.forms import VectorsForm
-from biasapp.services import start_vector_scores, vector_scores
-from biasapp.tables import vector_scores_table
+from biasapp.results.tables import vector_scores_table
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.downloads import download
-from parlascope.forms import submitted
-from parlascope.tables.writing import csv_chunks
+from parlascope.tables.writers import csv_chunks
+from parlascope.ui.downloads import download
+from parlascope.ui.forms import submitted
 
 
 @researchers_only

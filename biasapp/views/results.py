@@ -4,16 +4,16 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
+from biasapp.charts.scores import mean_chart, views_chart
 from biasapp.methods.design import FEWEST_SHUFFLES
 from biasapp.models import Analysis
-from biasapp.presenting import Grid, grids, laid_out_check, methods_paragraph, opened_cell, page_context
-from biasapp.report import manifest_bytes, report_bytes
-from biasapp.score_charts import mean_chart, views_chart
-from biasapp.tables import TABLES, table_for_download
+from biasapp.results.grids import Grid, grids, laid_out_check, methods_paragraph, opened_cell, page_context
+from biasapp.results.report import manifest_bytes, report_bytes
+from biasapp.results.tables import TABLES, table_for_download
 from biasapp.views import chart_response, of_analysis
 from parlascope.accounts.access import SignedInRequest
-from parlascope.downloads import download
-from parlascope.tables.writing import csv_chunks
+from parlascope.tables.writers import csv_chunks
+from parlascope.ui.downloads import download
 from parlascope.vector_files import FORMATS
 
 

@@ -7,15 +7,15 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from biasapp.forms import SpecificationForm, SpecificationUploadForm
-from biasapp.methods.specification import Specification
-from biasapp.methods.specification_files import BUILT_IN, FORMATS, read_specification, specification_bytes
 from biasapp.models import SavedSpecification
-from biasapp.saved_specifications import all_specifications, named_specification, save_specification
+from biasapp.specifications.files import BUILT_IN, FORMATS, read_specification, specification_bytes
+from biasapp.specifications.saved import all_specifications, named_specification, save_specification
+from biasapp.specifications.specification import Specification
 from biasapp.views.drafts import draft_query
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.downloads import download
-from parlascope.forms import errors_shown_in, submitted, with_edit_check
-from parlascope.uploads import upload_folder
+from parlascope.ui.downloads import download
+from parlascope.ui.forms import errors_shown_in, submitted, with_edit_check
+from parlascope.ui.uploads import upload_folder
 
 
 @researchers_only

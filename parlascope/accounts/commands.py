@@ -8,8 +8,8 @@ from django.conf import settings
 from parlascope.accounts import tokens
 from parlascope.accounts.invitations import account_path, password_reset_path
 from parlascope.accounts.models import Role, User
-from parlascope.console import AsJson, command_group, print_records
 from parlascope.errors import UserError
+from parlascope.ui.console import AsJson, command_group, print_records
 
 Address = Annotated[str, typer.Option(help="The address at which people reach the web server.")]
 DEFAULT_ADDRESS = settings.PUBLIC_URL or "http://127.0.0.1:8000"

@@ -26,8 +26,8 @@ from parlascope.accounts.access import SignedInRequest, admins_only
 from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm, TokenForm
 from parlascope.accounts.models import ACCOUNT, FIRST_ADMIN, PASSWORD, Invitation, Role, User
 from parlascope.accounts.people import change_access
-from parlascope.forms import errors_as_messages, errors_shown_in, submitted, with_edit_check
 from parlascope.submissions.secret_pages import SecretPage
+from parlascope.ui.forms import errors_as_messages, errors_shown_in, submitted, with_edit_check
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 Row = TypeVar("Row", bound=Model)

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, wraps
-from typing import Any, cast
+from types import GenericAlias
+from typing import Annotated, Any, cast, get_type_hints, is_typeddict
 
 from django.core.exceptions import SuspiciousOperation
 from django.http.response import HttpResponseBase
 from django.urls import URLPattern, path
+from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiResponse, extend_schema, inline_serializer
+from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_field, inline_serializer
 from rest_framework import exceptions, serializers, views
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.parsers import FormParser, MultiPartParser
@@ -17,10 +19,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from parlascope.accounts.models import Role, User
-from parlascope.api.fields import MOST_ROWS_A_PAGE, Input
+from parlascope.api.fields import MOST_ROWS_A_PAGE
 from parlascope.api.parsers import UniqueKeysParser
 from parlascope.errors import UserError
-from parlascope.web.research_views import ResearchView
+from parlascope.operations import requests
+from parlascope.operations.requests import Field
+from parlascope.operations.serializers import serializer_for
 
 Typed = dict[str, Any]  # an operation's checked input
 DOCUMENT, FILE = OpenApiTypes.OBJECT, OpenApiTypes.BINARY
@@ -59,7 +63,7 @@ class Endpoint(views.APIView):
 class PageOf:
     """The answer of an operation that returns all of its rows, of which only those asked for are read."""
 
-    row: Any = None  # a serializer, unless the rows are plain already
+    row: Any = None  # a serializer or a TypedDict
 
 
 @dataclass(frozen=True)
@@ -80,40 +84,35 @@ class _Pagination(LimitOffsetPagination):
     default_limit, max_limit = 100, MOST_ROWS_A_PAGE
 
 
-Addresses = Mapping[str, type[Endpoint] | ResearchView]
-
-
-def routes(endpoints: Addresses) -> list[URLPattern]:
-    return [
-        path(address, endpoint if isinstance(endpoint, ResearchView) else endpoint.as_view(), name=endpoint.__name__)
-        for address, endpoint in endpoints.items()
-    ]
+def routes(endpoints: Mapping[str, type[Endpoint]]) -> list[URLPattern]:
+    return [path(address, endpoint.as_view(), name=endpoint.__name__) for address, endpoint in endpoints.items()]
 
 
 def operation(
-    given: type[Input] | None = None, answer: Any = DOCUMENT, status: int = 200, conflict: str | None = None
+    given: Any = None, answer: Any = DOCUMENT, status: int = 200, conflict: str | None = None
 ) -> Callable[..., Any]:
     """Make a method of an Endpoint an operation, so that the schema cannot differ from what it does.
 
-    The method gets its checked input, if it takes any: the query of a GET or DELETE, and otherwise the body.
-    `answer` is a serializer for what it returns, a PageOf one, DOCUMENT, FILE or None.
-    `conflict` says what status 409 means, if the operation gives it.
+    A method with a parameter gets the request that this is annotated with: from the query of a GET or DELETE, and
+    otherwise from the body. `answer` describes what it returns: a serializer for an object, a TypedDict for plain
+    data, a PageOf either, FILE or None. `conflict` says what status 409 means, if the operation gives it.
     """
 
     def decorate(method: Callable[..., Any]) -> Callable[..., Any]:
         has_body = method.__name__ not in ("get", "delete")
+        request_type = next((hint for name, hint in get_type_hints(method).items() if name != "return"), None)
+        fields = given or serializer_for(_with_paging(request_type or NoInput, answer))
 
         @wraps(method)
         def handler(endpoint: Endpoint, request: Request, **_: Any) -> HttpResponseBase:
             if has_body and request.query_params:
                 raise exceptions.ParseError("This request takes its fields in the body, and none in the address.")
             try:
-                data = request.data if has_body else request.query_params
-                form = (given or Input)(data=data, context={"request": request})
-                form.is_valid(raise_exception=True)
+                checked = fields(data=request.data if has_body else request.query_params, context={"request": request})
+                checked.is_valid(raise_exception=True)
             except RecursionError as error:
                 raise exceptions.ParseError("The JSON is nested too deeply.") from error
-            result = method(endpoint, form.validated_data) if given else method(endpoint)
+            result = method(endpoint, checked.validated_data) if request_type else method(endpoint)
             return _response(request, result, answer, status)
 
         summary, _, description = (method.__doc__ or "").partition("\n\n")
@@ -122,8 +121,8 @@ def operation(
             operation_id=f"{method.__name__}{method.__qualname__.partition('.')[0]}",
             summary=summary,
             description=" ".join(description.split()) or summary,
-            parameters=[given] if given and not has_body else None,
-            request=_body_schema(given) if given and has_body else None,
+            parameters=[fields] if fields().fields and not has_body else None,
+            request=_body_schema(fields) if request_type and has_body else None,
             responses=_answer_schema(answer, status)
             | {code: OpenApiResponse(DOCUMENT, meaning) for code, meaning in refusals.items()},
         )(handler)
@@ -131,18 +130,37 @@ def operation(
     return decorate
 
 
+class NoInput(requests.Request):
+    pass
+
+
+class Paging(requests.Request):
+    offset: Annotated[int, Field("Rows to skip.", minimum=0, maximum=10**9)] = 0
+    limit: Annotated[int, Field(minimum=1, maximum=MOST_ROWS_A_PAGE)] = 100
+
+
+def _with_paging(request_type: Any, answer: Any) -> Any:
+    return type(request_type.__name__, (Paging, request_type), {}) if isinstance(answer, PageOf) else request_type
+
+
+def _is_serializer(answer: Any) -> bool:
+    return isinstance(answer, type) and issubclass(answer, serializers.Serializer)
+
+
 def _response(request: Request, result: Any, answer: Any, status: int) -> HttpResponseBase:
     if isinstance(result, HttpResponseBase):
         return result
     if isinstance(answer, PageOf):
         rows = (pagination := _Pagination()).paginate_queryset(result, request)
-        return pagination.get_paginated_response(answer.row(rows, many=True).data if answer.row else rows)
+        return pagination.get_paginated_response(
+            answer.row(rows, many=True).data if _is_serializer(answer.row) else rows
+        )
     if answer is None:
         return Response(status=204)
-    return Response(result if answer == DOCUMENT else answer(result).data, status)
+    return Response(answer(result).data if _is_serializer(answer) else result, status)
 
 
-def _body_schema(given: type[Input]) -> dict[str, type[Input]]:
+def _body_schema(given: Any) -> dict[str, Any]:
     fields = given().fields.values()
     files = [field for field in fields if isinstance(getattr(field, "child", field), serializers.FileField)]
     as_json = {} if any(field.required for field in files) else {"application/json": given}
@@ -154,15 +172,22 @@ def _answer_schema(answer: Any, status: int) -> dict[Any, Any]:
         return {204: None}
     if answer == FILE:
         return {(status, "*/*"): FILE}
-    return {status: _page_schema(answer.row) if isinstance(answer, PageOf) else answer}
+    if isinstance(answer, PageOf):
+        return {status: _page_schema(answer.row)}
+    return {status: resolve_type_hint(answer) if is_typeddict(answer) else answer}
 
 
 @cache
 def _page_schema(row: Any) -> serializers.Serializer:
+    if _is_serializer(row):
+        results = row(many=True)
+    else:
+        rows = resolve_type_hint(GenericAlias(list, row or dict))
+        results = extend_schema_field(rows)(type("Rows", (serializers.Field,), {}))()
     fields = {
         "count": serializers.IntegerField(),
         "next": serializers.URLField(allow_null=True),
         "previous": serializers.URLField(allow_null=True),
-        "results": row(many=True) if row else serializers.ListField(child=serializers.DictField()),
+        "results": results,
     }
     return inline_serializer(f"PageOf{row.__name__ if row else 'Rows'}", fields)

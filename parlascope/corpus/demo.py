@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from parlascope.corpus.importing import order_import
+from parlascope.corpus.imports.services import order_import
 from parlascope.corpus.invented import DECADES, invent_speeches
 from parlascope.corpus.models import Corpus
+from parlascope.corpus.requests import ImportRequest
 from parlascope.demo import DemoStep
 
 NAME = "Demo parliament"
@@ -18,4 +19,6 @@ def load(step: DemoStep) -> None:
     if not Corpus.objects.filter(name=NAME, is_invented=True).exists():
         path = step.scratch / "invented-speeches.jsonl"
         pl.DataFrame(invent_speeches(DECADES), infer_schema_length=1).write_ndjson(path)
-        step.run(order_import(NAME, [path], "en", "DEMO", is_invented=True))
+        step.run(
+            order_import(ImportRequest(name=NAME, language="en", files=(path,), parliament="DEMO"), is_invented=True)
+        )

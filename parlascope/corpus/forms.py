@@ -1,47 +1,37 @@
-from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.http import QueryDict
+from django.http import HttpRequest
 
-from parlascope.accounts.models import User
-from parlascope.corpus.filters import Filters
+from parlascope.accounts.access import SignedInRequest
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.readers.speech_table import FIELDS
-from parlascope.forms import FilesField, FilesInput
-from parlascope.names import MAX_NAME_LENGTH
-from parlascope.tables.reading import ENCODINGS
-from parlascope.text.languages import LANGUAGES
+from parlascope.corpus.requests import ImportRequest
+from parlascope.operations.forms import AnyRequest, RequestForm
+from parlascope.tables.readers import ENCODINGS
+from parlascope.ui.forms import FilesField, FilesInput
 
 
-class ImportForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="For example “Sabor 2003–2020”.")
-    language = forms.ChoiceField(choices=[("", "Choose…"), *LANGUAGES.items()])
-    uploads = FilesField(
-        required=False,
-        label="Files or archives",
-        help_text="With ParlaMint, include the person and organisation lists: they hold names and parties.",
-    )
+class ImportForm(RequestForm[ImportRequest]):
+    """A table's columns and encoding, and what to do with broken files, are asked for later."""
+
     folder = FilesField(required=False, label="Or a whole folder", widget=FilesInput({"webkitdirectory": True}))
-    server_path = forms.CharField(required=False, label="Or a file or folder on the server")
-    parliament = forms.CharField(
-        required=False, max_length=40, help_text="A short code such as HR. Leave it empty to use the files' own."
-    )
+    field_order = ["name", "language", "files", "folder"]
+    leave_out = ("columns", "encoding", "skip_broken")
 
-    def __init__(self, user: User, corpus: Corpus | None, *args: Any) -> None:
-        super().__init__(*args)
+    def __init__(self, request: SignedInRequest, corpus: Corpus | None) -> None:
+        super().__init__(request, ImportRequest)
+        self._corpus = corpus
         if corpus:
             del self.fields["name"], self.fields["language"]
-        if not user.is_admin:  # it would let anybody read the server's files
-            del self.fields["server_path"]
+        if not request.user.is_admin:  # it would let anybody read the server's files
+            del self.fields["server_paths"]
 
     def clean(self) -> None:
-        if not any(self.cleaned_data.get(name) for name in ("uploads", "folder", "server_path")):
-            self.add_error("uploads", "Choose at least one file.")
-
-    def server_paths(self) -> list[Path]:
-        typed = self.cleaned_data.get("server_path")
-        return [Path(typed).expanduser()] if typed else []
+        super().clean()
+        self.cleaned_data["files"] = self.cleaned_data.get("files", []) + self.cleaned_data.get("folder", [])
+        if self._corpus:
+            self.cleaned_data |= {"name": self._corpus.name, "language": self._corpus.language}
 
 
 class ColumnsForm(forms.Form):
@@ -75,21 +65,6 @@ class EncodingForm(forms.Form):
     encoding = forms.ChoiceField(choices=[(name, name) for name in ENCODINGS if name != "ascii"])
 
 
-class _LinesInput(forms.Textarea):
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
-        return "\n".join(data.getlist(name))
-
-
-class TermsField(forms.CharField):
-    """Words or phrases, one on each line, since a phrase may contain commas. An address may also repeat the field."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=3000, widget=_LinesInput({"rows": 3}), **options)
-
-    def clean(self, value: Any) -> list[str]:
-        return [term for line in super().clean(value).splitlines() if (term := line.strip())]
-
-
 class _PartiesField(forms.MultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
@@ -97,43 +72,20 @@ class _PartiesField(forms.MultipleChoiceField):
         return [party for party in value or [] if party]  # an address may have an empty "party="
 
 
-class SearchForm(forms.Form):
-    q = forms.CharField(
-        label="Word or phrase", max_length=300, help_text="In any script and letter case. * stands for any letters."
-    )
-    by = forms.ChoiceField(
-        label="Match", required=False, choices={"word": "As written", "lemma": "Any form of the lemma"}
-    )
-    party = _PartiesField(required=False, label="Only these parties")
-    speaker = forms.CharField(required=False, max_length=300)
-    gender = forms.ChoiceField(required=False)
-    start = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
-    end = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
-    without_chair = forms.BooleanField(required=False, label="Leave out the chair")
+class FilterForm(RequestForm[AnyRequest]):
+    """For a FilterRequest. It offers the parties and genders that the corpus has."""
+
     page = forms.IntegerField(required=False, min_value=1, max_value=10**8, widget=forms.HiddenInput)
 
-    def __init__(self, corpus: Corpus, query: QueryDict) -> None:
-        """A link may give filters without a word. Those are shown, and nothing is searched yet."""
-        is_asked = query.get("q") or not self.base_fields["q"].required
-        super().__init__(query if is_asked else None, initial=query.dict() | {"party": query.getlist("party")})
-        self._query = query
-        self._corpus = corpus
-        for name, unset in [("party", []), ("gender", [("", "Any")])]:
-            field: Any = self.fields[name]
-            field.choices = unset + sorted((row[name], row[name]) for row in corpus.current.summary[f"by_{name}"])
-
-    def clean(self) -> None:
-        for name, field in self.fields.items():
-            if len(self._query.getlist(name)) > 1 and not isinstance(field, TermsField | forms.MultipleChoiceField):
-                self.add_error(None, f"The address gives “{name}” more than once, but it takes one value.")
+    def __init__(self, request: HttpRequest, request_type: type[AnyRequest], corpus: Corpus) -> None:
+        super().__init__(request, request_type, in_query=request.method != "POST")
+        parties, genders = (
+            sorted((row[name], row[name]) for row in corpus.current.summary[f"by_{name}"])
+            for name in ("party", "gender")
+        )
+        self.fields["party"] = _PartiesField(choices=parties, required=False, label="Only these parties")
+        self.fields["gender"] = forms.ChoiceField(choices=[("", "Any"), *genders], required=False)
 
     @property
-    def by_lemma(self) -> bool:
-        return self.cleaned_data["by"] == "lemma"
-
-    def filters(self) -> Filters:
-        return self._corpus.filters(self.cleaned_data)
-
-
-class FrequencyForm(SearchForm):
-    q = TermsField(label="Words or phrases", help_text="One on each line. * stands for any letters.")
+    def page_number(self) -> int:
+        return self.cleaned_data["page"] or 1

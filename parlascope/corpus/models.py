@@ -1,5 +1,4 @@
 from collections import Counter
-from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,6 @@ from parlascope.stored_formats import require_format
 from parlascope.text.languages import LANGUAGES
 
 if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
-    from parlascope.corpus.filters import Filters
     from parlascope.corpus.scores import Scores
     from parlascope.corpus.store import Store
 
@@ -59,14 +57,6 @@ class Corpus(models.Model):
         facts = {"name": self.name, "language": self.language, "invented": self.is_invented, "version": version.number}
         read = {"formats": version.formats(), "left_out": version.left_out}
         return facts | {"files": len(version.sources)} | version.summary | read
-
-    def filters(self, typed: Mapping[str, Any]) -> "Filters":
-        """From the checked fields of a form, an API request or a command."""
-        from parlascope.corpus.filters import Filters
-
-        parties = tuple(filter(None, typed.get("party") or ()))
-        filters = Filters(parties, **{name: typed[name] for name in vars(Filters()) if name in typed})
-        return filters.spelt_as_in(self.current.store, self.current.summary)
 
 
 class CorpusVersion(models.Model):

@@ -1,10 +1,6 @@
 from django.urls import path
 
-from parlascope.web.research_views import ResearchViews
-
-corpora = ResearchViews("parlascope.corpus.views.corpora")
-exploring = ResearchViews("parlascope.corpus.views.exploring")
-
+from parlascope.corpus.views import corpora, search
 
 app_name = "corpus"
 urlpatterns = [
@@ -16,11 +12,11 @@ urlpatterns = [
     path("<int:corpus_id>/speakers/", corpora.speakers, name="speakers"),
     path("<int:corpus_id>/size.svg", corpora.size_chart, name="size-chart"),
     path("<int:corpus_id>/export/", corpora.export_corpus, name="export"),
-    path("<int:corpus_id>/search/", exploring.search, name="search"),
-    path("<int:corpus_id>/search/count/", exploring.search, {"answer": "count"}, name="search-count"),
-    path("<int:corpus_id>/search.csv", exploring.search, {"answer": "csv"}, name="search-csv"),
-    path("<int:corpus_id>/speech/", exploring.speech, name="speech"),
-    path("<int:corpus_id>/frequency/", exploring.frequency, name="frequency"),
-    path("<int:corpus_id>/frequency.svg", exploring.frequency, {"answer": "svg"}, name="frequency-chart"),
-    path("<int:corpus_id>/frequency.csv", exploring.frequency, {"answer": "csv"}, name="frequency-csv"),
+    path("<int:corpus_id>/search/", search.search, name="search"),
+    path("<int:corpus_id>/search/count/", search.search, {"answer": "count"}, name="search-count"),
+    path("<int:corpus_id>/search.csv", search.search, {"answer": "csv"}, name="search-csv"),
+    path("<int:corpus_id>/speech/", search.speech, name="speech"),
+    path("<int:corpus_id>/frequency/", search.frequency, name="frequency"),
+    path("<int:corpus_id>/frequency.svg", search.frequency, {"answer": "svg"}, name="frequency-chart"),
+    path("<int:corpus_id>/frequency.csv", search.frequency, {"answer": "csv"}, name="frequency-csv"),
 ]

@@ -22,8 +22,8 @@ from parlascope.errors import UserError
 from parlascope.jobs import foreground, services
 from parlascope.jobs.models import Job, State
 from parlascope.jobs.supervisor import LOST_THE_DATABASE
-from parlascope.outages import shortage
-from parlascope.uploads import with_current_paths
+from parlascope.ui.outages import shortage
+from parlascope.ui.uploads import with_current_paths
 
 SECONDS_BETWEEN_REPORTS = 0.3
 

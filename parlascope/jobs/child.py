@@ -26,7 +26,7 @@ def main() -> None:
         for work, queue in settings.JOB_KINDS.values():
             if queue in WATCHED_QUEUES:
                 import_string(work)
-        from parlascope.tables.reading import warm_up
+        from parlascope.tables.readers import warm_up
 
         warm_up()
     gc.freeze()  # or each collection walks through all that was imported

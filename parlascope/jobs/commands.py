@@ -3,12 +3,12 @@
 import time
 from typing import Any
 
-from parlascope.console import AsJson, command_group, print_json, print_records
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.foreground import progress_bar, require_done
 from parlascope.jobs.models import Job
 from parlascope.jobs.supervisor import HEARTBEAT_SECONDS
+from parlascope.ui.console import AsJson, command_group, print_json, print_records
 
 app = command_group()
 

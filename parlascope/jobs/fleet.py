@@ -12,9 +12,9 @@ from typing import Annotated
 import typer
 from django.conf import settings
 
-from parlascope.console import command_group
 from parlascope.errors import UserError, listing
 from parlascope.jobs.lifeline import start_child
+from parlascope.ui.console import command_group
 
 SECONDS_TO_STOP = 10
 

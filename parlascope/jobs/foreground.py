@@ -12,11 +12,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from parlascope.accounts.models import User
-from parlascope.console import print_json
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job, State
 from parlascope.jobs.supervisor import supervise
+from parlascope.ui.console import print_json
 
 
 def run_or_queue(order: services.JobOrder, queue: bool, as_json: bool = False) -> Job | None:

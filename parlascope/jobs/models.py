@@ -54,8 +54,8 @@ class Job(models.Model):
     kind = models.CharField(max_length=40)
     title = models.CharField(max_length=200)
     params = models.JSONField()
-    # What the job makes. Only one active job can be making it.
-    subject = models.CharField(max_length=200, null=True)
+    # See JobOrder.
+    lock = models.CharField(max_length=200, null=True)
     uploads = models.CharField(max_length=32, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # Empty for a job that a command runs itself.
@@ -88,7 +88,7 @@ class Job(models.Model):
         ordering = ["-pk"]
         constraints = [
             models.UniqueConstraint(
-                fields=["subject"], condition=models.Q(state__in=ACTIVE_STATES), name="one_job_a_subject"
+                fields=["lock"], condition=models.Q(state__in=ACTIVE_STATES), name="one_job_for_each_lock"
             ),
             models.UniqueConstraint(fields=["whole", "part_name"], name="one_part_a_name"),
         ]

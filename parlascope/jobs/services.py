@@ -16,7 +16,7 @@ from django.utils import timezone
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
 from parlascope.jobs.models import SILENCE_MEANS_DEAD, Job, JobQuerySet, State
-from parlascope.uploads import remove_uploads
+from parlascope.ui.uploads import remove_uploads, uploads_of
 
 MAX_DEATHS = 3
 OFFERS_LAST = timedelta(days=1)
@@ -31,21 +31,30 @@ class JobOrder:
     kind: str
     title: str
     params: dict[str, Any]
-    subject: str | None = None  # begins a sentence: "The corpus “Sabor”"
+    lock: str | None = None  # what it makes, as "KIND:NAME" or "KIND:ID". Only one active job can hold a lock
 
 
 def create(order: JobOrder, owner: User | None, **fields: Any) -> Job:
-    release_silent_jobs()  # or a job that died unseen would keep its subject taken
+    release_silent_jobs()  # or a job that died unseen would keep its lock
     try:
         with transaction.atomic():
             return Job.objects.create(**vars(order), owner=owner, **fields)
     except IntegrityError as error:
-        raise UserError(f"{order.subject} is being made by another job. Wait for that job, or cancel it.") from error
+        require_idle(order)
+        raise UserError("Another job has just done this. Reload the page to see its result.") from error
 
 
 def enqueue(order: JobOrder, owner: User | None, uploads: str = "", **fields: Any) -> Job:
     job = create(order, owner, queue=queue_of(order), uploads=uploads, **fields)
     transaction.on_commit(lambda: send(job))
+    return job
+
+
+def start_job(order: JobOrder, request: Any) -> Job:
+    """For a page or the API. The job takes over any files that the request has saved."""
+    uploads = uploads_of(request)
+    job = enqueue(order, request.user, uploads.path.name if uploads.files_saved else "")
+    uploads.kept = True
     return job
 
 
@@ -55,8 +64,8 @@ def finished_job(viewer: User, job_id: int, kind: str) -> Job:
 
 
 def require_idle(order: JobOrder) -> None:
-    if Job.objects.active().filter(subject=order.subject).exists():
-        raise UserError(f"{order.subject} is being made. Cancel its job first.")
+    if other := Job.objects.active().filter(lock=order.lock).first():
+        raise UserError(f"Another job is working on this: {other.title}. Wait for that job, or cancel it.")
 
 
 def queue_of(order: JobOrder) -> str:
@@ -104,7 +113,7 @@ def follow_up(job: Job, owner: User, name: str = "", **params: Any) -> Job:
     job.refresh_from_db()
     if not (offer := job.result.get("follow_up")):
         raise UserError("This has been done already, or it waited for more than a day. Begin again.")
-    order = JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.subject)
+    order = JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.lock)
     if name:
         if "name" not in offer["params"]:
             raise UserError("This job does not ask for a name.")
@@ -114,8 +123,8 @@ def follow_up(job: Job, owner: User, name: str = "", **params: Any) -> Job:
 
 def _renamed(order: JobOrder, name: str) -> JobOrder:
     old, new = f"“{order.params['name']}”", f"“{name}”"
-    subject = order.subject and order.subject.replace(old, new)
-    return JobOrder(order.kind, order.title.replace(old, new), order.params | {"name": name}, subject)
+    lock = order.lock and f"{order.lock.partition(':')[0]}:{name}"
+    return JobOrder(order.kind, order.title.replace(old, new), order.params | {"name": name}, lock)
 
 
 def send(job: Job) -> None:

@@ -16,7 +16,7 @@ from django.utils import timezone
 from parlascope.jobs import services
 from parlascope.jobs.lifeline import start_child
 from parlascope.jobs.models import Job, State
-from parlascope.outages import shortage
+from parlascope.ui.outages import shortage
 
 HEARTBEAT_SECONDS = 0.5
 OUTPUT_BYTES_KEPT = 4000

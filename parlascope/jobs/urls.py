@@ -1,9 +1,6 @@
 from django.urls import path
 
-from parlascope.web.research_views import ResearchViews
-
-views = ResearchViews("parlascope.jobs.views")
-
+from parlascope.jobs import views
 
 app_name = "jobs"
 urlpatterns = [

@@ -6,10 +6,10 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.demo import order_demo
-from parlascope.forms import errors_as_messages, errors_shown_in
 from parlascope.jobs import services
 from parlascope.jobs.forms import FollowUpForm
 from parlascope.jobs.models import Job, unserved_queues
+from parlascope.ui.forms import errors_as_messages, errors_shown_in
 
 
 @researchers_only

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from annotation import reconciling
-from annotation.agreement import agreement_report
+from annotation.labels import reconciliation
+from annotation.labels.agreement import agreement_report
 from annotation.methods.alpha import headline, measure, weighted_alphas
 from annotation.methods.schemes import SIX_LEVEL
 from tests.support import draw_study, import_study, label_all, label_item, write
@@ -63,7 +63,7 @@ def test_reconciling_does_not_change_alpha(study, cast):
     label_item(first, "Negative", "Positive")
     label_all(study)
     before = agreement_report(study)["three"]
-    reconciling.reconcile(first, cast.ana, "Negative", False)
+    reconciliation.reconcile(first, cast.ana, "Negative", False)
     assert agreement_report(study)["three"] == before
     assert before["nominal"] < 1
 

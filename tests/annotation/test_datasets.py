@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation import reconciling
-from annotation.datasets import freeze
-from annotation.exporting import dataset_export, study_export
+from annotation.exports.datasets import freeze
+from annotation.exports.files import dataset_export, study_export
+from annotation.labels import reconciliation
 from annotation.methods.schemes import SIX_LEVEL, settle_sarcasm
-from annotation.methods.splitting import held_out_rates, leaked_sentences, split_items
+from annotation.methods.splits import held_out_rates, leaked_sentences, split_items
 from parlascope.errors import UserError
 from tests.support import answer, draw_study, import_study, label_all, label_item
 
@@ -73,7 +73,7 @@ def test_open_disagreements_make_a_dataset_provisional_and_splits_last(cast, cor
     assert "**Provisional.** 20 hard disagreements" in early.card
 
     for item in study.open_disagreements():
-        reconciling.reconcile(item, cast.ana, "Negative", False)
+        reconciliation.reconcile(item, cast.ana, "Negative", False)
     late = freeze(study)
     assert (late.version, late.is_provisional, late.sizes) == (2, False, {"train": 215, "dev": 15, "test": 30})
     assert set(early.rows().select("item", "split").rows()) < set(late.rows().select("item", "split").rows())
@@ -129,7 +129,7 @@ def test_the_folder_opens_with_load_dataset(study, cast, client, tmp_path):
 
 
 def test_a_leads_own_scheme_runs_through_to_a_dataset(cast, corpus, client):
-    from annotation.studies import find_scheme
+    from annotation.studies.services import find_scheme
 
     client.force_login(cast.lead)
     rows = {"label1": "Attack", "group1": "Hostile", "label2": "Jibe", "group2": "Hostile", "label4": "Civil"}

@@ -7,11 +7,12 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from annotation import assigning, known_answers, reconciling, studies
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
+from annotation.exports.rows import PARLASENT_FIELDS
+from annotation.labels import reconciliation
 from annotation.methods.schemes import Label, scheme_of_labels
 from annotation.models import Assignment, Item, Study
-from annotation.rows import PARLASENT_FIELDS
+from annotation.studies import assignments, known_answers, services
 from parlascope.accounts.models import Invitation
 from parlascope.accounts.people import change_access
 from parlascope.errors import UserError
@@ -49,7 +50,7 @@ def test_a_stale_round_page_overwrites_nothing(study, lead):
 
 def test_a_stale_decision_overwrites_nothing_and_keeps_its_note_and_flag(study, cast, lead):
     label_item(item := study.items.get(number=1), "Negative", "Positive")
-    reconciling.reconcile(item, cast.ana, "Negative", False)
+    reconciliation.reconcile(item, cast.ana, "Negative", False)
     typed = {"label": "Positive", "note": "Our reason", "sarcasm": "on", "decisions_seen": 0}
     refusal = lead.post(f"/studies/{study.pk}/reconcile/1/", typed)
     assert refusal.context["form"].initial == {"note": "Our reason", "sarcasm": True, "decisions_seen": 1}
@@ -57,17 +58,19 @@ def test_a_stale_decision_overwrites_nothing_and_keeps_its_note_and_flag(study, 
 
 
 def test_a_seat_is_invited_only_while_its_link_works(study, cast, lead):
-    seat = assigning.add_coder(study)
-    studies.invite_to_seat(seat, cast.lead)
+    seat = assignments.add_coder(study)
+    services.invite_to_seat(seat, cast.lead)
     assert "Make a new link" in lead.get(study.get_absolute_url()).text
     Invitation.objects.update(expires_at=timezone.now())
     assert "Make a new link" not in lead.get(study.get_absolute_url()).text
 
 
 def test_a_seats_link_ends_when_its_creator_no_longer_leads_the_study(study, cast, client):
-    of_lead, of_admin = (studies.invite_to_seat(assigning.add_coder(study), user) for user in (cast.lead, cast.admin))
+    of_lead, of_admin = (
+        services.invite_to_seat(assignments.add_coder(study), user) for user in (cast.lead, cast.admin)
+    )
     for leads in ([], [cast.lead]):
-        studies.change_settings(study, cast.admin, leads=leads)
+        services.change_settings(study, cast.admin, leads=leads)
     change_access(cast.admin, role="researcher")
     client.force_login(cast.outsider)
     assert client.post(of_lead).status_code == 410
@@ -114,13 +117,13 @@ MIGRATION = importlib.import_module("annotation.migrations.0002_card_ids_and_fin
 
 
 def test_the_upgrade_opens_a_disagreement_behind_a_skip_and_seals_what_was_compared(study, cast):
-    assigning.replan_round(study.rounds.get(name="first"), [*study.coders.all(), assigning.add_coder(study)], 3)
+    assignments.replan_round(study.rounds.get(name="first"), [*study.coders.all(), assignments.add_coder(study)], 3)
     skipped, decided, later = study.items.filter(number__lte=3).order_by("number")
     label_item(skipped, "Negative", "Positive")
     answer(skipped.assignments.get(coder__number=3), None, is_skipped=True)
     Item.objects.update(disagreement="")
     label_item(decided, "Negative", "Positive", "Positive")
-    reconciling.reconcile(decided, cast.ana, "Positive", False)
+    reconciliation.reconcile(decided, cast.ana, "Positive", False)
     label_item(later, "Negative", "Negative")
 
     MIGRATION.open_disagreements_behind_skips(apps, None)

@@ -8,10 +8,10 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from annotation import studies
-from annotation.blindness import make_final
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
+from annotation.labels.blindness import make_final
 from annotation.models import Assignment, Revision, Study
+from annotation.studies import services
 from parlascope.accounts.models import ApiToken
 from parlascope.jobs.models import Job
 from tests.everything import MARKUP, urls_with
@@ -150,11 +150,11 @@ def test_no_get_request_makes_a_label_final(urls, study, cast):
 
 
 def test_a_frozen_dataset_is_withheld_from_somebody_who_is_given_its_sentences(study, cast):
-    from annotation.assigning import add_coder, replan_round
+    from annotation.studies.assignments import add_coder, replan_round
 
     label_all(study)
     freeze(study)
-    studies.take_seat(add_coder(study), cast.lead)
+    services.take_seat(add_coder(study), cast.lead)
     replan_round(study.rounds.get(name="first"), list(study.coders.all()), 3)
     page = signed_in(cast.lead).get(f"/studies/{study.pk}/exports/dataset-1.jsonl", follow=True)
     assert "that you have still to label" in page.text

@@ -3,9 +3,10 @@
 import pytest
 from django.test import Client
 
-from annotation import assigning, labelling, reconciling
-from annotation.agreement import agreement_report
+from annotation.labels import answers, reconciliation
+from annotation.labels.agreement import agreement_report
 from annotation.models import Assignment
+from annotation.studies import assignments
 from parlascope.errors import UserError
 from tests.support import answer, label_all, label_item, rows_of
 
@@ -97,21 +98,21 @@ def test_a_lead_who_can_change_a_label_gets_no_total_of_disagreements(study, lea
 
 def test_a_leads_own_skip_is_in_their_export(study, cast, leading_ana):
     own = study.coders.first()
-    skipped = labelling.queue(own)[0]
+    skipped = answers.queue(own)[0]
     label_all(study, lambda each: None if each == skipped else "Negative")
     answer(skipped, None, is_skipped=True)
     leading_ana.post(f"/studies/{study.pk}/final-answers/")
     export = leading_ana.get(f"/studies/{study.pk}/exports/study.jsonl")
     assert export.getvalue().count(b"\n") == 60
     assert export["Content-Disposition"] == 'attachment; filename="study.jsonl"'
-    assert not labelling.queue(own, skipped=True).exists()
-    assert labelling.progress(own)["total"] == 29
+    assert not answers.queue(own, skipped=True).exists()
+    assert answers.progress(own)["total"] == 29
 
 
 @pytest.fixture
 def skipped_item(study):
     """Of its three annotators, the third has skipped it."""
-    assigning.replan_round(study.rounds.get(name="first"), [*study.coders.all(), assigning.add_coder(study)], 3)
+    assignments.replan_round(study.rounds.get(name="first"), [*study.coders.all(), assignments.add_coder(study)], 3)
     item = study.items.get(number=1)
     answer(item.assignments.get(coder__number=3), None, is_skipped=True)
     return item
@@ -121,12 +122,12 @@ def test_one_skip_among_three_keeps_no_disagreement_from_reconciliation(study, c
     label_item(skipped_item, "Negative")
     assert not study.open_disagreements().exists()
     label_item(skipped_item, "Negative", "Positive")
-    reconciling.begin(cast.ana, study)
-    assert list(reconciling.waiting(cast.ana, study)) == [skipped_item]
+    reconciliation.begin(cast.ana, study)
+    assert list(reconciliation.waiting(cast.ana, study)) == [skipped_item]
     third = study.coders.last()
-    assert not labelling.queue(third, skipped=True).exists()
-    assert assigning.move_work(third, [assigning.add_coder(study)]) == (29, 0)
-    reconciling.reconcile(skipped_item, cast.ana, "Positive", False)
+    assert not answers.queue(third, skipped=True).exists()
+    assert assignments.move_work(third, [assignments.add_coder(study)]) == (29, 0)
+    reconciliation.reconcile(skipped_item, cast.ana, "Positive", False)
     assert rows_of(study)["label"][0] == "Positive"
 
 
@@ -137,7 +138,7 @@ def test_two_who_agree_settle_a_sentence_that_a_third_skipped(study, skipped_ite
 
 def test_a_moved_skip_waits_for_its_new_annotator(study, skipped_item):
     label_item(skipped_item, "Negative", "Positive")
-    assigning.move_work(study.coders.last(), [assigning.add_coder(study)])
+    assignments.move_work(study.coders.last(), [assignments.add_coder(study)])
     assert not study.open_disagreements().exists()
 
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from annotation.exporting import study_export
-from annotation.importing import order_import
+from annotation.exports.files import study_export
+from annotation.exports.rows import PARLASENT_FIELDS
+from annotation.imports.labels import order_import
 from annotation.methods.schemes import Label, scheme_of_labels
 from annotation.models import Assignment, Study
-from annotation.rows import PARLASENT_FIELDS
-from annotation.views.waiting import follow
+from annotation.views.jobs import follow
 from parlascope.errors import UserError
 from parlascope.jobs.services import cancel, create
 from parlascope.safe_files import write_file

@@ -7,10 +7,11 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from annotation import assigning, known_answers, labelling, reconciling, studies
-from annotation.agreement import agreement_report
-from annotation.card_ids import card_id
+from annotation.labels import answers, reconciliation
+from annotation.labels.agreement import agreement_report
+from annotation.labels.card_ids import card_id
 from annotation.models import Assignment, Reconciliation, Revision
+from annotation.studies import assignments, known_answers, services
 from parlascope.errors import UserError
 from tests.support import answer, draw_study, label_all, label_item, rows_of, write
 
@@ -121,8 +122,8 @@ def test_moved_work_takes_no_third_label(study, ana):
     first, *rest = ana.queue()
     ana.put(first, "Negative")
     absent, colleague = study.coders.all()
-    assert assigning.move_work(absent, [colleague]) == (0, 29)
-    assert assigning.move_work(absent, [colleague, assigning.add_coder(study)]) == (29, 0)
+    assert assignments.move_work(absent, [colleague]) == (0, 29)
+    assert assignments.move_work(absent, [colleague, assignments.add_coder(study)]) == (29, 0)
     assert ana.put(rest[0], "Negative").status_code == 200
     assert {item.assignments.count() for item in study.items.filter(round__name="first")} == {2}
     assert history(first) == history(rest[0]) == ["Negative"]
@@ -131,7 +132,7 @@ def test_moved_work_takes_no_third_label(study, ana):
 
 def test_a_late_label_counts_after_the_round_was_changed(study, ana, boris):
     cards, round_ = ana.queue(), study.rounds.get(name="first")
-    assigning.replan_round(round_, [study.coders.last()], 1)
+    assignments.replan_round(round_, [study.coders.last()], 1)
     boris.put(next(card for card in boris.queue() if card["text"] == cards[0]["text"]), "Positive")
     for card in cards[:2]:
         assert ana.put(card, "Negative").status_code == 200
@@ -142,9 +143,9 @@ def test_a_late_label_counts_after_the_round_was_changed(study, ana, boris):
 
 def test_a_late_label_for_a_reconciled_sentence_is_kept_in_its_history(study, cast, ana):
     card, round_ = ana.queue()[0], study.rounds.get(name="first")
-    assigning.replan_round(round_, [study.coders.last(), assigning.add_coder(study)], 2)
+    assignments.replan_round(round_, [study.coders.last(), assignments.add_coder(study)], 2)
     label_item(item := study.items.get(text=card["text"]), "Negative", "Positive")
-    reconciling.begin(cast.lead, study)
+    reconciliation.begin(cast.lead, study)
     assert ana.put(card, "P_Neutral").status_code == 200
     assert history(card) == ["P_Neutral"]
     assert item.assignments.count() == 2
@@ -163,7 +164,7 @@ def test_an_absent_annotator_holds_nothing_back_from_an_active_one(study, ana, b
     for card in ana.queue():
         assert ana.put(card, "Negative").status_code == 200
     active, absent = study.coders.all()
-    assert assigning.move_work(absent, [active]) == (30, 30)
+    assert assignments.move_work(absent, [active]) == (30, 30)
     assert len(ana.queue()) == len(boris.queue()) == 30
 
 
@@ -177,10 +178,10 @@ def test_any_overlap_is_shared_evenly(db, corpus, annotators, overlap):
 def test_replanning_a_round_keeps_its_labels(study):
     item, round_ = study.items.get(number=1), study.rounds.get(name="first")
     label_item(item, "Negative", "Positive")
-    coders = [*study.coders.all(), assigning.add_coder(study)]
-    assigning.replan_round(round_, coders, 3)
+    coders = [*study.coders.all(), assignments.add_coder(study)]
+    assignments.replan_round(round_, coders, 3)
     assert (study.open_disagreements().count(), {each.assignments.count() for each in round_.items.all()}) == (0, {3})
-    assigning.replan_round(round_, coders, 1)
+    assignments.replan_round(round_, coders, 1)
     assert list(study.open_disagreements()) == [item]
     assert sorted(each.assignments.count() for each in round_.items.all()) == [1] * 29 + [2]
 
@@ -199,9 +200,9 @@ def test_a_repeated_decision_is_one_and_an_unseen_one_is_not_replaced(study, cas
     item = study.items.get(number=1)
     label_item(item, "Negative", "Positive")
     for _ in range(2):
-        reconciling.reconcile(item, cast.ana, "P_Neutral", False)
+        reconciliation.reconcile(item, cast.ana, "P_Neutral", False)
     with pytest.raises(UserError, match="just settled"):
-        reconciling.reconcile(item, cast.boris, "Negative", False)
+        reconciliation.reconcile(item, cast.boris, "Negative", False)
     assert Reconciliation.objects.count() == 1
     row = rows_of(study).row(0, named=True)
     assert [row[key] for key in ("annotator1", "annotator2", "reconciliation", "label")] == [
@@ -213,9 +214,9 @@ def test_soft_disagreements_are_reconciled_only_on_request(study, cast):
     item = study.items.get(number=1)
     label_item(item, "Negative", "M_Negative")
     with pytest.raises(UserError, match="do not need reconciling"):
-        reconciling.reconcile(item, cast.ana, "Negative", False)
+        reconciliation.reconcile(item, cast.ana, "Negative", False)
     item.study.reconciles_soft = True
-    reconciling.reconcile(item, cast.ana, "Negative", False)
+    reconciliation.reconcile(item, cast.ana, "Negative", False)
     assert rows_of(study)["label_six"][0] == "Negative"
 
 
@@ -244,8 +245,8 @@ def test_practice_comes_first_and_checks_are_unannounced_and_neither_counts(stud
 def test_nothing_in_a_card_gives_a_check_item_away(study, ana, tmp_path):
     lines = "".join(f"Check {number}.,-1\n" for number in range(20))
     known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", f"text,label\n{lines}"))
-    assigning.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
-    assigning.replan_round(study.rounds.get(name="second"), [study.coders.first()], 1)
+    assignments.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
+    assignments.replan_round(study.rounds.get(name="second"), [study.coders.first()], 1)
     cards = ana.queue()
     checks = [card for card in cards if card["text"].startswith("Check")]
     assert len(checks) == 20
@@ -278,9 +279,9 @@ def test_deleting_takes_the_typed_name_and_can_be_undone(study, cast, ana, clien
 
 def test_a_seat_with_labels_cannot_pass_to_another_person(study):
     coder = study.coders.first()
-    answer(labelling.queue(coder)[0], "Negative")
+    answer(answers.queue(coder)[0], "Negative")
     with pytest.raises(UserError, match="must be one person's"):
-        studies.free_seat(coder)
+        services.free_seat(coder)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -303,7 +304,7 @@ def test_racing_saves_on_one_database_lose_and_double_nothing(study, cast):
 
 def test_a_comment_still_reaches_the_lead_after_the_work_is_moved(study, cast, ana, client):
     ana.put(ana.queue()[0], None, is_skipped=True, comment="Cut off")
-    assigning.move_work(study.coders.first(), [assigning.add_coder(study)])
+    assignments.move_work(study.coders.first(), [assignments.add_coder(study)])
     client.force_login(cast.lead)
     assert "Read 1 comment" in client.get(study.get_absolute_url()).text
     assert "Cut off" in client.get(f"/studies/{study.pk}/sentences/?flagged").text
@@ -311,7 +312,7 @@ def test_a_comment_still_reaches_the_lead_after_the_work_is_moved(study, cast, a
 
 def test_every_table_of_sentences_shows_their_independent_labels(study, cast, client, tmp_path):
     label_item(item := study.items.get(number=1), "M_Negative", "Positive")
-    reconciling.reconcile(item, cast.lead, "Negative", False)
+    reconciliation.reconcile(item, cast.lead, "Negative", False)
     checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
     label_item(checks.items.get(), "M_Negative")
     client.force_login(cast.lead)

@@ -3,12 +3,13 @@ from collections import Counter
 import polars as pl
 import pytest
 
-from annotation import later_rounds, reconciling
-from annotation.cards import data_card
-from annotation.datasets import freeze
-from annotation.estimate_inputs import frame_of_sample, from_test_split, from_validation_round
+from annotation.exports.data_cards import data_card
+from annotation.exports.datasets import freeze
+from annotation.labels import reconciliation
 from annotation.methods.sampling import simple_random_sample
 from annotation.models import Item, Round, Sample
+from annotation.sampling import later_rounds
+from annotation.sampling.weighted_labels import frame_of_sample, from_test_split, from_validation_round
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import Attempt, SupersededError
@@ -180,7 +181,7 @@ def test_a_validation_round_reports_its_non_response(study, corpus, cast):
     found = from_validation_round(round_)
     assert (found.skipped, found.unlabelled, found.open_disagreements) == (1, 2, 1)
     assert "open disagreements" in found.problem
-    reconciling.reconcile(hard, cast.ana, "P_Neutral", False)
+    reconciliation.reconcile(hard, cast.ana, "P_Neutral", False)
     found = from_validation_round(round_)
     assert (found.problem, found.rows.select("label_six", "label_three").rows()) == (
         None,

@@ -1,8 +1,8 @@
 import pytest
 
-from annotation import lexicons
-from annotation.files.lexicons import Entries, read_lexicon
 from annotation.methods.ekavian import ekavian_forms
+from annotation.readers.lexicons import Entries, read_lexicon
+from annotation.sampling import lexicons
 from parlascope.errors import UserError
 from tests.support import import_corpus, write
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from annotation import studies
 from annotation.methods.schemes import SIX_LEVEL, THREE_LEVEL, Label, Scheme, scheme_of_labels
 from annotation.models import Study
+from annotation.studies import services
 from parlascope.errors import UserError
 from tests.support import import_study, token_of, write
 
@@ -76,8 +76,8 @@ def test_the_scheme_page_and_the_api_take_a_polarity(cast, client):
     client.post("/schemes/", typed | {"polarity2": "-1"})
     labels = [{"name": "Good", "polarity": 0.5}, {"name": "Bad", "polarity": -1}, {"name": "Neither", "polarity": 0}]
     client.post("/api/schemes/", {"name": "API", "labels": labels}, "application/json")
-    assert studies.find_scheme("Form").polarities("labels") == [1, -1]
-    assert studies.find_scheme("API").polarities("labels") == [0.5, -1, 0]
+    assert services.find_scheme("Form").polarities("labels") == [1, -1]
+    assert services.find_scheme("API").polarities("labels") == [0.5, -1, 0]
 
 
 def test_a_lead_declares_and_corrects_the_polarity_of_a_study(cast, client, tmp_path):

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.datasets import freeze
-from annotation.files.lexicons import Entries
-from annotation.lexicons import read_files
-from annotation.methods.chance import systematic
+from annotation.exports.datasets import freeze
+from annotation.methods.random_order import systematic
 from annotation.methods.sampling import Design, Sampler, apportion
 from annotation.models import Study
+from annotation.readers.lexicons import Entries
+from annotation.sampling.lexicons import read_files
 from parlascope.errors import UserError
 from tests.support import (
     LEXICON,

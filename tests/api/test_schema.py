@@ -17,7 +17,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 
 from parlascope.api.schema import openapi
 from tests.support import token_of
-from training.predicting import predictor
+from training.classifiers.predictions import predictor
 
 INPUTS = int(os.environ.get("PARLASCOPE_FUZZ", "3"))
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]

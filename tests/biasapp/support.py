@@ -1,10 +1,10 @@
 import polars as pl
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from biasapp.analyses.services import order_analysis
 from biasapp.demo import SPECIFICATION
-from biasapp.methods.specification import Specification
 from biasapp.models import Analysis
-from biasapp.services import order_analysis
+from biasapp.specifications.specification import Specification
 from parlascope.corpus.models import Scoring
 from tests.support import run, write
 

@@ -7,17 +7,17 @@ from datetime import date
 import polars as pl
 import pytest
 
-from biasapp import jobs
+from biasapp.analyses import jobs
+from biasapp.analyses.manifests import order_repeat
+from biasapp.analyses.services import order_check, plan
 from biasapp.demo import SPECIFICATION
-from biasapp.manifests import order_repeat
 from biasapp.methods import analysis as method
-from biasapp.methods.period_lists import parse_periods
-from biasapp.methods.specification_files import built_in
 from biasapp.models import Analysis
-from biasapp.report import manifest_bytes
-from biasapp.services import order_check, plan
-from biasapp.tables import scores_table
-from biasapp.wording import band_side, repeat_in_words, verdicts
+from biasapp.periods.lists import parse_periods
+from biasapp.results.report import manifest_bytes
+from biasapp.results.tables import scores_table
+from biasapp.results.texts import band_side, repeat_in_words, verdicts
+from biasapp.specifications.files import built_in
 from parlascope.corpus.invented import ISLANDS, UPLANDS
 from parlascope.errors import UserError
 from parlascope.jobs.models import Job

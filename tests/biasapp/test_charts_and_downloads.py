@@ -7,11 +7,11 @@ import zipfile
 import polars as pl
 import pytest
 
-from biasapp.charting import short_labels
+from biasapp.charts.chart import short_labels
+from biasapp.charts.scores import mean_chart, views_chart
 from biasapp.demo import SPECIFICATION
-from biasapp.methods.period_lists import parse_periods
-from biasapp.presenting import Grid
-from biasapp.score_charts import mean_chart, views_chart
+from biasapp.periods.lists import parse_periods
+from biasapp.results.grids import Grid
 from tests.biasapp.support import analyse, records, with_lists
 from tests.support import import_corpus, invented_file, write_jsonl
 

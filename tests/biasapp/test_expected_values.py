@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 import pytest
 
-from biasapp.methods import cbt, cooccurrence
-from biasapp.methods.scoring import on_graph, score_views
-from biasapp.methods.specification_files import BUILT_IN, built_in
+from biasapp.measures import cbt
+from biasapp.measures.cells import on_graph, score_views
+from biasapp.methods import cooccurrence
 from biasapp.methods.terms import match, without_labelled_targets
+from biasapp.specifications.files import BUILT_IN, built_in
 from tests.support import write
 
 

@@ -11,18 +11,18 @@ from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biasapp.methods.legislatures import bundestag_terms, parlamint_terms
 from biasapp.methods.own_vectors import score_vector_file
-from biasapp.methods.period_lists import parse_periods, read_periods, typed_periods
-from biasapp.methods.periods import DEUPARL, Period, first_clash
-from biasapp.methods.specification import Specification
-from biasapp.methods.specification_files import (
+from biasapp.periods.legislatures import bundestag_terms, parlamint_terms
+from biasapp.periods.lists import parse_periods, read_periods, typed_periods
+from biasapp.periods.period import DEUPARL, Period, first_clash
+from biasapp.specifications.files import (
     built_in,
     parse_terms,
     read_specification,
     specification_bytes,
     typed_term,
 )
+from biasapp.specifications.specification import Specification
 from parlascope.errors import UserError
 from parlascope.text.spelling import tidy
 from parlascope.vector_files import read_vectors, vector_chunks

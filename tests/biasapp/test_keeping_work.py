@@ -6,11 +6,11 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
+from biasapp.analyses.manifests import manifest, order_repeat
+from biasapp.analyses.services import design_in, order_analysis
 from biasapp.demo import SPECIFICATION
-from biasapp.manifests import manifest, order_repeat
 from biasapp.models import Analysis, SavedSpecification
-from biasapp.saved_specifications import save_specification
-from biasapp.services import design_in, order_analysis
+from biasapp.specifications.saved import save_specification
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
@@ -84,7 +84,7 @@ def test_a_cancelled_or_failed_analysis_leaves_its_name_free(corpus, small_vecto
     work_through(most=2)
     services.cancel(cancelled)
     with monkeypatch.context() as broken:
-        broken.setattr("biasapp.jobs.check", None)
+        broken.setattr("biasapp.analyses.jobs.check", None)
         with pytest.raises(AssertionError, match="TypeError"):
             analyse(corpus, method="counts")
     assert analyse(corpus, method="counts").name == "A"

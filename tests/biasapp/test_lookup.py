@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import pytest
 
+from biasapp.analyses.services import order_design
+from biasapp.analyses.vector_origins import origin_of
 from biasapp.methods import design
 from biasapp.methods.own_vectors import score_vector_file
-from biasapp.methods.specification import Specification
 from biasapp.methods.terms import normalise
 from biasapp.models import Analysis, SavedSpecification
-from biasapp.presenting import laid_out_check
-from biasapp.scope import rerun_reasons
-from biasapp.services import order_design
-from biasapp.vector_origins import origin_of
-from biasapp.wording import phrase_in_words
+from biasapp.results.grids import laid_out_check
+from biasapp.results.scope import rerun_reasons
+from biasapp.results.texts import phrase_in_words
+from biasapp.specifications.specification import Specification
 from parlascope.errors import UserError
 from tests.biasapp.support import analyse, records
 from tests.support import import_corpus, run, token_of, write, write_jsonl

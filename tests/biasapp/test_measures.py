@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from biasapp.methods import cbt, cooccurrence, ect, meaning, resampling, shuffling, weat
+from biasapp.measures import cbt, draws, ect, shuffles, weat
+from biasapp.measures.cells import aggregate, holm, on_graph, on_vectors, score_views
+from biasapp.methods import cooccurrence, meaning
 from biasapp.methods.count_vectors import count_vectors
-from biasapp.methods.scoring import aggregate, holm, on_graph, on_vectors, score_views
 from biasapp.methods.terms import match, normalise
 from biasapp.methods.vocabulary import Vocabulary
-from biasapp.wording import p_in_words
+from biasapp.results.texts import p_in_words
 
 seeds = st.integers(0, 10**6)
 few = settings(max_examples=5)
@@ -163,12 +164,12 @@ def test_the_normaliser_lemmatises_before_it_folds():
 
 def test_random_targets_match_in_frequency_are_no_terms_and_never_repeat():
     counts, targets = 100_000 // np.arange(1, 3001), [60, 500, 501, 2900]
-    drawn = resampling.stand_ins(targets, counts, ~np.isin(np.arange(3000), [*targets, 502]))
+    drawn = draws.stand_ins(targets, counts, ~np.isin(np.arange(3000), [*targets, 502]))
     for target, rows in drawn.items():
         assert 0.5 <= (counts[rows] / counts[target]).min() <= (counts[rows] / counts[target]).max() <= 2
         assert len(set(rows) - {*targets, 502}) == len(set(rows)) == 40
     assert (drawn[500] != drawn[501]).all()
-    assert resampling.stand_ins(targets, counts, np.arange(3000) < 7) is None
+    assert draws.stand_ins(targets, counts, np.arange(3000) < 7) is None
 
 
 @few
@@ -176,7 +177,7 @@ def test_random_targets_match_in_frequency_are_no_terms_and_never_repeat():
 def test_a_shuffle_deals_each_speech_once_and_keeps_the_periods_sizes(number):
     words, place = np.repeat([500, 20, 7], 300), np.arange(900)
     periods = [place < 300, (place >= 300) & (place < 600)]
-    dealt = shuffling.deal(periods, words, number)
+    dealt = shuffles.deal(periods, words, number)
     assert np.sum(dealt, axis=0).tolist() == [1] * 600 + [0] * 300
     assert [words[each].sum() for each in dealt] == pytest.approx([150_000, 6000], abs=250)
     assert dealt[0][300:].sum() > 200
@@ -184,9 +185,9 @@ def test_a_shuffle_deals_each_speech_once_and_keeps_the_periods_sizes(number):
 
 def test_the_test_of_change_holds_its_level_whatever_each_periods_own_level_and_spread():
     noise = np.random.default_rng(0).normal([[0], [5], [-2]], [[1], [0.1], [3]], (1000, 3, 40))
-    assert np.mean([shuffling.change_p(scores) <= 0.05 for scores in noise]) == pytest.approx(0.05, abs=0.015)
+    assert np.mean([shuffles.change_p(scores) <= 0.05 for scores in noise]) == pytest.approx(0.05, abs=0.015)
     noise[0, 0, 0] += 8
-    assert shuffling.change_p(noise[0]) == 1 / 40
+    assert shuffles.change_p(noise[0]) == 1 / 40
 
 
 def test_alignment_undoes_a_rotation_and_finds_the_word_that_moved():

@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 from lxml import etree
 
+from biasapp.analyses.services import design_in
 from biasapp.demo import SPECIFICATION
-from biasapp.methods.period_lists import parse_periods
-from biasapp.methods.specification import Specification
 from biasapp.models import SavedSpecification
-from biasapp.saved_specifications import save_specification
-from biasapp.services import design_in
+from biasapp.periods.lists import parse_periods
+from biasapp.specifications.saved import save_specification
+from biasapp.specifications.specification import Specification
 from parlascope.jobs.models import Job
 from tests.biasapp.support import analyse, records, upload
 from tests.support import work_through, write

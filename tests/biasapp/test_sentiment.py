@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
+from biasapp.analyses.services import order_rerun
 from biasapp.models import Analysis
-from biasapp.scope import needs_rerun
-from biasapp.services import order_rerun
+from biasapp.results.scope import needs_rerun
 from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
 from tests.biasapp.support import analyse, score_by_rule

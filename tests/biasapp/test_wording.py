@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from biasapp.manifests import agreement
+from biasapp.analyses.manifests import agreement
 from biasapp.methods.design import SETTINGS
-from biasapp.methods.periods import DEUPARL, unit_of
-from biasapp.wording import repeat_in_words, verdicts
+from biasapp.periods.period import DEUPARL, unit_of
+from biasapp.results.texts import repeat_in_words, verdicts
 
 
 @pytest.mark.parametrize(

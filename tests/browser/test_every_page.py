@@ -10,15 +10,15 @@ from urllib.parse import urlsplit
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
-from annotation import drawing, known_answers, later_rounds, studies
 from annotation.models import Lexicon, Study
+from annotation.sampling import later_rounds, samples
+from annotation.studies import known_answers, services
 from biasapp.models import Analysis
 from parlascope.accounts.invitations import account_path
-from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.jobs.models import Job
 from tests.servers import wait_until
-from tests.support import LEXICON, descendants, run, write
+from tests.support import LEXICON, corpus_order, descendants, run, write
 from training.models import Classifier
 
 LOOKS = {
@@ -71,10 +71,10 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
     assert (Job.objects.get(kind="demo").attempt, Classifier.objects.count(), Analysis.objects.count()) == (2, 1, 1)
 
     study, corpus = Study.objects.get(), Corpus.objects.get()
-    studies.take_seat(study.coders.last(), cast.admin)
+    services.take_seat(study.coders.last(), cast.admin)
     known_answers.add_known_answers(study, "check", write(tmp_path, "checks.csv", "text,label\nAwful.,-1\n"))
     run(later_rounds.order_validation_round(study, corpus.current, 10, 1, [study.coders.last()], 1))
-    funnel = run(drawing.order_preview(drawing.plan_params(drawing.Plan("Next", [corpus], LEXICON)))).result_url
+    funnel = run(samples.order_preview(samples.plan_params(samples.Plan("Next", [corpus], LEXICON)))).result_url
     unlinked = ["/login/", "/missing/", funnel, account_path("annotator", None)]
     unlinked += [f"/lexicons/{Lexicon.objects.get().pk}/?corpus={corpus.pk}"]
 
@@ -88,7 +88,7 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
         "Tag;Rede;party\n1.2.1999;Guten Tag, verehrte Kolleginnen und Kollegen. Ich grüße Sie.;A",
         "cp1252",
     )
-    unlinked += [run(order_import("Table", [table], "de", previews_tables=True)).result_url]
+    unlinked += [run(corpus_order("Table", [table], "de", previews_tables=True)).result_url]
 
     waiting, seen = ["/", *unlinked], set()
     while waiting:

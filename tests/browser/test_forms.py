@@ -4,7 +4,7 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from playwright.sync_api import expect
 
-from annotation import reconciling
+from annotation.labels import reconciliation
 from parlascope.accounts.models import ApiToken
 from tests.browser.test_every_page import faults_in_each_look
 from tests.support import label_item
@@ -44,7 +44,7 @@ def test_a_decision_and_its_note_survive_an_expired_login(server, new_page, cast
     cast.ana.save()
     item = study.items.get(number=1)
     label_item(item, "Negative", "Positive")
-    reconciling.begin(cast.ana, study)
+    reconciliation.begin(cast.ana, study)
     page = new_page(server, cast.ana)
     page.goto(f"/studies/{study.pk}/reconcile/1/")
     page.get_by_label("Note").fill('Ironija: "bravo" <b>\nand a second line')

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.test import Client
 from playwright.sync_api import expect
 
-from annotation import assigning, known_answers
-from annotation.card_ids import card_id
+from annotation.labels.card_ids import card_id
 from annotation.models import Assignment, Reconciliation, Revision, Study
+from annotation.studies import assignments, known_answers
 from tests.support import answer, label_item, write
 
 
@@ -170,7 +170,7 @@ def test_an_answer_from_another_device_is_never_replaced_unseen(page, study, cho
 def test_unsent_labels_outlast_a_change_of_the_round(page, study):
     page.route("**/api/**", lambda route: route.abort())
     texts = press(page, "1", "2")
-    assigning.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
+    assignments.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
     page.unroute("**/api/**")
     expect(page.locator("#count")).to_have_text("2 of 2")
     texts += press(page, "3")  # the sentence on show stays

@@ -4,8 +4,8 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
+from annotation.exports.rows import PARLASENT_FIELDS
 from annotation.methods.schemes import SIX_LEVEL
-from annotation.rows import PARLASENT_FIELDS
 from parlascope.accounts.invitations import first_admin_path
 from tests.support import read_jsonl, write
 

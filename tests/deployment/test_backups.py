@@ -11,9 +11,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from annotation.models import Assignment
-from parlascope import home, snapshots
+from parlascope import home
 from parlascope.errors import UserError
 from parlascope.jobs.models import Job
+from parlascope.ops import snapshots
 from tests.deployment.conftest import Installation
 from tests.support import answer, label_item, serving, write
 

@@ -14,10 +14,10 @@ import requests
 from django.apps import apps
 from django.conf import settings
 
-from annotation import later_rounds
-from annotation.card_ids import card_id
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
+from annotation.labels.card_ids import card_id
 from annotation.models import Assignment, Item, Revision, Study
+from annotation.sampling import later_rounds
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
@@ -25,11 +25,11 @@ from tests import support
 from tests.biasapp.support import analyse
 from tests.servers import wait_until
 from tests.support import import_study, invented_file, label_all, run, serving, token_of, write
-from training.classifiers import order_registration
-from training.evaluating import order_evaluation
-from training.experiments import Plan, begin_experiment, order_experiment
+from training.classifiers.evaluations import order_evaluation
+from training.classifiers.services import order_registration
+from training.experiments.services import Plan, begin_experiment, order_experiment
 from training.models import Classifier, ScoredCorpus
-from training.uncertain import order_uncertain_round
+from training.scores.uncertain_rounds import order_uncertain_round
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

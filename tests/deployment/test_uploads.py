@@ -10,7 +10,7 @@ from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.test import Client
 
 from parlascope.accounts.upload_check import UNCHECKED_BYTES
-from parlascope.web.early_refusal import LINGER_SECONDS
+from parlascope.ops.early_refusal import LINGER_SECONDS
 from tests.servers import wait_until
 from tests.support import serving, token_of
 
@@ -104,6 +104,6 @@ def test_under_any_server_django_stores_no_file_of_a_refused_sender(cast, who, m
     client.get("/login/")
     if who:
         client.force_login(getattr(cast, who))
-    page = client.post("/corpora/import/", {"uploads": SimpleUploadedFile("large.txt", b"x" * (UNCHECKED_BYTES + 1))})
+    page = client.post("/corpora/import/", {"files": SimpleUploadedFile("large.txt", b"x" * (UNCHECKED_BYTES + 1))})
     assert "The upload was refused" in page.text
     assert stored == []

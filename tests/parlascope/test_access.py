@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from annotation import assigning, studies
+from annotation.studies import assignments, services
 from parlascope.accounts import invitations, tokens
 from parlascope.accounts.models import Invitation, User
 from parlascope.accounts.people import change_access
@@ -79,7 +79,7 @@ def test_changing_ones_password_ends_the_link_and_keeps_the_session(cast):
 def test_links_end_for_good_with_their_creators_access(cast, study, admin, deputy, loss, is_from_old_release):
     links = [invitations.account_path(role, deputy) for role in ("admin", "annotator")]
     links += [invitations.password_reset_path(user, deputy) for user in (cast.admin, cast.ana)]
-    seat = studies.invite_to_seat(assigning.add_coder(study), deputy)
+    seat = services.invite_to_seat(assignments.add_coder(study), deputy)
     others = invitations.account_path("admin", cast.admin)
     if is_from_old_release:  # it changed the user's row alone
         User.objects.filter(pk=deputy.pk).update(**loss)
@@ -144,7 +144,7 @@ def test_a_stale_people_page_reactivates_nobody(cast, admin):
 
 
 def test_revoking_a_token_withdraws_only_the_links_that_it_made(cast, study, admin):
-    seat = assigning.add_coder(study)
+    seat = assignments.add_coder(study)
     leaked, other = Client(headers=token_of(cast.admin)), Client(headers=token_of(cast.admin))
     made = [
         leaked.post("/api/accounts/", {"role": "admin"}),
@@ -162,11 +162,11 @@ def test_revoking_a_token_withdraws_only_the_links_that_it_made(cast, study, adm
 
 
 def test_admins_see_and_withdraw_open_links(cast, study, admin):
-    seat = assigning.add_coder(study)
+    seat = assignments.add_coder(study)
     links = {
         "Invitation for a new researcher": invitations.account_path("researcher", None),
         "New password for ana": invitations.password_reset_path(cast.ana, cast.admin),
-        f"Invitation for {seat} of “Study”": studies.invite_to_seat(seat, cast.lead),
+        f"Invitation for {seat} of “Study”": services.invite_to_seat(seat, cast.lead),
     }
     listed = {link.description: link.pk for link in admin.get("/people/").context["links"]}
     assert listed.keys() == links.keys()

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from annotation import studies
+from annotation.studies import services
 from parlascope.accounts import invitations
 from parlascope.accounts.models import Invitation, User
 from tests.support import draw_study
@@ -42,11 +42,11 @@ def test_a_refused_form_does_not_spend_the_link(cast):
 
 def test_a_seats_link_gives_that_seat_and_nothing_else(cast, corpus, client):
     first, second = draw_study(corpus, cast.lead).coders.all()
-    link = studies.invite_to_seat(first, cast.lead)
+    link = services.invite_to_seat(first, cast.lead)
     assert join(link.replace("/seat/", "/first-admin/"), "x").status_code == 410
     client.force_login(cast.lead)
     client.post(link)
-    assert "each seat needs a different person" in client.post(studies.invite_to_seat(second, cast.lead)).text
+    assert "each seat needs a different person" in client.post(services.invite_to_seat(second, cast.lead)).text
     assert list(first.study.coders.values_list("user__username", "user__role")) == [
         ("lead", "researcher"),
         (None, None),

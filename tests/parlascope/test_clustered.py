@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from parlascope.corpus.clustered import clustered_difference, clustered_means, speech_totals
+from parlascope.corpus.intervals import clustered_difference, clustered_means, speech_totals
 
 
 def speeches(chance, count, group=0):

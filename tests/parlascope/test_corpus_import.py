@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 from django.conf import settings
 
-from parlascope.corpus import archives
+from parlascope.corpus.imports import archives
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.errors import UserError
@@ -197,10 +197,10 @@ def test_metadata_without_its_text_is_reported(tmp_path):
 def test_an_upload_is_queued_and_a_server_path_is_for_admins(client, cast, release):
     client.force_login(cast.lead)
     form = {"name": "Up", "language": "en"}
-    assert "Choose at least one file" in client.post("/corpora/import/", form | {"server_path": release}).text
+    assert "Choose at least one file" in client.post("/corpora/import/", form | {"server_paths": release}).text
     upload = io.BytesIO(b"text\nHello.")
     upload.name = "a.csv"
-    assert client.post("/corpora/import/", form | {"uploads": upload}).url.startswith("/jobs/")
+    assert client.post("/corpora/import/", form | {"files": upload}).url.startswith("/jobs/")
 
 
 @pytest.mark.parametrize(

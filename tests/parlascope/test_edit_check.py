@@ -1,7 +1,7 @@
 from django import forms
 from django.http import QueryDict
 
-from parlascope.forms import CHANGED_ELSEWHERE, with_edit_check
+from parlascope.ui.forms import CHANGED_ELSEWHERE, with_edit_check
 
 
 class NoteForm(forms.Form):

@@ -10,7 +10,6 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.readers.catalogue import read_speeches, recognise
 from parlascope.corpus.readers.protocol_text import read_protocol
@@ -19,10 +18,19 @@ from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
-from parlascope.tables import reading
+from parlascope.tables import readers
 from parlascope.text.compounds import completions
 from tests.parlascope.test_corpus_import import PEOPLE, SITTING
-from tests.support import draw_study, import_corpus, invented_file, read_jsonl, rows_of, sentences_of, write
+from tests.support import (
+    corpus_order,
+    draw_study,
+    import_corpus,
+    invented_file,
+    read_jsonl,
+    rows_of,
+    sentences_of,
+    write,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -211,7 +219,7 @@ def test_columns_encoding_and_broken_files_by_command(command, tmp_path):
 
 def test_uploads_wait_a_day_for_the_users_answer(cast):
     paths = [write(settings.HOME, "uploads/held/t.csv", "text\nHello.")]
-    job = services.enqueue(order_import("C", paths, "en", previews_tables=True), cast.lead, "held")
+    job = services.enqueue(corpus_order("C", paths, "en", previews_tables=True), cast.lead, "held")
     execute(services.claim(job.pk))
     services.sweep([])
     assert paths[0].exists()
@@ -253,7 +261,7 @@ def test_added_sittings_use_the_lists_that_came_before(tmp_path):
 
 
 def test_an_overlong_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_LINE_BYTES", 100)
+    monkeypatch.setattr(readers, "MAX_LINE_BYTES", 100)
     with pytest.raises(UserError, match=r"t\.csv, line 32: a line may have at most"):
         import_corpus("X", write(tmp_path, "t.csv", "text\n" + "Short.\n" * 30 + "x" * 200), language="en")
 

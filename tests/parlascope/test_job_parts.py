@@ -1,16 +1,15 @@
 import pytest
 
-from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
-from tests.support import write
+from tests.support import corpus_order, write
 
 
 def import_each(attempt):
-    results = attempt.gather({name: order_import(name, [path], "en") for name, path in import_each.files.items()})
+    results = attempt.gather({name: corpus_order(name, [path], "en") for name, path in import_each.files.items()})
     with attempt.finishing() as outcome:
         outcome.result = {"parts": list(results)}
 

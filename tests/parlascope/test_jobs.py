@@ -4,22 +4,21 @@ import pytest
 from django.conf import settings
 from django.utils import timezone
 
-from annotation import drawing
 from annotation.models import Item, Study
-from parlascope.corpus.importing import order_import
+from annotation.sampling import samples
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from parlascope.jobs import services, worker
 from parlascope.jobs.attempt import Attempt, SupersededError, execute
 from parlascope.jobs.models import Job
-from tests.support import LEXICON, write
+from tests.support import LEXICON, corpus_order, write
 
 pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
 def job(tmp_path):
-    return services.enqueue(order_import("C", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
+    return services.enqueue(corpus_order("C", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
 
 
 def state(job):
@@ -46,8 +45,8 @@ def test_only_an_idle_worker_sends_an_old_message_again(job, monkeypatch):
 
 
 def test_two_jobs_cannot_make_the_same_thing(job, tmp_path):
-    again = order_import("C", [tmp_path], "en")
-    with pytest.raises(UserError, match="The corpus “C” is being made by another job"):
+    again = corpus_order("C", [tmp_path], "en")
+    with pytest.raises(UserError, match="The corpus “C” Another job is working on this"):
         services.enqueue(again, None)
     services.cancel(job)
     assert services.enqueue(again, None).state == "queued"
@@ -93,9 +92,9 @@ def test_files_are_taken_back_when_the_last_transaction_fails(job, tmp_path):
 
 
 def test_a_half_built_study_is_invisible_and_is_replaced_by_the_next_attempt(corpus, monkeypatch):
-    job = services.enqueue(drawing.order_draw(drawing.plan_params(drawing.Plan("S", [corpus], LEXICON, 60))), None)
+    job = services.enqueue(samples.order_draw(samples.plan_params(samples.Plan("S", [corpus], LEXICON, 60))), None)
     with monkeypatch.context() as patch:
-        patch.setattr(drawing, "publish", lambda *_: None)  # as if it were killed just before
+        patch.setattr(samples, "publish", lambda *_: None)  # as if it were killed just before
         execute(services.claim(job.pk))
     assert (Study.objects.live().count(), Item.objects.count()) == (0, 60)
     fall_silent()

@@ -1,13 +1,13 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.files.labelled import read_labelled
-from annotation.files.lexicons import read_lexicon
-from biasapp.manifests import order_repeat
-from biasapp.methods.period_lists import read_periods
-from biasapp.methods.specification_files import read_specification
+from annotation.readers.labels import read_labelled
+from annotation.readers.lexicons import read_lexicon
+from biasapp.analyses.manifests import order_repeat
+from biasapp.periods.lists import read_periods
+from biasapp.specifications.files import read_specification
 from parlascope.errors import FileError, UserError
-from parlascope.tables.reading import parse_json, read_table
+from parlascope.tables.readers import parse_json, read_table
 from tests.support import import_corpus, token_of, write
 
 pytestmark = pytest.mark.django_db

@@ -9,16 +9,15 @@ import psutil
 import pytest
 from django.utils import timezone
 
-from annotation import importing
+from annotation.imports import labels as importing
+from biasapp.analyses.services import order_analysis
 from biasapp.demo import SPECIFICATION
 from biasapp.models import Analysis
-from biasapp.services import order_analysis
-from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
 from tests.servers import wait_until
-from tests.support import answer, descendants, import_corpus, invented_file, serving, write
+from tests.support import answer, corpus_order, descendants, import_corpus, invented_file, serving, write
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -33,7 +32,7 @@ def now(job):
 
 
 def begin_import(speeches):
-    job = services.enqueue(order_import("Big", [speeches], "en"), None)
+    job = services.enqueue(corpus_order("Big", [speeches], "en"), None)
     wait_until(lambda: now(job).progress >= 0.1)
     return job
 
@@ -105,7 +104,7 @@ def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path)
         wait_until(lambda: slow.parts.filter(stage="Training word vectors").exists())
         running = [child for worker in descendants(server, "worker bias") for child in worker.children()]
 
-        quick = services.enqueue(order_import("Small", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
+        quick = services.enqueue(corpus_order("Small", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
         for _ in range(3):
             services.send(quick)
         assert (ended(quick).state, now(quick).attempt, now(slow).state) == ("done", 1, "in_parts")

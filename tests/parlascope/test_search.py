@@ -5,12 +5,14 @@ from datetime import date
 import polars as pl
 import pytest
 
-from parlascope import charts
-from parlascope.corpus import building, search
+from parlascope.corpus import search
 from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import frequencies
+from parlascope.corpus.imports import batches as building
+from parlascope.corpus.requests import FilterRequest
 from parlascope.corpus.search import Search
 from parlascope.errors import UserError
+from parlascope.ui import charts
 from tests.support import import_corpus, invented_file, sentences_of, token_of, write
 
 pytestmark = pytest.mark.django_db
@@ -55,14 +57,14 @@ def test_a_typed_name_means_one_speaker_or_is_asked_about(tmp_path):
     rows = "".join(f"{name};Guten Tag.\n" for name in names)
     corpus = import_corpus("C", write(tmp_path, "t.csv", f"speaker;text\n{rows}"), language="de")
     meant = {"kurz": 0, "Sebastian  Kurz": 0, "Курз": 0, "Anna Huber": 2, "maria huber": 3, "Rendi Wagner": 4}
-    assert {typed: names.index(corpus.filters({"speaker": typed}).speaker) for typed in meant} == meant
+    assert {typed: names.index(FilterRequest(speaker=typed).filters(corpus).speaker) for typed in meant} == meant
     assert found(corpus, "Tag", speaker=names[2]) == ["Tag"]
     for typed, message in [
         ("Huber", "Name one: “Huber, Anna”, “Huber, Anna Maria”"),
         ("Dr. Maria Hubr", "Close: “Huber, Anna Maria"),
     ]:
         with pytest.raises(UserError, match=message):
-            corpus.filters({"speaker": typed})
+            FilterRequest(speaker=typed).filters(corpus)
 
 
 def test_german_is_found_without_its_umlauts_and_by_its_whole_compound(tmp_path):
@@ -151,7 +153,7 @@ def test_frequencies_say_what_they_hold_for(command, serbian, cast, client):
     client.force_login(cast.lead)
     for ending in ("/", ".csv", ".svg"):
         assert (
-            scope in client.get(f"/corpora/{serbian.pk}/frequency{ending}?q=dobar&by=lemma&party=A").getvalue().decode()
+            scope in client.get(f"/corpora/{serbian.pk}/frequency{ending}?q=dobar&lemma=on&party=A").getvalue().decode()
         )
 
 

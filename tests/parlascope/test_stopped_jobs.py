@@ -7,9 +7,8 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation import demo as annotation_demo
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
 from annotation.models import Assignment
-from parlascope.corpus.importing import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.demo import DemoStep, order_demo
 from parlascope.errors import UserError
@@ -17,6 +16,7 @@ from parlascope.jobs import services
 from parlascope.jobs.attempt import Attempt, SupersededError
 from parlascope.jobs.models import Job
 from tests.support import (
+    corpus_order,
     draw_study,
     import_corpus,
     invented_file,
@@ -28,7 +28,7 @@ from tests.support import (
     write,
 )
 from tests.training.conftest import train
-from training import scoring
+from training.scores import services as scoring
 
 pytestmark = pytest.mark.django_db
 
@@ -49,7 +49,7 @@ def take_the_name(tmp_path):
 def test_a_name_that_was_taken_during_the_preview_is_asked_for_again(client, cast, tmp_path):
     client.force_login(cast.lead)
     table = SimpleUploadedFile("mine.csv", b"text,Rede\nWrong.,Mine.")
-    client.post("/corpora/import/", {"name": "C", "language": "en", "uploads": table})
+    client.post("/corpora/import/", {"name": "C", "language": "en", "files": table})
     preview = last_job()
     take_the_name(tmp_path)
     client.post(preview.result_url, {"text": "Rede"})
@@ -82,9 +82,9 @@ def test_a_name_that_was_taken_before_going_on_is_asked_for_again(client, cast, 
 
 def test_imports_that_waited_through_the_upgrade_keep_their_meaning(tmp_path):
     mine = [write(tmp_path, "mine.csv", "text\nMine.")]
-    as_new = order_import("C", mine, "en")
+    as_new = corpus_order("C", mine, "en")
     take_the_name(tmp_path)
-    for order in (as_new, order_import("C", mine, "en")):
+    for order in (as_new, corpus_order("C", mine, "en")):
         del order.params["adds_to"]
         Job.objects.create(kind=order.kind, title=order.title, params=order.params)
     import_module("parlascope.jobs.migrations.0002_imports_know_their_corpus").record_corpus(apps, None)
@@ -107,11 +107,11 @@ def test_a_stopped_scorings_job_leads_to_what_is_kept(study, corpus, client, cas
 def test_a_cancelled_demo_says_what_is_kept_and_can_be_loaded_again(client, cast, tmp_path):
     demo = services.claim(services.enqueue(order_demo(), cast.lead).pk)
     step = DemoStep(Attempt(demo), 0)
-    step.run(order_import("First step", [write(tmp_path, "t.csv", "text\nHello.")], "en"))
+    step.run(corpus_order("First step", [write(tmp_path, "t.csv", "text\nHello.")], "en"))
     client.force_login(cast.lead)
     client.post(f"/jobs/{demo.pk}/cancel/")
     with pytest.raises(SupersededError):
-        step.run(order_import("Second step", [invented_file(tmp_path, {1990: (8000, 0)})], "en"))
+        step.run(corpus_order("Second step", [invented_file(tmp_path, {1990: (8000, 0)})], "en"))
     assert not Job.objects.active().exists()
     page = client.get(demo.get_absolute_url()).text
     assert "already loaded are kept" in page
@@ -122,7 +122,7 @@ def test_a_cancelled_demo_says_what_is_kept_and_can_be_loaded_again(client, cast
 
 
 def test_the_demo_never_labels_a_users_study_of_the_same_name(cast, tmp_path):
-    run(order_import("Demo parliament", [invented_file(tmp_path, {1990: (8000, 0)})], "en", is_invented=True))
+    run(corpus_order("Demo parliament", [invented_file(tmp_path, {1990: (8000, 0)})], "en", is_invented=True))
     draw_study(Corpus.objects.get(), cast.lead, annotation_demo.NAME)
     demo = services.claim(services.enqueue(order_demo(), cast.outsider).pk)
     with pytest.raises(UserError, match="“Demo study” exists already"):

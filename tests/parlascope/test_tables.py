@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from parlascope.errors import UserError
 from parlascope.safe_files import write_file
 from parlascope.tables.dates import parse_dates
-from parlascope.tables.reading import read_table
-from parlascope.tables.writing import csv_chunks, xlsx_chunks
+from parlascope.tables.readers import read_table
+from parlascope.tables.writers import csv_chunks, xlsx_chunks
 from tests.support import write
 
 HEADER = ["id", "party", "text"]

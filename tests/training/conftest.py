@@ -1,12 +1,12 @@
 import polars as pl
 import pytest
 
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
 from tests.support import draw_study, label_by_stratum, run
-from training import exploring, scoring
-from training.classifiers import order_training
+from training.classifiers.predictions import predictor
+from training.classifiers.services import order_training
 from training.models import Classifier, ScoredCorpus
-from training.predicting import predictor
+from training.scores import services, trends
 
 
 def train(dataset, base, name="M", **options):
@@ -34,10 +34,10 @@ def classifier(dataset):
 
 
 def score(classifier, corpus, *choices):
-    scored = scoring.Request(classifier, corpus, *choices).begin(None, None)
-    run(scoring.order_scoring(scored))
+    scored = services.Request(classifier, corpus, *choices).begin(None, None)
+    run(services.order_scoring(scored))
     return ScoredCorpus.objects.get(pk=scored.pk)
 
 
 def rows_of(scored):
-    return pl.concat(exploring.sentence_rows(scored))
+    return pl.concat(trends.sentence_rows(scored))

@@ -3,9 +3,9 @@ import warnings
 import pytest
 
 from tests.training.conftest import train
-from training import fitting
+from training.backends.registry import load_model
+from training.classifiers import fit
 from training.methods.calibration import with_temperature
-from training.methods.stored_model import load_model
 
 # The encoders that transformers can make classifiers of from the usual sizes, and three other kinds of model.
 ARCHITECTURES = """albert bert big_bird camembert convbert data2vec-text deberta deberta-v2 distilbert electra ernie
@@ -28,7 +28,7 @@ def test_calibration_only_divides_the_logits(kind):
     import torch
     from transformers import AutoConfig, AutoModelForSequenceClassification
 
-    from training.methods.encoder_model import divide_logits
+    from training.backends.encoder.model import divide_logits
 
     torch.manual_seed(0)
     with warnings.catch_warnings(action="ignore"):
@@ -54,11 +54,11 @@ def test_a_stored_xlm_r_gives_the_trained_probabilities_at_its_temperature(datas
     transformers.XLMRobertaModel(config).save_pretrained(tiny_encoder)
     texts, uncalibrated = dataset.rows()["sentence"].to_list(), []
 
-    def calibrate(model, task, dev, real=fitting.calibrate):
+    def calibrate(model, task, dev, real=fit.calibrate):
         uncalibrated.append(model.probabilities(texts))
         return real(model, task, dev)
 
-    monkeypatch.setattr(fitting, "calibrate", calibrate)
+    monkeypatch.setattr(fit, "calibrate", calibrate)
     classifier = train(dataset, tiny_encoder, epochs=4)
     assert abs(classifier.temperature - 1) > 0.05
     expected = with_temperature(uncalibrated[0], classifier.temperature)
@@ -67,11 +67,11 @@ def test_a_stored_xlm_r_gives_the_trained_probabilities_at_its_temperature(datas
 
 @pytest.mark.parametrize("device", ["cpu", "mps"])
 def test_attention_is_eager_where_the_fused_kind_lacks_dropout(dataset, tiny_encoder, tmp_path, monkeypatch, device):
-    from training.methods import fine_tuning
+    from training.backends.encoder import fine_tuning
     from training.methods.task import Lesson
 
     monkeypatch.setattr(fine_tuning, "best_device", lambda: device)
-    material = fitting.training_material(dataset, None)
+    material = fit.training_material(dataset, None)
     lesson = Lesson(material.task, material.examples("train"), material.examples("dev"), seed=1)
     trainer = fine_tuning.FastClassificationModel(str(tiny_encoder), lesson, tmp_path, print)
     assert trainer.model.config._attn_implementation == "eager"

@@ -6,13 +6,14 @@ import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
 from tests.support import import_study, run, work_through, write_jsonl
 from tests.training.conftest import train
-from training import experiments, fitting
+from training.classifiers import fit
+from training.experiments import services as experiments
 from training.methods.task import DivergedError
 from training.models import Experiment
 
@@ -82,12 +83,12 @@ def test_uploaded_vectors_outlive_a_cancelled_job_and_are_then_removed(dataset, 
 
 
 def test_a_diverged_run_counts_as_collapsed_and_spares_the_others(dataset, monkeypatch):
-    def diverge_once(attempt, material, base, seed, *options, train=fitting.train):
+    def diverge_once(attempt, material, base, seed, *options, train=fit.train):
         if seed == 2:
             raise DivergedError
         return train(attempt, material, base, seed, *options)
 
-    monkeypatch.setattr(fitting, "train", diverge_once)
+    monkeypatch.setattr(fit, "train", diverge_once)
     run(experiments.order_experiment(begin(dataset, tasks=["three"], seeds=2, resplits=2, epochs=10)))
     tables = {table.key: table.frame() for table in Experiment.objects.get().tables}
     assert tables["models-three"].select("Runs", "Collapsed runs").row(0) == (1, 1)
@@ -114,7 +115,9 @@ def test_an_experiment_that_failed_before_any_run_does_not_block_its_name(datase
     client.force_login(cast.lead)
     form = {"name": "E", "source": f"dataset-{dataset.pk}", "tasks": "three", "seeds": 2, "resplits": 0, "epochs": 1}
     client.post("/models/experiments/new/", form | {"other": "nobody/no-such-model"})
-    assert "is being made" in client.post("/models/experiments/new/", form | {"bases": "fasttext"}).text
+    assert (
+        "Another job is working on this" in client.post("/models/experiments/new/", form | {"bases": "fasttext"}).text
+    )
     work_through()
     client.post("/models/experiments/new/", form | {"bases": "fasttext"})
     work_through(most=2)

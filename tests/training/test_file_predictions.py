@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.support import write, write_jsonl
-from training.file_predictions import FilePredictions
+from training.classifiers.file_predictions import FilePredictions
 
 BLAME, PRAISE = "We condemn this shameful bill.", "We celebrate this splendid bill."
 

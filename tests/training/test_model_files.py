@@ -8,9 +8,9 @@ import pytest
 from parlascope.errors import UserError
 from tests.support import run
 from tests.training.conftest import score, train
-from training.classifiers import order_registration
-from training.methods.stored_model import load_model
-from training.model_files import model_archive
+from training.backends.registry import load_model
+from training.classifiers.files import model_archive
+from training.classifiers.services import order_registration
 from training.models import Classifier
 
 TEXTS = ["We CONDEMN this shameful_bill, don’t we?", "Ово је Splendid: İ ß!", "the bill " * 200]

@@ -3,15 +3,15 @@
 import polars as pl
 import pytest
 
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
 from annotation.models import Dataset
 from parlascope.errors import UserError
 from tests.support import draw_study, import_corpus, import_study, label_by_stratum, run, write_jsonl
 from tests.training.conftest import rows_of, score, train
-from training import exploring
-from training.evaluating import order_evaluation
+from training.classifiers.evaluations import order_evaluation
 from training.methods.trends import Question
 from training.models import ScoredCorpus
+from training.scores import trends
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_a_trend_names_its_measure_keyword_and_the_undated_speech_it_lacks(class
     assert table["Table"][0] == "Share of sentences that the model calls Negative"
     for part in ("In Few: sentences with “bill”, from 2000-01-01", "2 undated sentences are left out", "Provisional"):
         assert part in table["Note"][0]
-    with exploring.trend_figure(scored, Question()) as figure:
+    with trends.trend_figure(scored, Question()) as figure:
         assert "The chart leaves out 2 undated sentences" in figure.get_supxlabel().replace("\n", " ")
     assert lead.get(f"{trend}/").json()["provisional"]
     assert downloaded(lead, f"/api/scores/{scored.pk}/data/speeches.csv")["provisional"].all()
@@ -104,9 +104,9 @@ def test_a_co_lead_sees_nothing_of_another_study(classifier, corpus, client, cas
 def test_a_chart_shows_every_interval_whole_and_explains_only_what_it_draws(classifier, corpus):
     scored = score(classifier, corpus)
     for by, has_intervals in [("all", True), ("speaker", False)]:
-        with exploring.trend_figure(scored, Question(by=by)) as figure:
+        with trends.trend_figure(scored, Question(by=by)) as figure:
             assert ("The intervals are" in figure.get_supxlabel()) == has_intervals
-    means = exploring.means(scored, Question())
-    with exploring.trend_figure(scored, Question()) as figure:
+    means = trends.means(scored, Question())
+    with trends.trend_figure(scored, Question()) as figure:
         bottom, top = figure.axes[0].get_ylim()
     assert bottom < means["low"].min() < means["high"].max() < top

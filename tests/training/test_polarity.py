@@ -1,16 +1,16 @@
 import polars as pl
 import pytest
 
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
 from annotation.methods.schemes import Label, scheme_of_labels
 from annotation.models import Assignment, Study
 from parlascope.corpus.models import Scoring
 from parlascope.jobs.models import Job
 from tests.support import draw_study, work_through
 from tests.training.conftest import rows_of, score, train
-from training.model_files import model_card
+from training.classifiers.files import model_card
 from training.models import ScoredCorpus
-from training.reports import confusion_tables
+from training.reports.tables import confusion_tables
 
 PRAISE_FIRST = ["Praise", "Blame", "Neither"]
 

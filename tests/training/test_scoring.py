@@ -5,10 +5,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from annotation.datasets import freeze
-from annotation.later_rounds import order_validation_round
+from annotation.exports.datasets import freeze
+from annotation.sampling.later_rounds import order_validation_round
+from biasapp.analyses.services import plan
 from biasapp.demo import SPECIFICATION
-from biasapp.services import plan
 from parlascope.corpus.filters import Filters
 from parlascope.errors import UserError
 from parlascope.jobs import services
@@ -16,14 +16,15 @@ from parlascope.jobs.models import Job
 from tests.api.test_operations import Caller
 from tests.support import import_corpus, label_all, run, sentences_of, work_through, write_jsonl
 from tests.training.conftest import rows_of, score, train
-from training import estimating, scoring
-from training.evaluating import order_evaluation
-from training.fitting import training_material
-from training.methods.stored_model import load_model
+from training.backends.registry import load_model
+from training.classifiers.evaluations import order_evaluation
+from training.classifiers.fit import training_material
+from training.classifiers.predictions import predict
 from training.methods.trends import Question, Selection
 from training.models import ScoredCorpus
-from training.predicting import predict
-from training.uncertain import order_uncertain_round
+from training.scores import estimates
+from training.scores import services as scoring
+from training.scores.uncertain_rounds import order_uncertain_round
 
 
 def test_a_stopped_scoring_goes_on_and_every_sentence_gets_its_own_scores(
@@ -70,7 +71,7 @@ def test_a_random_share_of_a_filtered_part_is_the_same_for_a_seed(classifier, co
 def test_a_trend_is_the_mean_of_the_sentences_that_its_point_leads_to(classifier, corpus, client, cast):
     scored = score(classifier, corpus)
     client.force_login(cast.lead)
-    query = "?group_by=party&per=year&measure=Negative&without_chair=on"
+    query = "?by=party&per=year&measure=Negative&without_chair=on"
     points = client.get(scored.get_absolute_url() + query).context["points"]
     members = rows_of(scored).filter(~pl.col("is_chair"))
     expected = members.group_by("party", pl.col("date").dt.strftime("%Y")).agg((pl.col("label") == "Negative").mean())
@@ -127,7 +128,7 @@ def test_labels_correct_the_shares_of_their_own_frame(classifier, corpus, datase
 
     run(order_validation_round(study, corpus.current, 60, 1, [study.coders.first()], 1))
     label_all(study, lambda _: "Negative")  # against the model, which mostly says otherwise
-    run(estimating.order_estimates(scored))
+    run(estimates.order_estimates(scored))
     about_all = ScoredCorpus.objects.get().estimates[0]
     rows, negative = rows_of(scored), about_all["shares"][0]
     texts = list(study.items.filter(round__purpose="validation").values_list("text", flat=True))
@@ -143,7 +144,7 @@ def test_a_labelled_validation_round_validates_the_scores(classifier, corpus, da
     scored = score(classifier, corpus)
     run(order_validation_round(dataset.study, corpus.current, 80, 1, [dataset.study.coders.first()], 1))
     for is_labelled in (False, True):
-        run(estimating.order_estimates(scored))
+        run(estimates.order_estimates(scored))
         assert ScoredCorpus.objects.get().is_validated == is_labelled
         label_all(dataset.study)
     client.force_login(cast.lead)

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, r2_score
 
 from annotation.methods.schemes import SIX_LEVEL
-from parlascope.tables.writing import latex_table
-from training import figures
+from parlascope.tables.writers import latex_table
 from training.methods import calibration, metrics, runs
 from training.methods.report import build_report
 from training.methods.tables import Table, estimate
 from training.methods.task import Task
+from training.reports import figures
 
 THREE, TWO = (Task(level, SIX_LEVEL.classes(level)) for level in ("three", "two"))
 pairs = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=2, max_size=30).map(np.array)
@@ -113,7 +113,7 @@ def test_a_table_reads_as_in_the_paper_and_its_text_stays_text_in_latex():
 def test_quick_dropout_drops_its_share_and_keeps_the_mean(p):
     import torch
 
-    from training.methods.quick_dropout import QuickDropout
+    from training.backends.encoder.quick_dropout import QuickDropout
 
     torch.manual_seed(1)
     layer, ones = torch.nn.Dropout(p), torch.ones(399, 501)

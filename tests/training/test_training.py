@@ -14,7 +14,7 @@ import psutil
 import pytest
 from django.test import Client
 
-from annotation.datasets import freeze
+from annotation.exports.datasets import freeze
 from annotation.models import Study
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
@@ -24,15 +24,15 @@ from parlascope.jobs.models import Job
 from tests.servers import wait_until
 from tests.support import import_study, label_all, run, serving, write, write_jsonl
 from tests.training.conftest import train
-from training import fitting
-from training.bases import check_base, check_vectors
-from training.classifiers import COLLAPSED, order_registration, order_training
-from training.evaluating import UNKNOWN_PAST, order_evaluation
-from training.methods.material import seen_digests, text_digest
-from training.methods.recipes import MINILM, PRESETS, suggested_base
-from training.methods.stored_model import load_model
+from training.backends.encoder.recipes import MINILM, PRESETS, suggested_base
+from training.backends.registry import load_model
+from training.classifiers import fit
+from training.classifiers.bases import check_base, check_vectors
+from training.classifiers.evaluations import UNKNOWN_PAST, order_evaluation
+from training.classifiers.predictions import predict, predictor
+from training.classifiers.services import COLLAPSED, order_registration, order_training
+from training.methods.training_data import seen_digests, text_digest
 from training.models import Classifier
-from training.predicting import predict, predictor
 
 
 def probabilities(classifier, texts):
@@ -81,13 +81,13 @@ def test_real_parlasent_fasttext_with_the_defaults(parlasent):
 
 
 def test_real_parlasent_has_labels_for_each_task(parlasent):
-    sizes = {task: fitting.training_material(parlasent, task) for task in ("two", "six", "score")}
+    sizes = {task: fit.training_material(parlasent, task) for task in ("two", "six", "score")}
     assert sizes["two"].task.classes == ["Negative", "Other"]
     assert "175 sentences have no final label" in sizes["six"].warnings[0]
     score = sizes["score"].examples("test")
     assert score.votes @ np.arange(6) == pytest.approx(score.truth)
     assert len(score.truth) == 300
-    other = fitting.training_material(parlasent, "three", split=1).part("test")
+    other = fit.training_material(parlasent, "three", split=1).part("test")
     assert (other.height, other["annotator1"].null_count()) == (pytest.approx(300, abs=2), 0)
     assert len(set(other["item"]) & set(sizes["two"].part("test")["item"])) < 100
 
@@ -155,7 +155,7 @@ def test_an_encoder_learns_and_downloads_as_a_standard_folder(dataset, tiny_enco
 def test_training_only_the_used_rows_changes_no_weight(dataset, tiny_encoder, monkeypatch):
     from safetensors.numpy import load_file
 
-    from training.methods import fine_tuning
+    from training.backends.encoder import fine_tuning
 
     monkeypatch.setattr(fine_tuning, "training_precision", lambda _: "float32")
     fast = weights_of(train(dataset, tiny_encoder, "fast", seed=0, epochs=1))
@@ -181,7 +181,7 @@ def test_packing_changes_no_prediction(kind):
     import torch
     from transformers import AutoConfig, AutoModelForSequenceClassification
 
-    from training.methods.devices import pack_for_prediction
+    from training.backends.encoder.devices import pack_for_prediction
 
     torch.manual_seed(0)
     sizes = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
@@ -195,7 +195,7 @@ def test_packing_changes_no_prediction(kind):
 
 
 def test_a_batch_in_pieces_trains_as_a_whole_one(dataset, tiny_encoder, monkeypatch):
-    from training.methods import fine_tuning, quick_dropout
+    from training.backends.encoder import fine_tuning, quick_dropout
 
     monkeypatch.setattr(fine_tuning, "training_precision", lambda _: "float32")
     monkeypatch.setattr(quick_dropout, "_dropout", lambda values, *_, **__: values)
@@ -214,7 +214,7 @@ def test_a_resumed_run_skips_its_finished_epochs_and_ends_with_the_same_weights(
         if progress.done > 0.6 and Job.objects.get(pk=job.pk).attempt == 1:
             raise SystemExit
 
-    monkeypatch.setattr(fitting._Reporter, "__call__", die_once_in_the_third_epoch)
+    monkeypatch.setattr(fit._Reporter, "__call__", die_once_in_the_third_epoch)
     with pytest.raises(SystemExit):
         execute(first := services.claim(job.pk))
     services.release(first, died=True)

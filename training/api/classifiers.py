@@ -11,19 +11,19 @@ from annotation.models import Dataset, Study
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Typed, operation
 from parlascope.api.fields import Input, Named, Paged, Reference, seed, several, text, upload
 from parlascope.corpus.models import Corpus
-from parlascope.downloads import download
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 from parlascope.text.languages import LANGUAGES
-from training import classifiers
-from training.bases import MAX_EPOCHS
-from training.evaluating import order_evaluation
-from training.languages import study_languages
-from training.methods.recipes import suggested_base
-from training.model_files import model_archive
+from parlascope.ui.downloads import download
+from training.backends.encoder.recipes import suggested_base
+from training.classifiers import services
+from training.classifiers.bases import MAX_EPOCHS
+from training.classifiers.evaluations import order_evaluation
+from training.classifiers.files import model_archive
+from training.classifiers.languages import study_languages
+from training.classifiers.predictions import predict
 from training.models import Classifier
-from training.predicting import predict
 
 MOST_SENTENCES = 1000
 BASES = "fasttext, minilm, xlm-r, bertic, csebert or a name on huggingface.co. An admin can also give a folder."
@@ -95,14 +95,14 @@ class Models(Endpoint):
     def post(self, typed: Typed) -> Job:
         """Train a classifier on a dataset, and score it on the test split."""
         typed["base"] = typed["base"] or suggested_base(study_languages(typed["dataset"].study))
-        return classifiers.start_training(typed, lambda: typed["dataset"], self.user)
+        return services.start_training(typed, lambda: typed["dataset"], self.user)
 
 
 class Registration(Endpoint):
     @operation(ExistingModel, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Take in an existing classifier, calibrate it on a dataset's dev split and test it."""
-        return classifiers.start_registration(typed, lambda: typed["dataset"], self.user)
+        return services.start_registration(typed, lambda: typed["dataset"], self.user)
 
 
 class OfModel(Endpoint):
@@ -114,7 +114,7 @@ class OneModel(OfModel):
     @operation()
     def get(self) -> dict[str, Any]:
         """A model's scores and training curves. Each test names its `report_id`."""
-        described = classifiers.describe(self.classifier, self.user)
+        described = services.describe(self.classifier, self.user)
         return {"id": self.classifier.pk} | described | {"base": self.classifier.base_title}  # never a server's path
 
 

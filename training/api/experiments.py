@@ -9,14 +9,15 @@ from rest_framework import serializers
 
 from parlascope.api.endpoints import FILE, Endpoint, PageOf, Typed, operation
 from parlascope.api.fields import Paged, several
-from parlascope.downloads import download
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
-from training import experiments, reports
+from parlascope.ui.downloads import download
 from training.api.classifiers import BASES, TASKS, TrainingOptions
-from training.methods.recipes import title_of
+from training.backends.encoder.recipes import title_of
+from training.experiments import services
 from training.models import Experiment
+from training.reports import tables
 
 
 class ExperimentRow(serializers.ModelSerializer):
@@ -30,7 +31,7 @@ class ExperimentRow(serializers.ModelSerializer):
 class NewExperiment(TrainingOptions):
     bases = several(serializers.CharField(max_length=300), 100, required=True, help_text=BASES)
     tasks = several(serializers.CharField(), 100, help_text=TASKS)
-    seeds = serializers.IntegerField(default=experiments.DEFAULT_SEEDS, min_value=1, max_value=100)
+    seeds = serializers.IntegerField(default=services.DEFAULT_SEEDS, min_value=1, max_value=100)
     by_parliament = serializers.BooleanField(default=False, help_text="Also train on each one alone.")
     resplits = serializers.IntegerField(default=0, min_value=0, max_value=100)
 
@@ -50,7 +51,7 @@ class Experiments(Endpoint):
     @operation(NewExperiment, **STARTED)
     def post(self, typed: Typed) -> Job:
         """Compare models, tasks and parliaments over several seeds."""
-        return experiments.start_typed(typed, lambda: typed["dataset"], self.user)
+        return services.start_typed(typed, lambda: typed["dataset"], self.user)
 
 
 class OfExperiment(Endpoint):
@@ -64,33 +65,31 @@ class OneExperiment(OfExperiment):
         """An experiment's tables, or its runs so far. Its id is also that of its report."""
         plan = self.experiment.plan
         without_paths = {"bases": list(map(title_of, plan["bases"])), "vectors": (plan["vectors"] or {}).get("title")}
-        return (
-            {"id": self.experiment.pk} | reports.describe_experiment(self.experiment) | {"plan": plan | without_paths}
-        )
+        return {"id": self.experiment.pk} | tables.describe_experiment(self.experiment) | {"plan": plan | without_paths}
 
     @operation(answer=None)
     def delete(self) -> None:
         """Discard an experiment that was stopped before its end."""
-        experiments.discard(self.experiment)
+        services.discard(self.experiment)
 
 
 class ExperimentResumption(OfExperiment):
     @operation(**STARTED)
     def post(self) -> Job:
         """Do the runs that an experiment still lacks, and those that need a rerun."""
-        return enqueue(experiments.order_experiment(self.experiment), self.user)
+        return enqueue(services.order_experiment(self.experiment), self.user)
 
 
 class OfReport(Endpoint):
     def find(self) -> None:
-        self.report = reports.finished_report(self.user, self.kwargs["report_id"])
+        self.report = tables.finished_report(self.user, self.kwargs["report_id"])
 
 
 class ReportFiles(OfReport):
     @operation(answer=FILE)
     def get(self) -> HttpResponseBase:
         """Every table as CSV and LaTeX, and every figure as SVG, PDF and PNG."""
-        return download([reports.report_archive(self.report)], str(self.report.subject), "zip")
+        return download([tables.report_archive(self.report)], str(self.report.subject), "zip")
 
 
 class ReportCell(OfReport):
@@ -98,4 +97,4 @@ class ReportCell(OfReport):
     def get(self, typed: Typed) -> list[dict[str, Any]]:
         """The sentences behind a cell of a confusion matrix."""
         cell = (typed["model"], typed["labelled"], typed["predicted"])
-        return reports.sentences_in_cell(self.report, self.user, *cell).to_dicts()
+        return tables.sentences_in_cell(self.report, self.user, *cell).to_dicts()

@@ -1,9 +1,5 @@
 from parlascope.api.endpoints import routes
-from parlascope.web.research_views import ResearchViews
-
-classifiers = ResearchViews("training.api.classifiers")
-experiments = ResearchViews("training.api.experiments")
-scorings = ResearchViews("training.api.scorings")
+from training.api import classifiers, experiments, scorings
 
 urlpatterns = routes(
     {

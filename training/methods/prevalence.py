@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parlascope.corpus.clustered import t_95
+from parlascope.corpus.intervals import t_95
 from training.methods.metrics import Array
 
 

@@ -11,9 +11,9 @@ import polars as pl
 from annotation.methods.schemes import Scheme
 from training.methods import calibration, comparison, metrics
 from training.methods.comparison import INTERVALS, grouped, task_title
-from training.methods.material import ANNOTATORS
 from training.methods.runs import Measured, Tested, sound, spread
 from training.methods.tables import Table
+from training.methods.training_data import ANNOTATORS
 
 FEWEST_SHARED_SENTENCES = 10
 

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from training.methods import metrics
-from training.methods.material import ANNOTATORS
 from training.methods.metrics import Array
 from training.methods.tables import estimate
 from training.methods.task import Probabilities, Task
+from training.methods.training_data import ANNOTATORS
 
 _resamples = lru_cache(maxsize=2)(metrics.resamples)
 

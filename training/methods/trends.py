@@ -2,19 +2,40 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import polars as pl
 
-from parlascope.corpus.clustered import SPEECH, clustered_means, speech_totals
 from parlascope.corpus.filters import Filters
+from parlascope.corpus.intervals import SPEECH, clustered_means, speech_totals
 from parlascope.corpus.scores import SENTIMENT, Scores
 from parlascope.corpus.search import Search
 from parlascope.corpus.store import Store
-from parlascope.errors import UserError, listing
+from parlascope.errors import UserError
 
-# What users call a grouping, and its column.
-GROUPINGS = {"all": None, "party": "party", "speaker": "name", "gender": "gender", "government": "party_status"}
-PERIODS = {"year": "%Y", "month": "%Y-%m", "all": None}
+
+class Grouping(NamedTuple):
+    title: str
+    column: str | None
+
+
+class PeriodLength(NamedTuple):
+    title: str
+    pattern: str | None
+
+
+GROUPINGS = {
+    "all": Grouping("Nobody: all together", None),
+    "party": Grouping("Parties", "party"),
+    "speaker": Grouping("Speakers", "name"),
+    "gender": Grouping("Genders", "gender"),
+    "government": Grouping("Government and opposition", "party_status"),
+}
+PERIODS = {
+    "year": PeriodLength("By year", "%Y"),
+    "month": PeriodLength("By month", "%Y-%m"),
+    "all": PeriodLength("All dates together", None),
+}
 EVERYBODY, ALL_TIME, UNKNOWN, UNDATED = "All", "All dates", "Unknown", "Undated"
 MOST_NEIGHBOURS = 10
 
@@ -72,14 +93,9 @@ class Question:
     period: str = "year"
     share_of: str | None = None  # a class. Without one, the mean sentiment is asked for
 
-    def __post_init__(self) -> None:
-        for value, known in ((self.by, GROUPINGS), (self.period, PERIODS)):
-            if value not in known:
-                raise UserError(f"“{value}” is not one of: {listing(known)}.")
-
     def sentences(self, scores: Scores, *columns: str) -> Iterator[pl.DataFrame]:
         """The selected sentences that have scores, with their `group` and `period`, a part at a time."""
-        grouping, pattern = GROUPINGS[self.by], PERIODS[self.period]
+        grouping, pattern = GROUPINGS[self.by].column, PERIODS[self.period].pattern
         group = pl.col(grouping).fill_null(UNKNOWN) if grouping else pl.lit(EVERYBODY)
         period = pl.col("date").dt.strftime(pattern).fill_null(UNDATED) if pattern else pl.lit(ALL_TIME)
         by_part = scores.by_part()

@@ -5,22 +5,23 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.models import Study
-from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.downloads import download
 from parlascope.errors import FileError
-from parlascope.forms import errors_shown_in, submitted
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 from parlascope.text.languages import LANGUAGES
-from parlascope.uploads import upload_folder
-from training import figures, predicting
-from training.classifiers import start_registration, start_training
-from training.evaluating import order_evaluation
-from training.file_predictions import FilePredictions
-from training.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
-from training.model_files import model_archive
+from parlascope.ui import charts
+from parlascope.ui.downloads import download
+from parlascope.ui.forms import errors_shown_in, submitted
+from parlascope.ui.uploads import upload_folder
+from training.classifiers import predictions as predicting
+from training.classifiers.evaluations import order_evaluation
+from training.classifiers.file_predictions import FilePredictions
+from training.classifiers.files import model_archive
+from training.classifiers.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
+from training.classifiers.services import start_registration, start_training
 from training.models import Classifier, Evaluation, Experiment, ScoredCorpus
+from training.reports import figures
 from training.views.reports import report_context
 
 MOST_UPLOADED_SENTENCES, MOST_UPLOADED_BYTES = 5000, 20 * 2**20

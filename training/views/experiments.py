@@ -2,12 +2,12 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.forms import errors_as_messages, errors_shown_in
 from parlascope.jobs.services import enqueue
-from training import experiments
-from training.forms import ExperimentForm
+from parlascope.ui.forms import errors_as_messages, errors_shown_in
+from training.classifiers.forms import ExperimentForm
+from training.experiments import services
 from training.models import Experiment
-from training.reports import runs_table
+from training.reports.tables import runs_table
 from training.views.reports import report_context
 from training.views.unfinished import unfinished_page
 
@@ -17,7 +17,7 @@ def new(request: SignedInRequest) -> HttpResponse:
     form = ExperimentForm.of(request)
     if form.is_valid():
         with errors_shown_in(form):
-            return redirect(experiments.start_typed(form.cleaned_data, form.dataset, request.user))
+            return redirect(services.start_typed(form.cleaned_data, form.dataset, request.user))
     context = {"form": form, "title": "Run an experiment", "action": "Start the experiment"}
     return render(request, "training/form.html", context)
 
@@ -29,10 +29,10 @@ def detail(request: SignedInRequest, experiment_id: int) -> HttpResponse:
     if experiment.is_complete:
         if request.method == "POST":
             with errors_as_messages(request):
-                return redirect(enqueue(experiments.order_experiment(experiment), request.user))
+                return redirect(enqueue(services.order_experiment(experiment), request.user))
         return render(request, "training/experiment.html", report_context(experiment) | {"runs": runs})
-    done = f"{len(runs.rows):,} of {len(experiments.Plan(**experiment.plan).setups()):,} runs"
-    order = experiments.order_experiment(experiment)
+    done = f"{len(runs.rows):,} of {len(services.Plan(**experiment.plan).setups()):,} runs"
+    order = services.order_experiment(experiment)
     return unfinished_page(
-        request, experiment, order, lambda: experiments.discard(experiment), done=done, table=runs, report=experiment
+        request, experiment, order, lambda: services.discard(experiment), done=done, table=runs, report=experiment
     )

@@ -7,15 +7,15 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.downloads import download
-from parlascope.forms import errors_as_messages
-from parlascope.tables.writing import csv_chunks
-from training import figures, reports
-from training.methods.material import ANNOTATORS
+from parlascope.tables.writers import csv_chunks
+from parlascope.ui import charts
+from parlascope.ui.downloads import download
+from parlascope.ui.forms import errors_as_messages
 from training.methods.tables import Table
+from training.methods.training_data import ANNOTATORS
 from training.models import Report
+from training.reports import figures, tables
 
 SENTENCES_A_PAGE = 50
 
@@ -23,7 +23,7 @@ SENTENCES_A_PAGE = 50
 def report_context(report: Report) -> dict[str, Any]:
     confusions = []
     for number, model in enumerate(report.content["models"]):
-        counts, shares = reports.confusion_tables(number, model)
+        counts, shares = tables.confusion_tables(number, model)
         pairs = zip(counts.rows, shares.rows, strict=True)
         rows = [(name, list(zip(own, parts, strict=True))) for (name, *own), (_, *parts) in pairs]
         confusions.append({"number": number, "table": counts, "shares": shares, "rows": rows})
@@ -32,15 +32,15 @@ def report_context(report: Report) -> dict[str, Any]:
 
 
 def table_download(table: Table, extension: str, name: str, notes: list[str]) -> HttpResponseBase:
-    if extension not in reports.TABLE_FORMATS:
+    if extension not in tables.TABLE_FORMATS:
         raise Http404
-    return download([reports.table_bytes(table, extension, notes)], name, extension)
+    return download([tables.table_bytes(table, extension, notes)], name, extension)
 
 
 @researchers_only
 def table(request: SignedInRequest, report_id: int, table: str, table_format: str) -> HttpResponseBase:
     report = get_object_or_404(Report.objects.visible_to(request.user), pk=report_id)
-    for each in reports.all_tables(report):
+    for each in tables.all_tables(report):
         if each.key == table:
             return table_download(each, table_format, f"{report.subject} {table}", report.notes())
     raise Http404
@@ -48,7 +48,7 @@ def table(request: SignedInRequest, report_id: int, table: str, table_format: st
 
 @researchers_only
 def figure(request: SignedInRequest, report_id: int, figure: str) -> HttpResponseBase:
-    report = reports.finished_report(request.user, report_id)
+    report = tables.finished_report(request.user, report_id)
     if figure not in figures.report_figures(report.content):
         raise Http404
     with figures.report_figure(report.content, figure, report.notes()) as drawn:
@@ -57,18 +57,18 @@ def figure(request: SignedInRequest, report_id: int, figure: str) -> HttpRespons
 
 @researchers_only
 def everything(request: SignedInRequest, report_id: int) -> HttpResponseBase:
-    report = reports.finished_report(request.user, report_id)
-    return download([reports.report_archive(report)], str(report.subject), "zip")
+    report = tables.finished_report(request.user, report_id)
+    return download([tables.report_archive(report)], str(report.subject), "zip")
 
 
 @researchers_only
 def cell(request: SignedInRequest, report_id: int, model: int, labelled: int, predicted: int) -> HttpResponseBase:
-    report = reports.finished_report(request.user, report_id)
-    chosen = reports.cell_model(report, model, labelled, predicted)
+    report = tables.finished_report(request.user, report_id)
+    chosen = tables.cell_model(report, model, labelled, predicted)
     classes = chosen["classes"]
     title = f"Labelled {classes[labelled]}, predicted {classes[predicted]}"
     with errors_as_messages(request):
-        found = reports.sentences_in_cell(report, request.user, model, labelled, predicted)
+        found = tables.sentences_in_cell(report, request.user, model, labelled, predicted)
         if "csv" in request.GET:
             return download(csv_chunks([found]), f"{report.subject} {title}", "csv")
         annotators = found.select(ANNOTATORS).columns

@@ -10,19 +10,21 @@ from django.views.decorators.http import require_POST
 
 from annotation.forms import LaterRoundForm
 from annotation.models import Study
-from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.corpus.clustered import FEWEST_SPEECHES
+from parlascope.corpus.intervals import FEWEST_SPEECHES
 from parlascope.corpus.models import Corpus
-from parlascope.downloads import download
 from parlascope.errors import UserError
-from parlascope.forms import errors_as_messages, errors_shown_in, submitted
 from parlascope.jobs.services import enqueue
-from training import estimating, exploring, scoring, trend_chart
+from parlascope.ui import charts
+from parlascope.ui.downloads import download
+from parlascope.ui.forms import errors_as_messages, errors_shown_in, submitted
 from training.methods.trends import Question
 from training.models import ScoredCorpus
-from training.scoring_forms import QuestionForm, ScoringForm
-from training.uncertain import order_uncertain_round
+from training.scores import estimates as estimating
+from training.scores import services, trend_chart, trends
+from training.scores.forms import ScoringForm, TrendForm
+from training.scores.requests import PointRequest, ScoringRequest, TrendRequest
+from training.scores.uncertain_rounds import order_uncertain_round
 from training.views.classifiers import own_classifier
 from training.views.reports import SENTENCES_A_PAGE, table_download
 from training.views.unfinished import unfinished_page
@@ -38,17 +40,14 @@ def choose_corpus(request: SignedInRequest, classifier_id: int) -> HttpResponse:
 @researchers_only
 def score(request: SignedInRequest, classifier_id: int, corpus_id: int) -> HttpResponse:
     classifier, corpus = own_classifier(request, classifier_id), get_object_or_404(Corpus, pk=corpus_id)
-    form = ScoringForm(corpus, request.POST or request.GET)
+    form = ScoringForm(request, ScoringRequest, corpus)
     context: dict[str, Any] = {"classifier": classifier, "corpus": corpus, "form": form}
     context["tests"] = classifier.notes_on_tests(corpus)
     if form.is_valid():
         with errors_shown_in(form):
-            typed = form.cleaned_data
-            wanted = context["wanted"] = scoring.Request(
-                classifier, corpus, form.selection(), typed["percent"], typed["seed"]
-            )
+            wanted = context["wanted"] = services.Request.of(form.wanted(model=classifier, corpus=corpus))
             if request.method == "POST":
-                return redirect(enqueue(scoring.order_scoring(wanted.begin(None, request.user)), request.user))
+                return redirect(enqueue(services.order_scoring(wanted.begin(None, request.user)), request.user))
     return render(request, "training/score.html", context)
 
 
@@ -56,19 +55,19 @@ def score(request: SignedInRequest, classifier_id: int, corpus_id: int) -> HttpR
 def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
     scored = get_object_or_404(ScoredCorpus.objects.visible_to(request.user), pk=scoring_id)
     if not scored.is_complete:
-        done = scoring.shards_done(scored)
+        done = services.shards_done(scored)
         return unfinished_page(
-            request, scored, scoring.order_scoring(scored), lambda: scoring.discard(scored), done=done
+            request, scored, services.order_scoring(scored), lambda: services.discard(scored), done=done
         )
-    form = QuestionForm(scored, request.GET)
+    form = TrendForm(request, TrendRequest, scored)
     context: dict[str, Any] = {"scoring": scored, "form": form, "query": urlencode(form.data, doseq=True)}
     if form.is_valid():
         with errors_shown_in(form):
-            question = form.question()
-            means = exploring.means(scored, question)
+            question = trends.question_for(scored, form.wanted())
+            means = trends.means(scored, question)
             groups = trend_chart.charted_groups(means, question)
             context |= {
-                "title": exploring.measure_title(scored, question),
+                "title": trends.measure_title(scored, question),
                 "points": means.filter(means["group"].is_in(groups)).to_dicts(),
                 "fewest_speeches": FEWEST_SPEECHES,
                 "hidden_groups": means["group"].n_unique() - len(groups),
@@ -81,31 +80,32 @@ def explore(request: SignedInRequest, scoring_id: int) -> HttpResponse:
 def rerun(request: SignedInRequest, scoring_id: int) -> HttpResponse:
     earlier = get_object_or_404(ScoredCorpus.objects.visible_to(request.user), pk=scoring_id)
     with errors_as_messages(request):
-        return redirect(enqueue(scoring.order_scoring(scoring.begin_rerun(earlier, None, request.user)), request.user))
+        return redirect(
+            enqueue(services.order_scoring(services.begin_rerun(earlier, None, request.user)), request.user)
+        )
     return redirect(earlier)
 
 
 @researchers_only
 def trend_figure(request: SignedInRequest, scoring_id: int) -> HttpResponseBase:
     scored, _, question = _asked(request, scoring_id)
-    with exploring.trend_figure(scored, question) as figure:
+    with trends.trend_figure(scored, question) as figure:
         return charts.figure_response(request, figure, f"{scored} trend")
 
 
 @researchers_only
 def trend_table(request: SignedInRequest, scoring_id: int, table_format: str) -> HttpResponseBase:
     scored, _, question = _asked(request, scoring_id)
-    table = exploring.trend_table(scored, question)
-    return table_download(table, table_format, f"{scored} trend", exploring.trend_notes(scored, question))
+    table = trends.trend_table(scored, question)
+    return table_download(table, table_format, f"{scored} trend", trends.trend_notes(scored, question))
 
 
 @researchers_only
 def sentences(request: SignedInRequest, scoring_id: int) -> HttpResponse:
-    scored, form, question = _asked(request, scoring_id)
-    typed, page = form.cleaned_data, form.cleaned_data["page"] or 1
-    order = request.GET.get("order", "")
-    total, lines = exploring.sentences_at(
-        scored, question, typed["group"], typed["period"], order, (page - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE
+    scored, form, question = _asked(request, scoring_id, PointRequest)
+    typed, page, order = form.wanted(), form.page_number, form.wanted().order
+    total, lines = trends.sentences_at(
+        scored, question, typed.group, typed.period, order, (page - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE
     )
     context = {"scoring": scored, "corpus": scored.version.corpus, "question": question, "point": typed, "order": order}
     paging = {"lines": lines, "total": total, "page": page, "has_next": page * SENTENCES_A_PAGE < total}
@@ -115,17 +115,17 @@ def sentences(request: SignedInRequest, scoring_id: int) -> HttpResponse:
 @researchers_only
 def downloads(request: SignedInRequest, scoring_id: int) -> HttpResponse:
     scored = _complete(request, scoring_id)
-    context: dict[str, Any] = {"scoring": scored, "units": exploring.UNITS, "formats": exploring.DATA_FORMATS}
-    context["scale"] = scored.has_sentiment and exploring.sentiment_scale(scored)
+    context: dict[str, Any] = {"scoring": scored, "units": trends.UNITS, "formats": trends.DATA_FORMATS}
+    context["scale"] = scored.has_sentiment and trends.sentiment_scale(scored)
     return render(request, "training/score_downloads.html", context)
 
 
 @researchers_only
 def data(request: SignedInRequest, scoring_id: int, unit: str, data_format: str) -> HttpResponseBase:
     scored = _complete(request, scoring_id)
-    if unit not in exploring.UNITS or data_format not in exploring.DATA_FORMATS:
+    if unit not in trends.UNITS or data_format not in trends.DATA_FORMATS:
         raise Http404
-    return download(exploring.data_chunks(scored, unit, data_format), f"{scored} {unit}", data_format)
+    return download(trends.data_chunks(scored, unit, data_format), f"{scored} {unit}", data_format)
 
 
 @researchers_only
@@ -173,14 +173,16 @@ def _complete(request: SignedInRequest, scoring_id: int) -> ScoredCorpus:
     return get_object_or_404(ScoredCorpus.objects.visible_to(request.user), pk=scoring_id, is_complete=True)
 
 
-def _asked(request: SignedInRequest, scoring_id: int) -> tuple[ScoredCorpus, QuestionForm, Question]:
+def _asked(
+    request: SignedInRequest, scoring_id: int, kind: Any = TrendRequest
+) -> tuple[ScoredCorpus, TrendForm, Question]:
     """For what the exploring page links to, which it does only for a question that has an answer."""
     scored = _complete(request, scoring_id)
-    form = QuestionForm(scored, request.GET)
+    form = TrendForm(request, kind, scored)
     if not form.is_valid():
         raise Http404
     try:
-        exploring.means(scored, question := form.question())
+        trends.means(scored, question := trends.question_for(scored, form.wanted()))
     except UserError as error:
         raise Http404 from error
     return scored, form, question

@@ -7,15 +7,15 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from parlascope.accounts.access import SignedInRequest
-from parlascope.forms import errors_as_messages
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import JobOrder, enqueue
+from parlascope.ui.forms import errors_as_messages
 
 
 def unfinished_page(
     request: SignedInRequest, thing: Any, order: JobOrder, discard: Callable[[], None], **context: Any
 ) -> HttpResponse:
-    job = Job.objects.filter(subject=order.subject, params=order.params).first()
+    job = Job.objects.filter(lock=order.lock).first()
     if request.method == "POST" and not (job and job.is_active):
         if "discard" in request.POST:
             discard()

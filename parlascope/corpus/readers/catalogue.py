@@ -17,7 +17,7 @@ from parlascope.corpus.readers.speech import Speech
 from parlascope.corpus.readers.speech_table import read_speech_table
 from parlascope.corpus.readers.xml import XML_ID, local_name, opening_elements, parse_xml
 from parlascope.errors import FileError
-from parlascope.tables.reading import TABLE_SUFFIXES, text_start
+from parlascope.tables.readers import TABLE_SUFFIXES, text_start
 from parlascope.tables.table import TEXT_COLUMNS, header_key
 from parlascope.text.languages import LANGUAGES
 

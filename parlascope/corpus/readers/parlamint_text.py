@@ -9,7 +9,7 @@ from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.readers.speech import AnnotatedSentence, Speech
 from parlascope.corpus.readers.speech_table import CHAIR_ROLE, speech_fields
 from parlascope.errors import FileError
-from parlascope.tables.reading import read_table, read_text
+from parlascope.tables.readers import read_table, read_text
 from parlascope.text.spelling import fold
 
 CONLLU_FIELDS = 10

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.readers.speech import Speech
-from parlascope.tables.reading import read_text
-from parlascope.text.wrapping import is_wrapped, join_lines, unstick
+from parlascope.tables.readers import read_text
+from parlascope.text.line_breaks import is_wrapped, join_lines, unstick
 
 # A file without empty lines is cut into pieces, since a speech must fit on a page and in one part of the store.
 MOST_PARAGRAPHS_A_SPEECH = 200

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from parlascope.corpus.readers.german_names import CHAIR_TITLE, party_name, without_titles
-from parlascope.text.wrapping import join_lines
+from parlascope.text.line_breaks import join_lines
 
 _WORD = r"(?:[A-ZÄÖÜÇŠŽ][\w'’.-]*+|von|v\.|van|de[rn]?|zu[rm]?|und|h\. ?c\.|in)"
 _NAME = rf"(?P<name>{_WORD}(?: {_WORD}){{0,6}}?)"

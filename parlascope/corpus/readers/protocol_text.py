@@ -14,8 +14,8 @@ from parlascope.corpus.readers.protocol_speakers import Turn, find_turns
 from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.readers.speech import Speech
 from parlascope.tables.dates import parse_date
-from parlascope.tables.reading import read_text
-from parlascope.text.wrapping import join_lines, unstick
+from parlascope.tables.readers import read_text
+from parlascope.text.line_breaks import join_lines, unstick
 
 _DAY = r"(\d{1,2})\. ?([A-ZÄ][a-zä]+) (\d{4})"
 PAGE_HEADER = re.compile(

@@ -7,7 +7,7 @@ from typing import Any
 from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.readers.speech import AnnotatedSentence, Speech
 from parlascope.tables.dates import parse_dates
-from parlascope.tables.reading import read_table
+from parlascope.tables.readers import read_table
 from parlascope.tables.table import TEXT_COLUMNS, Table, header_key
 from parlascope.tables.values import is_missing, parse_flag, parse_year
 from parlascope.text.spelling import fold, tidy

@@ -11,7 +11,7 @@ from lxml import etree
 from parlascope.errors import FileError
 from parlascope.tables.dates import parse_date
 from parlascope.text.interjections import CUT
-from parlascope.text.wrapping import join_lines
+from parlascope.text.line_breaks import join_lines
 
 Element = Any  # lxml's element class is private
 

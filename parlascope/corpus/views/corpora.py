@@ -4,20 +4,19 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from parlascope import charts
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.corpus.forms import ColumnsForm, EncodingForm, ImportForm
-from parlascope.corpus.importing import order_import
+from parlascope.corpus.imports.services import order_import
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.readers.source import Format
 from parlascope.corpus.store import PUBLIC_COLUMNS
 from parlascope.corpus.summary import speaker_sizes
-from parlascope.downloads import download
-from parlascope.forms import errors_as_messages, errors_shown_in, submitted
 from parlascope.jobs.models import Job
-from parlascope.jobs.services import enqueue, follow_up
-from parlascope.tables.writing import jsonl_chunks
-from parlascope.uploads import upload_folder
+from parlascope.jobs.services import follow_up, start_job
+from parlascope.tables.writers import jsonl_chunks
+from parlascope.ui import charts
+from parlascope.ui.downloads import download
+from parlascope.ui.forms import errors_as_messages, errors_shown_in
 
 
 @researchers_only
@@ -28,17 +27,12 @@ def corpus_list(request: SignedInRequest) -> HttpResponse:
 @researchers_only
 def import_corpus(request: SignedInRequest, corpus_id: int | None = None) -> HttpResponse:
     corpus = None if corpus_id is None else get_object_or_404(Corpus, pk=corpus_id)
-    form = ImportForm(request.user, corpus, *submitted(request))
+    form = ImportForm(request, corpus)
     if form.is_valid():
-        typed = form.cleaned_data
-        with errors_shown_in(form), upload_folder() as uploads:
-            name = corpus.name if corpus else typed["name"]
-            language = corpus.language if corpus else typed["language"]
-            paths = uploads.save(typed["uploads"] + typed["folder"]) + form.server_paths()
-            order = order_import(
-                name, paths, language, typed["parliament"], previews_tables=True, must_be_new=not corpus
+        with errors_shown_in(form):
+            return redirect(
+                start_job(order_import(form.wanted(), must_be_new=not corpus, previews_tables=True), request)
             )
-            return redirect(enqueue(order, request.user, uploads.hand_over()))
     return render(request, "corpus/import.html", {"form": form, "corpus": corpus})
 
 

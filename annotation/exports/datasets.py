@@ -1,0 +1,118 @@
+"""Freeze a study into a dataset."""
+
+import hashlib
+from collections import Counter
+
+import polars as pl
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import Count
+
+from annotation.bulk import frame_of, update_ids
+from annotation.exports.data_cards import data_card
+from annotation.exports.rows import item_rows, non_response
+from annotation.methods.splits import (
+    ASIDE,
+    DEV_SHARE,
+    SPLITS,
+    TEST_SHARE,
+    held_out_rates,
+    leaked_sentences,
+    split_items,
+)
+from annotation.models import DATASET_FORMAT, LEAKS_NOTE, Assignment, Dataset, Item, Round, Study
+from parlascope.errors import UserError
+from parlascope.provenance import library_versions
+from parlascope.safe_files import write_file
+from parlascope.tables.writers import parquet_bytes
+
+# With less than a quarter of the double-labelled items that dev and test need, all items are candidates.
+FEWEST_CANDIDATES_ONE_IN = 4
+
+
+def freeze(study: Study) -> Dataset:
+    """The study's settled items with their split. If nothing has changed, this is the last dataset again."""
+    items = study.main_items().exclude(round__purpose=Round.Purpose.VALIDATION)
+    settled = pl.concat(item_rows(study, items, with_unlabelled=False)).drop_nulls("label")
+    if settled.is_empty():
+        raise UserError(
+            f"No sentence of “{study}” that a dataset may hold has a final label yet, so there is nothing to freeze."
+        )
+    missing = non_response(study.first_items(), settled)
+    still_open = missing["open_disagreements"]
+    rows, notes = _with_split(study, settled)
+
+    digest = hashlib.sha256(rows.write_ndjson().encode()).hexdigest()
+    latest = study.datasets.first()
+    if latest and (latest.sha256, latest.open_disagreements) == (digest, still_open):
+        return latest
+
+    lacking = non_response(items, settled)
+    if waiting := lacking["skipped"] + lacking["unlabelled"]:
+        notes.append(f"{waiting:,} sentences are left out because their labelling is unfinished or was skipped.")
+    if later := lacking["open_disagreements"] - still_open:
+        notes.append(f"{later:,} sentences of later rounds are left out because their disagreement is open.")
+    if aside := settled.height - rows.height:
+        notes.append(f"{aside:,} sentences are left out of train and dev because a validation round has their text.")
+    if leaks := leaked_sentences(rows):
+        quoted = "; ".join(f"“{sentence[:80]}”" for sentence in leaks[:3])
+        notes.append(f"{LEAKS_NOTE} {len(leaks):,} of its sentences stand in two splits: {quoted}.")
+    sizes = Counter(rows["split"])
+    dataset = Dataset(
+        study=study,
+        version=latest.version + 1 if latest else 1,
+        format=DATASET_FORMAT,
+        sha256=digest,
+        file=f"datasets/{digest}.parquet",
+        sizes={split: sizes[split] for split in SPLITS},
+        **missing,
+        notes=notes,
+        libraries=library_versions("polars"),
+    )
+    dataset.card = data_card(study, study.main_items(), dataset)
+    (settings.HOME / "datasets").mkdir(exist_ok=True)
+    write_file([parquet_bytes(rows)], dataset.path)
+    try:
+        with transaction.atomic():
+            dataset.save()
+    except IntegrityError:  # somebody froze the study in the same moment
+        return freeze(study)
+    return dataset
+
+
+def find_dataset(study: Study, version: int) -> Dataset:
+    if dataset := study.datasets.filter(version=version).first():
+        return dataset
+    raise UserError(f"“{study}” has no dataset version {version}. It has {study.datasets.count()}.")
+
+
+def _with_split(study: Study, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Give new items their split and store it, since an item keeps its split in every later version."""
+    planned = study.first_items().count()
+    overlapping = Assignment.objects.filter(item__in=study.first_items()).values("item").annotate(n=Count("pk"))
+    several = study.items.filter(pk__in=overlapping.filter(n__gt=1).values("item"))
+    candidates = frame_of(several, number=pl.Int64)["number"]
+    notes = []
+    is_candidate = pl.col("item").is_in(candidates.implode())
+    needed = round(planned * (DEV_SHARE + TEST_SHARE))
+    if candidates.len() * FEWEST_CANDIDATES_ONE_IN < needed or candidates.is_empty():
+        few = f"Only {candidates.len():,} sentences have" if candidates.len() else "No sentence has"
+        notes.append(f"{few} two annotators, so dev and test rest on single labels.")
+        is_candidate, candidates = pl.col("purpose") == Round.Purpose.SAMPLE.value, candidates.clear()
+    elif candidates.len() < needed:
+        notes.append(
+            f"Only {candidates.len():,} sentences have two annotators, so dev and test are smaller than usual."
+        )
+    rates = held_out_rates(planned, candidates.len() or planned)
+
+    # Only this holds the lock, so that annotators do not wait for a large study to be read.
+    with transaction.atomic():
+        study.lock()
+        reserved = study.items.filter(round__purpose=Round.Purpose.VALIDATION).values_list("text", flat=True)
+        stored = frame_of(study.main_items(), id=pl.Int64, number=pl.Int64, split=pl.String).rename({"number": "item"})
+        known = rows.drop("split").join(stored, on="item", maintain_order="left")
+        splits = split_items(known.with_columns(is_candidate=is_candidate), rates, study.seed, reserved)
+        for (split,), new in known.with_columns(new=splits).filter(pl.col("split").is_null()).group_by("new"):
+            update_ids(Item.objects.all(), new["id"].to_list(), split=split)
+    is_imported = study.imported_from and study.imported_from["with_split"] == planned
+    return rows.with_columns(split=splits).filter(pl.col("split") != ASIDE), [] if is_imported else notes

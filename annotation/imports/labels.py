@@ -1,0 +1,166 @@
+"""Bring a labelled file in as a new study."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from annotation.bulk import frame_of, insert_frame
+from annotation.methods.schemes import Scheme
+from annotation.models import Assignment, Reconciliation, Revision, Round, Study
+from annotation.readers.labels import LabelledFile, read_labelled
+from annotation.studies.assignments import MAX_ROUNDS, assign
+from annotation.studies.creation import add_items, begin_study, publish
+from annotation.studies.services import USUAL_OVERLAP, find_scheme
+from parlascope.accounts.models import User
+from parlascope.errors import FileError
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.models import Job
+from parlascope.jobs.services import JobOrder, enqueue
+from parlascope.names import new_name
+from parlascope.provenance import file_sha256
+from parlascope.ui.uploads import upload_folder
+
+DEFAULT_ANNOTATORS = 2
+SEED = 1
+
+
+def order_import(
+    name: str,
+    path: Path,
+    text_column: str | None = None,
+    label_columns: list[str] | None = None,
+    scheme: Scheme | None = None,
+    sheet: str | None = None,
+) -> JobOrder:
+    name = new_name(Study.objects.live(), name)
+    params = {
+        "name": name,
+        "path": str(path.absolute()),
+        "text_column": text_column,
+        "label_columns": label_columns,
+        "sheet": sheet,
+        "scheme": scheme and scheme.to_json(),
+    }
+    return JobOrder("study-import", f"Import the study “{name}”", params, f"study:{name}")
+
+
+def start_upload(typed: dict[str, Any], owner: User) -> Job:
+    """From the checked fields of a form or an API request."""
+    scheme = find_scheme(typed["scheme"]) if typed["scheme"] else None
+    with upload_folder() as uploads:
+        [path] = uploads.save([typed["file"]])
+        order = order_import(typed["name"], path, typed["text_column"], typed["label_columns"], scheme, typed["sheet"])
+        return enqueue(order, owner, uploads.hand_over())
+
+
+def run_import(attempt: Attempt) -> None:
+    params, path = attempt.params, Path(attempt.params["path"])
+    attempt.report(0.02, f"Reading {path.name}")
+    scheme = params["scheme"] and Scheme.from_json(params["scheme"])
+    file = read_labelled(path, params["text_column"], params["label_columns"], scheme, params["sheet"])
+    items = _with_outcomes(file)
+    if items["round"].n_unique() > MAX_ROUNDS:
+        raise FileError(path.name, f"a study may have at most {MAX_ROUNDS} rounds. Rename the column “round”.")
+
+    digest = file_sha256(path)
+    report = {
+        "file": path.name,
+        "sha256": digest,
+        "encoding": file.encoding,
+        "labels": file.answers.height,
+        "label_columns": file.annotators,
+        "unused_columns": file.unused_columns,
+        "final_column": file.final_column,
+        "overruled": items["imported_label"].count(),
+        "with_split": items["split"].count(),
+        "repeated_sentences": items.height - items["text"].n_unique(),
+    }
+    columns = file.annotators or [""] * DEFAULT_ANNOTATORS
+    study = begin_study(attempt, file.scheme, columns, seed=SEED, imported_from=report)
+    purposes = _purposes(items)
+    # In our own export, a sentence that has labels and no final one waits for at least one more.
+    needed = pl.col("given") + (pl.col("is_unfinished") & (pl.col("given") > 0) & bool(purposes))
+    rounds = {
+        name: study.rounds.create(
+            number=number,
+            name=name,
+            overlap=min(len(columns), overlap or USUAL_OVERLAP),
+            purpose=purposes.get(name, Round.Purpose.SAMPLE),
+        )
+        for number, (name, overlap) in enumerate(
+            items.group_by("round", maintain_order=True).agg(needed.max()).rows(), 1
+        )
+    }
+    items = items.with_columns(round_id=pl.col("round").replace_strict({name: r.pk for name, r in rounds.items()}))
+    items = items.with_columns(item_id=add_items(study, items, attempt.stage(0.2, 0.3, "Saving the sentences")))
+    _store_labels(study, items, file.answers, attempt)
+
+    # Gaps between labels stay gaps. Work is handed out only where the file shows that it is unfinished.
+    coders = list(study.coders.all())
+    for name, round_ in rounds.items():
+        in_round = items.filter(round=name)
+        took_part = file.answers.join(in_round, on="row", how="semi")["coder"].unique().sort()
+        finished = in_round.filter(~pl.col("is_unfinished") | (pl.col("given") >= round_.overlap))
+        if finished.height < in_round.height:
+            stage = attempt.stage(0.5, 0.5, "Sharing out the work")
+            team = [coders[index] for index in took_part] if len(took_part) >= round_.overlap else coders
+            assign(round_.items.all(), team, round_.overlap, stage, leave=set(finished["item_id"]))
+    publish(attempt, study, items, report)
+
+
+def _purposes(items: pl.DataFrame) -> dict[str, str]:
+    """Each round's, if this is our own export. Or sentences that a model chose could end up in dev and test."""
+    pairs = items.select("round", "purpose").unique()
+    is_ours = pairs["round"].is_unique().all() and set(pairs["purpose"]) <= set(Round.Purpose.values)
+    return dict(pairs.rows()) if is_ours and Round.Purpose.SAMPLE.value in pairs["purpose"] else {}
+
+
+def _with_outcomes(file: LabelledFile) -> pl.DataFrame:
+    """Add to each item what follows from its labels."""
+    scheme = file.scheme
+    labels = file.answers.group_by("row").agg(labels=pl.col("label").sort())
+    items = file.items.join(labels, on="row", how="left", maintain_order="left")
+    items = items.with_columns(pl.col("labels").fill_null([]), pl.col("round").fill_null("first"))
+
+    def outcome(labels: tuple[str, ...], reconciled: Any, final: Any, final_label: Any) -> tuple[str | None, ...]:
+        if final_label and final_label != scheme.settle(labels, reconciled).classes[scheme.finest]:
+            reconciled = reconciled or final_label  # somebody must have settled it so
+        follows = scheme.settle(labels, reconciled).classes[scheme.main]
+        return scheme.disagreement(labels), reconciled, None if final == follows else final
+
+    deciding = items.select("labels", "reconciled_label", "final", "final_label")
+    cases = deciding.unique()
+    schema = dict.fromkeys(["disagreement", "reconciled", "imported_label"], pl.String)
+    outcomes = pl.DataFrame([outcome(tuple(given), *rest) for given, *rest in cases.rows()], schema, orient="row")
+    items = items.join(cases.hstack(outcomes), on=deciding.columns, nulls_equal=True, maintain_order="left")
+    decided = pl.col("reconciled_label").is_not_null() | pl.col("imported_label").is_not_null()
+    given = pl.col("labels").list.len()
+    return items.with_columns(reconciled_label="reconciled").with_columns(
+        given=given,
+        is_locked=decided,
+        is_unfinished=~decided
+        & (
+            (given == 0)
+            | (pl.col("final").is_null() & (pl.col("disagreement") == "") & (file.final_column is not None))
+        ),
+    )
+
+
+def _store_labels(study: Study, items: pl.DataFrame, answers: pl.DataFrame, attempt: Attempt) -> None:
+    coder_ids = dict(enumerate(study.coders.values_list("pk", flat=True)))
+    assignments = answers.sort("row", "coder").select(
+        "label",
+        "sarcasm",
+        "comment",
+        item_id=pl.lit(items["item_id"]).gather(pl.col("row")),
+        coder_id=pl.col("coder").replace_strict(coder_ids, return_dtype=pl.Int64),
+        position="row",
+    )
+    insert_frame(Assignment, assignments, attempt.stage(0.5, 0.3, "Saving the labels"))
+    stored = frame_of(Assignment.objects.filter(coder__study=study), id=pl.Int64, item_id=pl.Int64, coder_id=pl.Int64)
+    revisions = assignments.join(stored, on=["item_id", "coder_id"], maintain_order="left")
+    revisions = revisions.select("label", "sarcasm", "comment", assignment_id="id")
+    insert_frame(Revision, revisions, attempt.stage(0.8, 0.2, "Saving the labels"))
+    reconciled = items.filter(pl.col("reconciled_label").is_not_null())
+    insert_frame(Reconciliation, reconciled.select("item_id", label="reconciled_label", sarcasm="reconciled_sarcasm"))

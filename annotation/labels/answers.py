@@ -1,0 +1,161 @@
+"""An annotator's queue, and saving their answers so that none is lost, doubled or overwritten unseen."""
+
+from dataclasses import asdict, dataclass
+from statistics import median
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
+
+from annotation.labels.card_ids import card_id
+from annotation.methods.schemes import without_skips
+from annotation.models import Assignment, Coder, Item, Revision, Round
+from parlascope.accounts.models import User
+from parlascope.errors import UserError
+
+# A longer look is a coffee break, and says nothing about pace.
+LONGEST_LOOK_SECONDS = 120
+RECENT = 50
+MAX_COMMENT_LENGTH = 2000
+
+
+@dataclass(frozen=True)
+class Reply:
+    label: str | None
+    sarcasm: bool = False
+    is_skipped: bool = False
+    comment: str = ""
+
+
+class StaleReplyError(UserError):
+    """The reply would replace one that its sender has not seen, as from a second tab."""
+
+    def __init__(self, current: Assignment) -> None:
+        super().__init__("This sentence was answered in another tab or on another device.")
+        self.current = current
+
+
+def queue(coder: Coder, *, skipped: bool = False, start: int = 0) -> QuerySet[Assignment]:
+    waiting = coder.assignments.filter(label=None, is_skipped=skipped, is_sealed=False, position__gte=start)
+    return waiting.select_related("item__round").order_by("position", "pk")
+
+
+def recent(coder: Coder) -> list[Assignment]:
+    """The last labels, oldest first, so that "back" works after a reload."""
+    labelled = coder.assignments.filter(labelled_at__isnull=False).select_related("item__round")
+    return list(labelled.order_by("-labelled_at")[:RECENT])[::-1]
+
+
+def answered(coder: Coder) -> QuerySet[Assignment]:
+    """Skipped and flagged sentences, and then labels from the newest."""
+    found = coder.assignments.exclude(label=None, is_skipped=False, comment="").select_related("item__round")
+    return found.order_by(F("labelled_at").desc(nulls_first=True), "position")
+
+
+def progress(coder: Coder) -> dict[str, Any]:
+    """A skip that is final is no longer part of the annotator's share."""
+    counts = coder.assignments.exclude(label=None, is_sealed=True).aggregate(
+        total=Count("pk"), labelled=Count("label"), skipped=Count("pk", Q(is_skipped=True))
+    )
+    paces = [assignment.seconds for assignment in recent(coder) if assignment.seconds]
+    return counts | {"seconds_each": median(paces) if paces else None}
+
+
+def save_reply(
+    assignment: Assignment, user: User | None, reply: Reply, token: str, replaces: str, seconds: float | None = None
+) -> Assignment:
+    """`token` names this save, and `replaces` is the token of the answer that the annotator saw."""
+    coder = assignment.coder
+    scheme = coder.study.scheme
+    if reply.label is not None:
+        scheme.require(reply.label)
+    if reply.label is not None and reply.is_skipped:
+        raise UserError("A sentence is either labelled or skipped.")
+    answer = asdict(reply) | {"sarcasm": reply.sarcasm if reply.label and scheme.has_sarcasm else None}
+
+    with transaction.atomic():
+        # One statement locks the seat, the item and the assignment, against moved work and reconciliation.
+        locked = Assignment.with_withdrawn.select_for_update().select_related("item__round", "coder")
+        current = locked.get(pk=assignment.pk)
+        current.coder = coder
+        is_same = all(getattr(current, name) == value for name, value in answer.items())
+        if is_same or (current.token != replaces and current.revisions.filter(token=token).exists()):
+            return current
+        _require_open(current)
+        if current.token != replaces:
+            raise StaleReplyError(current)
+        if current.label is not None and reply.label is None:
+            raise UserError("This sentence has a label, which can be changed but not taken away.")
+
+        seconds = seconds if seconds is not None and seconds <= LONGEST_LOOK_SECONDS else None
+        Revision.objects.create(assignment=current, user=user, token=token, seconds=seconds, **answer)
+        changes = answer | {"token": token}
+        if current.label is None and reply.label:
+            changes |= {"labelled_at": timezone.now(), "seconds": seconds}
+        Assignment.with_withdrawn.filter(pk=current.pk).update(**changes)
+        vars(current).update(changes)
+
+        item = current.item
+        if current.is_withdrawn and reply.label:
+            _give_back(current)
+        if item.answer is None:
+            disagreement = scheme.disagreement(without_skips(item.assignments.values_list("label", "is_skipped")))
+            if disagreement != item.disagreement:
+                Item.objects.filter(pk=item.pk).update(disagreement=disagreement)
+        return current
+
+
+def as_card(assignment: Assignment) -> dict[str, Any]:
+    """Every field is named here, so that nothing added to an item can leak. A check item looks like any other."""
+    item = assignment.item
+    return {
+        "id": card_id(assignment),
+        "position": assignment.position,
+        "text": item.text,
+        "before": item.before,
+        "after": item.after,
+        "label": assignment.label,
+        "sarcasm": bool(assignment.sarcasm),
+        "is_skipped": assignment.is_skipped,
+        "comment": assignment.comment,
+        "token": assignment.token,
+        "is_practice": item.round.kind == Round.Kind.PRACTICE,
+        "is_final": is_final(assignment),
+        "solution": {"label": item.answer, "explanation": item.explanation} if shows_solution(assignment) else None,
+    }
+
+
+def is_final(assignment: Assignment) -> bool:
+    """Once an annotator can have seen another answer, theirs would no longer be independent."""
+    return assignment.item.is_locked or assignment.is_sealed or shows_solution(assignment)
+
+
+def shows_solution(assignment: Assignment) -> bool:
+    return assignment.item.round.kind == Round.Kind.PRACTICE and assignment.label is not None
+
+
+def _give_back(assignment: Assignment) -> None:
+    """A label that arrives after the work was moved counts, and spares whoever was to give it instead.
+
+    If the item has gone to reconciliation or was deleted meanwhile, the label is only kept in its history.
+    """
+    item = assignment.item
+    if item.is_locked or item.round.deleted_at:
+        return
+    assignment.is_withdrawn = False
+    assignment.save(update_fields=["is_withdrawn"])
+    if item.answer is None and item.assignments.count() > item.round.overlap:
+        # A locked row is being answered in this moment.
+        unanswered = item.assignments.filter(label=None, is_skipped=False).select_for_update(skip_locked=True)
+        if spared := unanswered.order_by("pk").last():
+            Assignment.objects.filter(pk=spared.pk).update(is_withdrawn=True)
+
+
+def _require_open(assignment: Assignment) -> None:
+    if assignment.item.is_locked and not assignment.is_withdrawn:
+        raise UserError("This sentence has gone to reconciliation, so its first labels stay as they are.")
+    if shows_solution(assignment):
+        raise UserError("A practice answer stays as it is once its solution has been shown.")
+    if assignment.is_sealed:
+        raise UserError("The labels of this sentence have been compared, so your answer stays as it is.")

@@ -1,0 +1,36 @@
+"""A study's sentences with everybody's answers, for its lead."""
+
+from collections.abc import Iterable
+
+from django.db.models import Prefetch, Q, QuerySet
+
+from annotation.labels.blindness import require_final
+from annotation.methods.schemes import without_skips
+from annotation.models import Assignment, Item, Study
+from parlascope.accounts.models import User
+
+MARKS = {"flagged": ~Q(comment=""), "skipped": Q(is_skipped=True)}
+
+
+def marked(study: Study, items: QuerySet[Item], mark: str) -> QuerySet[Item]:
+    """A sentence that was flagged or skipped stays so when the work is moved to somebody else."""
+    return items.filter(pk__in=Assignment.with_withdrawn.filter(MARKS[mark], coder__study=study).values("item"))
+
+
+def revealed(study: Study, viewer: User, ids: list[int]) -> QuerySet[Item]:
+    """These items, which are not hidden from the viewer, each with its `answers`."""
+    shown = study.items.filter(pk__in=ids)
+    require_final(study, viewer, shown)
+    return with_answers(shown.order_by("number").select_related("round"))
+
+
+def with_answers(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Each gets its `answers`, with those that were given before the work was moved."""
+    answers = Assignment.with_withdrawn.filter(Q(is_withdrawn=False) | ~Q(token="")).select_related("coder")
+    return items.prefetch_related(Prefetch("assignments", answers.order_by("coder"), to_attr="answers"))
+
+
+def final_label(item: Item, answers: Iterable[Assignment]) -> str | None:
+    scheme = item.study.scheme
+    labels = without_skips((answer.label, answer.is_skipped) for answer in answers if not answer.is_withdrawn)
+    return scheme.settle(labels, item.reconciled_label, item.imported_label).classes[scheme.main]

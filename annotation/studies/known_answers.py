@@ -1,0 +1,97 @@
+"""Practice rounds and check items: sentences whose right label the lead knows."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
+
+from annotation.bulk import frame_of
+from annotation.labels.blindness import unhidden_items
+from annotation.labels.items import with_answers
+from annotation.models import Assignment, Item, Round, Study
+from annotation.readers.labels import FINAL_COLUMNS, PLAIN_COLUMNS
+from annotation.studies.assignments import give_known_answers
+from annotation.studies.creation import add_items
+from parlascope.accounts.models import User
+from parlascope.errors import FileError
+from parlascope.tables.readers import read_table
+from parlascope.tables.table import TEXT_COLUMNS
+
+MAX_KNOWN_ANSWERS = 2000
+
+
+def add_known_answers(study: Study, kind: str, path: Path) -> Round:
+    table = read_table(path, TEXT_COLUMNS)
+    text, answer = table.text_column(), table.find(["answer", *FINAL_COLUMNS])
+    if answer is None:
+        raise FileError(table.file, f"no column holds the right label. Name it “label”. {table.describe_columns()}")
+    if len(table.rows) > MAX_KNOWN_ANSWERS:
+        raise FileError(table.file, f"there may be at most {MAX_KNOWN_ANSWERS:,} such sentences in a file.")
+    for row, cells in enumerate(table.rows):
+        if not (cells[text] and cells[answer]):
+            raise table.error(row, "each row needs a sentence and its right label.")
+    items = pl.DataFrame(
+        {
+            "text": table.cells(text),
+            "answer": table.parse(answer, lambda cell: study.scheme.parse(cell)[0]),
+            "explanation": table.cells(table.find(["explanation", "reason", "comment", "note"])),
+            **{side: table.cells(table.find(PLAIN_COLUMNS[side])) for side in ("before", "after")},
+        }
+    )
+    if kind == Round.Kind.CHECK:
+        items = _with_context(study, items)
+    with transaction.atomic():
+        study.lock()
+        # The same file twice must not double the round.
+        present = study.items.filter(round__kind=kind, round__deleted_at=None).values_list("text", flat=True)
+        items = items.filter(~pl.col("text").is_in(list(present)))
+        if items.is_empty():
+            raise FileError(table.file, "the study has all of these sentences already.")
+        round_ = study.rounds.create(number=0, name=path.stem[:60], kind=kind)
+        add_items(study, items.with_columns(round_id=round_.pk))
+        give_known_answers(study)
+    return round_
+
+
+def _with_context(study: Study, checks: pl.DataFrame) -> pl.DataFrame:
+    """A check item without neighbours would stand out, so it borrows some from the study's sentences."""
+    neighbours = frame_of(study.main_items(), before=pl.String, after=pl.String)
+    lent = neighbours.sample(
+        checks.height, with_replacement=checks.height > neighbours.height, seed=study.items.count()
+    )
+    has_none = (pl.col("before").fill_null("") == "") & (pl.col("after").fill_null("") == "")
+    # The sides are swapped, so that no other sentence has the same context.
+    return checks.with_columns(
+        before=pl.when(has_none).then(lent["after"]).otherwise("before"),
+        after=pl.when(has_none).then(lent["before"]).otherwise("after"),
+    )
+
+
+@transaction.atomic
+def set_deleted(round_: Round, is_deleted: bool) -> None:
+    """Take the round out of every queue, or put it back. Its answers are kept either way."""
+    round_.deleted_at = timezone.now() if is_deleted else None
+    round_.save()
+    Assignment.with_withdrawn.filter(item__round=round_).update(is_withdrawn=is_deleted)
+    give_known_answers(round_.study)
+
+
+def overview(study: Study, viewer: User) -> list[tuple[Round, list[dict[str, Any]], QuerySet[Item]]]:
+    """Each round with its results, and the items that the viewer may see."""
+    visible = with_answers(unhidden_items(study, viewer))
+    return [(each, results(each), visible.filter(round=each).order_by("number")) for each in study.known_rounds()]
+
+
+def results(round_: Round) -> list[dict[str, Any]]:
+    """For each annotator, how many they answered, and how many exactly or in the right main class."""
+    scheme = round_.study.scheme
+    same_class = Q()
+    for name in scheme.classes(scheme.main):
+        labels = [label for label, main in scheme.reduction(scheme.main).items() if main == name]
+        same_class |= Q(label__in=labels, item__answer__in=labels)
+    answers = Assignment.objects.filter(item__round=round_).values("coder__number").order_by("coder__number")
+    exact = Count("pk", Q(label=F("item__answer")))
+    return [dict(row) for row in answers.annotate(answered=Count("label"), exact=exact, near=Count("pk", same_class))]

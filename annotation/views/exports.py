@@ -1,0 +1,69 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.access import for_leads
+from annotation.exports import downloads
+from annotation.exports.data_cards import data_card
+from annotation.exports.datasets import freeze
+from annotation.exports.files import TABLE_FORMATS
+from annotation.labels.blindness import comparable_items, hidden_count, require_final
+from annotation.models import Study
+from parlascope.accounts.access import SignedInRequest
+from parlascope.ui.forms import errors_as_messages
+
+
+@for_leads
+def exports(request: SignedInRequest, study: Study) -> HttpResponse:
+    require_final(study, request.user)
+    if request.method == "POST":
+        with errors_as_messages(request):
+            latest, dataset = study.datasets.first(), freeze(study)
+            messages.success(
+                request,
+                f"Nothing has changed since version {dataset.version}."
+                if dataset == latest
+                else f"Froze version {dataset.version}.",
+            )
+        return redirect("annotation:exports", study.pk)
+    context = {
+        "study": study,
+        "datasets": study.datasets.all(),
+        "shapes": [
+            ("Labelled sentences", ""),
+            ("All sentences, labelled or not", "?all"),
+            ("A row for each annotator's label", "?each"),
+            ("Labelled sentences in a ZIP with their data card", "?card"),
+        ],
+        "formats": TABLE_FORMATS,
+        "open": study.open_disagreements().count(),
+        "hidden": hidden_count(study, request.user),
+    }
+    return render(request, "annotation/exports.html", context)
+
+
+@for_leads
+def card(request: SignedInRequest, study: Study) -> HttpResponse:
+    return render(
+        request,
+        "annotation/card.html",
+        {"study": study, "card": data_card(study, comparable_items(study, request.user))},
+    )
+
+
+@for_leads
+def export_study(request: SignedInRequest, study: Study, extension: str) -> HttpResponseBase:
+    query = request.GET
+    with errors_as_messages(request):
+        shape = {"with_unlabelled": "all" in query, "each_label": "each" in query, "with_card": "card" in query}
+        return downloads.of_study(study, request.user, extension, **shape)
+    return redirect("annotation:exports", study.pk)
+
+
+@for_leads
+def export_dataset(request: SignedInRequest, study: Study, version: int, extension: str) -> HttpResponseBase:
+    dataset = get_object_or_404(study.datasets, version=version)
+    with errors_as_messages(request):
+        return downloads.of_dataset(dataset, request.user, extension)
+    return redirect("annotation:exports", study.pk)

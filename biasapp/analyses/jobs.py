@@ -1,0 +1,209 @@
+"""An analysis is a light job whose parts do the work: a model, a period's counts, or some shuffles each."""
+
+import json
+import math
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from django.urls import reverse
+from threadpoolctl import threadpool_limits
+
+from biasapp.analyses.manifests import agreement
+from biasapp.analyses.services import design_in, scoring_of
+from biasapp.analyses.vector_origins import origin_of
+from biasapp.measures import shuffles as shuffling
+from biasapp.methods.analysis import Analyser, Scored, joined
+from biasapp.methods.design import LIBRARIES, SETTINGS, Design
+from biasapp.methods.divided_corpus import Division, Slice
+from biasapp.methods.normalised_corpus import NormalisedCorpus
+from biasapp.methods.own_vectors import score_vector_file
+from biasapp.methods.term_check import check
+from biasapp.models import FORMAT, Analysis, shelf_folder
+from biasapp.results.texts import MEASURES
+from biasapp.specifications.specification import Specification
+from parlascope.corpus.models import CorpusVersion
+from parlascope.corpus.readers.source import Format
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from parlascope.names import new_name
+from parlascope.provenance import library_versions
+
+# Starting a job takes about as long as shuffling two million words, so small shuffles share one.
+SHUFFLED_TOKENS_A_JOB = 20_000_000
+
+
+def on_one_core(work: Callable[[Attempt], None]) -> Callable[[Attempt], None]:
+    """Several of these jobs run side by side, and sums that are not split among threads always come out the same."""
+
+    @wraps(work)
+    def limited(attempt: Attempt) -> None:
+        with threadpool_limits(1):
+            work(attempt)
+
+    return limited
+
+
+@on_one_core
+def run_check(attempt: Attempt) -> None:
+    division = _division(attempt)
+    result = division.described() | {"check": check(division)}
+    with attempt.finishing() as outcome:
+        outcome.url, outcome.result = reverse("biasapp:check", args=[attempt.job.pk]), result
+
+
+@on_one_core
+def run_analysis(attempt: Attempt) -> None:
+    version, design = design_in(attempt.params)
+    analyser = Analyser(_division(attempt))
+    parts = attempt.gather(_parts(analyser, attempt.params))
+    scored = _scores(attempt, analyser, parts, version)
+    shuffles = [analyser.shuffle(number) for number in range(design.shuffles)]
+    changes = shuffling.compare(scored["results"], scored["aggregates"], shuffles) if shuffles else []
+
+    terms = [{key: result.pop(key) for key in ("terms", "left_out")} for result in scored["results"]]
+    libraries, repeats = library_versions(*LIBRARIES), attempt.params["repeats"]
+    term_check = check(analyser.division)
+    findings = analyser.division.described() | scored
+    findings |= {
+        "changes": changes,
+        "lists_differ": term_check["lists_differ"] and not design.common_terms,
+        "sentiment": _describe_scoring(version, design),
+        "repeats": repeats and agreement(repeats, scored["results"], libraries),
+    }
+    files = analyser.files()
+    with attempt.finishing() as outcome:
+        analysis = Analysis.objects.create(
+            name=new_name(Analysis.objects.all(), attempt.params["name"]),
+            corpus_version=version,
+            design_json=attempt.params["design"],
+            format=FORMAT,
+            settings=SETTINGS,
+            findings=findings,
+            terms=terms,
+            term_check=term_check,
+            files=files,
+            libraries=libraries,
+            created_by=attempt.owner,
+        )
+        outcome.url, outcome.result = analysis.get_absolute_url(), {"analysis": analysis.name}
+
+
+def _parts(analyser: Analyser, params: dict[str, Any]) -> dict[str, JobOrder]:
+    """What is not kept yet, the longest first. A small period is scored sooner than a job could start."""
+    shared = {key: params[key] for key in ("corpus_version", "design")}
+    slices, design = analyser.division.slices, analyser.design
+    large = sorted(((n, each) for n, each in enumerate(slices) if each.has_vectors), key=lambda p: -p[1].text.tokens)
+    parts = {
+        f"word2vec {place} {seed}": JobOrder(
+            "bias-word2vec",
+            f"Train word vectors for {each.name}, seed {seed}",
+            shared | {"period": place, "seed": seed},
+        )
+        for place, each in large
+        for seed in design.word2vec_seeds
+        if not analyser.kept_word2vec(each, seed).path.exists()
+    }
+    for place, each in large:
+        parts[f"counts {place}"] = JobOrder(
+            "bias-counts", f"Score the graph of {each.name}", shared | {"period": place}
+        )
+    a_job = min(math.ceil(SHUFFLED_TOKENS_A_JOB / sum(each.text.tokens for each in slices)), design.shuffles // 2 or 1)
+    for first in range(0, design.shuffles, a_job):
+        numbers = list(range(design.shuffles)[first : first + a_job])
+        if not all(analyser.kept_shuffle(number).path.exists() for number in numbers):
+            title = f"Shuffle the speeches, from shuffle {first + 1}"
+            parts[f"shuffles {first}"] = JobOrder("bias-shuffles", title, shared | {"numbers": numbers})
+    return parts
+
+
+def _scores(attempt: Attempt, analyser: Analyser, parts: dict[str, Any], version: CorpusVersion) -> Scored:
+    slices, design, pieces = analyser.division.slices, analyser.design, []
+    scoring = scoring_of(version, design)
+    for place, each in enumerate(slices):
+        attempt.report(max(attempt.job.progress, place / len(slices)), f"Scoring {each.name}")
+        if each.has_vectors:
+            pieces += [parts[f"counts {place}"], *([analyser.score_word2vec(each)] if design.word2vec_seeds else [])]
+        else:
+            pieces += [analyser.score_graph(each), analyser.without_vectors(each)]
+        pieces += [analyser.score_sentiment(each, scoring.scores)] if scoring else []
+    return {
+        key: sorted(records, key=lambda record: list(MEASURES).index(record["measure"]))
+        for key, records in joined(pieces).items()
+    }
+
+
+@on_one_core
+def run_word2vec(attempt: Attempt) -> None:
+    analyser, period = _analyser_and_period(attempt)
+    analyser.train(period, attempt.params["seed"], attempt.scratch, attempt.stage(0, 1, "Training word vectors"))
+    with attempt.finishing():
+        pass  # the vectors are on the shelf
+
+
+@on_one_core
+def run_counts(attempt: Attempt) -> None:
+    analyser, period = _analyser_and_period(attempt)
+    attempt.report(0.1, "Spreading the labels over the graph", now=True)
+    pieces = [analyser.score_graph(period)]
+    if analyser.design.count_measures:
+        attempt.report(0.5, "Making count-based vectors", now=True)
+        pieces.append(analyser.score_count_vectors(period))
+    with attempt.finishing() as outcome:
+        outcome.result = joined(pieces)
+
+
+@on_one_core
+def run_shuffles(attempt: Attempt) -> None:
+    analyser, numbers = Analyser(_division(attempt)), attempt.params["numbers"]
+    for done, number in enumerate(numbers):
+        attempt.report(done / len(numbers), f"Scoring shuffle {number + 1}", now=True)
+        analyser.shuffle(number)
+    with attempt.finishing():
+        pass  # the scores are on the shelf
+
+
+@on_one_core
+def run_vector_scores(attempt: Attempt) -> None:
+    params = attempt.params
+    attempt.report(0.1, "Reading the vectors", now=True)
+    path, specification = Path(params["path"]), Specification(json.loads(params["specification"]))
+    scores = score_vector_file(path, specification, params["year"], origin_of(path, specification))
+    with attempt.finishing() as outcome:
+        # As text, because PostgreSQL's JSON would not keep the order of the views.
+        outcome.url, outcome.result = (
+            reverse("biasapp:vector-scores", args=[attempt.job.pk]),
+            {"json": json.dumps(scores)},
+        )
+
+
+def _division(attempt: Attempt) -> Division:
+    version, design = design_in(attempt.params)
+    attempt.report(attempt.job.progress, "Normalising and counting the corpus's words", now=True)
+    division = Division(
+        NormalisedCorpus(version.store, version.corpus.language, shelf_folder(), _has_our_lemmas(version)), design
+    )
+    for each in division.slices:
+        each.counts()  # once, before the parts would all count at the same time
+    return division
+
+
+def _analyser_and_period(attempt: Attempt) -> tuple[Analyser, Slice]:
+    division = _division(attempt)
+    return Analyser(division), division.slices[attempt.params["period"]]
+
+
+def _has_our_lemmas(version: CorpusVersion) -> bool:
+    ours = library_versions("simplemma")["simplemma"]
+    imports = version.corpus.versions.filter(number__lte=version.number).values_list("libraries", flat=True)
+    formats = {source["format"] for source in version.sources}
+    return all(libraries.get("simplemma") == ours for libraries in imports) and formats.isdisjoint(
+        [Format.CONLLU, Format.ANNOTATED_PARLAMINT]
+    )
+
+
+def _describe_scoring(version: CorpusVersion, design: Design) -> dict[str, Any] | None:
+    scoring = scoring_of(version, design)
+    names = ("name", "model_name", "coverage", "is_validated", "is_invented")
+    return {name: getattr(scoring, name) for name in names} | {"notes": scoring.notes()} if scoring else None

@@ -1,0 +1,108 @@
+"""The manifest: everything that a run depended on, so that it can be repeated here or elsewhere."""
+
+from pathlib import Path
+from typing import Any
+
+from biasapp.analyses.services import order_design, usable_scorings
+from biasapp.methods.design import Design
+from biasapp.models import Analysis
+from biasapp.periods.period import DIVISIONS
+from biasapp.periods.presets import periods_for
+from biasapp.results.scope import score_notes
+from biasapp.specifications.specification import checked, require_small
+from parlascope.corpus.models import CorpusVersion
+from parlascope.errors import FileError, UserError
+from parlascope.jobs.services import JobOrder
+from parlascope.stored_formats import require_format
+from parlascope.tables.readers import parse_json, read_text
+
+FORMAT = 1
+SAME_SCORE = 1e-6
+_KEY = ("period", "view", "measure")
+
+
+def manifest(analysis: Analysis) -> dict[str, Any]:
+    version = analysis.corpus_version
+    return {
+        "parlascope_bias_manifest": FORMAT,
+        "name": analysis.name,
+        "made": analysis.created_at.isoformat(timespec="seconds"),
+        "design": analysis.design.to_json(),
+        "settings": analysis.settings,
+        "libraries": analysis.libraries,
+        "sentiment": analysis.findings["sentiment"],
+        "notes": score_notes(analysis),
+        "corpus": {
+            "name": version.corpus.name,
+            "version": version.number,
+            "language": version.corpus.language,
+            "tokens": version.summary["tokens"],
+            "libraries": version.libraries,
+            "files": [{"name": source["name"], "sha256": source["sha256"]} for source in version.sources],
+        },
+        "scores": [[result[key] for key in (*_KEY, "value")] for result in analysis.findings["results"]],
+    }
+
+
+def order_repeat(name: str, path: Path) -> JobOrder:
+    """The corpus is known by its files' checksums, whatever it is called here."""
+    require_small(path, megabytes=50)
+    document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
+    if not isinstance(document, dict) or "parlascope_bias_manifest" not in document:
+        raise FileError(path.name, "this is not the manifest.json of a bias analysis.")
+    require_format(f"The manifest {path.name}", document["parlascope_bias_manifest"], FORMAT)
+    try:
+        version = _version_with(document["corpus"])
+        design = _design(document["design"], version, path.name)
+        scores = [[*map(str, key), None if value is None else float(value)] for *key, value in document["scores"]]
+        repeats = {"name": str(document["name"]), "libraries": dict(document["libraries"]), "scores": scores}
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        cause = f"the manifest has been changed, and cannot be read ({type(error).__name__}: {error})."
+        raise FileError(path.name, cause) from error
+    return order_design(name, version, design, repeats)
+
+
+def _version_with(corpus: dict[str, Any]) -> CorpusVersion:
+    checksums = {file["sha256"] for file in corpus["files"]}
+    versions = CorpusVersion.objects.filter(corpus__language=corpus["language"]).select_related("corpus")
+    for version in sorted(versions, key=lambda version: version.corpus.name != corpus["name"]):
+        if {source["sha256"] for source in version.sources} == checksums:
+            return version
+    raise UserError(
+        f"No corpus here consists of exactly the {len(checksums):,} files of “{corpus['name']}”. "
+        f"Import the files that the manifest lists, in the language {corpus['language']}."
+    )
+
+
+def _design(document: dict[str, Any], version: CorpusVersion, file: str) -> Design:
+    """Sentiment scores that this installation lacks are done without, and count as scores not repeated."""
+    kinds = {"seeds": int, "shuffles": int, "with_chair": bool, "common_terms": bool}
+    if wrong := [option for option, kind in kinds.items() if type(document[option]) is not kind]:
+        raise ValueError(wrong[0])
+    design = Design.from_json(
+        document
+        | {
+            "specification": checked(document["specification"], file).document,
+            "division": document["division"] if document["division"] in DIVISIONS else "own",
+            "scoring": document["scoring"] if document["scoring"] in map(str, usable_scorings(version)) else None,
+        }
+    )
+    if not all(isinstance(period.name, str) for period in periods_for(version, design.periods)):
+        raise ValueError("periods")
+    return design
+
+
+def agreement(repeats: dict[str, Any], results: list[dict[str, Any]], libraries: dict[str, str]) -> dict[str, Any]:
+    """How a repeated run's scores compare with the manifest's."""
+    ours = {tuple(result[key] for key in _KEY): result["value"] for result in results}
+    theirs = {tuple(key): value for *key, value in repeats["scores"]}
+    pairs = [pair for key in ours | theirs if (pair := (ours.get(key), theirs.get(key))) != (None, None)]
+    differences = [abs(own - other) for own, other in pairs if own is not None and other is not None]
+    return {
+        "name": repeats["name"],
+        "scores": len(pairs),
+        "same": sum(difference <= SAME_SCORE for difference in differences),
+        "missing": len(pairs) - len(differences),
+        "largest_difference": max(differences, default=0),
+        "other_libraries": [name for name, version in libraries.items() if repeats["libraries"].get(name) != version],
+    }

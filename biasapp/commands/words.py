@@ -1,0 +1,122 @@
+"""Look into a finished analysis: a score's terms, a word's sentences and neighbours, a period's vectors."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from biasapp.charts.chart import Chart
+from biasapp.charts.words import frequency_chart, map_chart
+from biasapp.commands.analyses import analysis_named
+from biasapp.results.grids import Grid, opened_cell
+from biasapp.results.scope import scope_notes
+from parlascope.safe_files import write_file
+from parlascope.ui import charts
+from parlascope.ui.console import (
+    AsJson,
+    Output,
+    command_group,
+    extension_of,
+    print_json,
+    print_records,
+    print_table,
+    tell,
+)
+from parlascope.vector_files import FORMATS
+
+Period = Annotated[str, typer.Option(help="One of the analysis's periods.")]
+SomePeriods = Annotated[list[str] | None, typer.Option("--period", help="One of the periods to compare. Repeat it.")]
+Figure = Annotated[Path | None, typer.Option("--output", "-o", help="Also draw the chart, as .svg, .pdf or .png.")]
+
+app = command_group()
+
+
+@app.command()
+def terms(
+    name: str,
+    period: Period,
+    view: Annotated[str | None, typer.Option(help="One of the specification's views.")] = None,
+    measure: Annotated[str, typer.Option(help="weat, ect, cbt, or another that the analysis has.")] = "weat",
+    as_json: AsJson = False,
+) -> None:
+    """Open a score: each term's own score, and the value without it."""
+    analysis = analysis_named(name)
+    cell = opened_cell(analysis, measure, period, view)
+    if not as_json:
+        print(cell["reason"] or f"With all terms, the value is {cell['value']:.3f}.")
+    if as_json or cell["rows"]:
+        print_records(cell["rows"], as_json)
+    tell(" ".join(Grid(analysis, measure).notes))
+
+
+@app.command()
+def sentences(
+    name: str,
+    word: str,
+    period: Period,
+    limit: Annotated[int, typer.Option(min=1, help="The most sentences to print.")] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """Print the sentences in which a period has a word."""
+    found = analysis_named(name).explorer.sentences(word, period)
+    lines = found.records(limit=limit)
+    if as_json:
+        print_json({"word": found.query, "occurrences": found.count(), "sentences": lines})
+        return
+    for line in lines:
+        speaker = ", ".join(str(line[key]) for key in ("name", "party", "date") if line[key])
+        print(f"{line['left']}[{line['match']}]{line['right']} ({speaker or 'unknown speaker'})")
+    print(f"{len(lines):,} of {found.count():,} occurrences of “{found.query}” in {period}.")
+
+
+@app.command()
+def frequency(name: str, words: list[str], output: Figure = None, as_json: AsJson = False) -> None:
+    """Count words in each period."""
+    analysis = analysis_named(name)
+    table = analysis.explorer.frequencies(words)
+    _write_chart(frequency_chart(analysis, table), output)
+    # In JSON the key is "period" whatever is compared, as in the API.
+    headed = table if as_json else table.rename({"period": analysis.design.unit.one})
+    print_records(headed.drop("shown").to_dicts(), as_json)
+    tell(" ".join(scope_notes(analysis)))
+
+
+@app.command()
+def neighbours(
+    name: str, word: str, periods: SomePeriods = None, output: Figure = None, as_json: AsJson = False
+) -> None:
+    """Show a word's 15 nearest neighbours in each period."""
+    analysis = analysis_named(name)
+    found = analysis.explorer.neighbourhood(word, periods or [])
+    _write_chart(map_chart(analysis, found), output)
+    if as_json:
+        print_json(found)
+        return
+    for period in found["periods"]:
+        near = ", ".join(neighbour["shown"] for neighbour in period["neighbours"])
+        print(f"{period['period']} ({found['shown']} occurs {period['occurrences']:,} times): {near}")
+
+
+@app.command()
+def changed(name: str, periods: SomePeriods = None, as_json: AsJson = False) -> None:
+    """List the words that moved most between two periods: by default, the first and the last."""
+    found = analysis_named(name).explorer.changed_most(periods or [])
+    if as_json:
+        print_json(found)
+        return
+    rows = [(word["shown"], word["distance"], word["noise"], *word["occurrences"]) for word in found["words"]]
+    print_table(["Word", "Distance", "Between seeds", f"In {found['first']}", f"In {found['last']}"], rows)
+
+
+@app.command()
+def vectors(
+    name: str, period: Period, output: Output, seed: Annotated[int, typer.Option(help="Which word2vec model.")] = 1
+) -> None:
+    """Write a period's vectors in word2vec's format: .txt or .vec for text, .bin for binary."""
+    write_file(analysis_named(name).explorer.vector_file(period, seed, extension_of(output, *FORMATS, "vec")), output)
+
+
+def _write_chart(chart: Chart, output: Path | None) -> None:
+    if output:
+        with chart.drawn(with_notes=True) as figure:
+            write_file([charts.figure_bytes(figure, extension_of(output, *charts.FIGURE_FORMATS))], output)

@@ -1,0 +1,73 @@
+"""The fourth measure: a model's sentiment for the sentences that mention T1, less that for those that mention T2."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from biasapp.measures.cells import Cell
+from biasapp.methods.divided_corpus import SENTENCES, Division, Slice
+from biasapp.specifications.specification import TARGETS
+from parlascope.corpus.intervals import FEWEST_SPEECHES, clustered_difference
+from parlascope.corpus.scores import Scores
+
+VIEW = "mentions"  # it uses no attributes, and so has no views
+
+
+def sentiment_cell(division: Division, of: Slice, scores: Scores) -> tuple[Cell, dict[str, Any]]:
+    """The cell, and the figures behind it. A sentence that mentions both lists counts for neither."""
+    matched = next(iter(division.matches(of, SENTENCES).values()))
+    words = pl.DataFrame(
+        [(name, word, division.number_of[word]) for name in TARGETS for word in matched.used[name]],
+        {"list": pl.String, "word": pl.String, "number": pl.Int32},
+        orient="row",
+    )
+    scored = scores.scan().select(pl.col("part", "row").cast(pl.Int64), "sentiment")
+    every_mention = (
+        _mentions(of, words).lazy().join(scored, on=["part", "row"]).rename({"part": "source"}).collect()
+    ).sort("source", "row", "word")
+    is_shared = pl.col("list").n_unique().over("source", "row") > 1
+    mentions = every_mention.filter(~is_shared)
+    sides = [_sentences(mentions.filter(list=name)) for name in TARGETS]
+    figures: dict[str, Any] = {
+        name: {
+            "mean": side["sentiment"].mean(),
+            "sentences": side.height,
+            "speeches": side.n_unique(["source", "speech"]),
+        }
+        for name, side in zip(TARGETS, sides, strict=True)
+    }
+    cell = Cell(
+        terms={name: [_term(mentions, word) for word in matched.used[name]] for name in TARGETS},
+        left_out={name: matched.left_out[name] for name in TARGETS},
+    )
+    if difference := clustered_difference(sides[0], sides[1], "sentiment"):
+        cell.value, cell.p, cell.interval = difference.value, difference.p, [difference.low, difference.high]
+        cell.find_range_without_one()
+    else:
+        found = " and ".join(f"{name} in {figures[name]['speeches']}" for name in TARGETS)
+        cell.reason = f"Too few speeches have scored mentions: {found}, and each needs {FEWEST_SPEECHES}."
+    return cell, figures | {"shared_sentences": _sentences(every_mention.filter(is_shared)).height}
+
+
+def _mentions(of: Slice, words: pl.DataFrame) -> pl.DataFrame:
+    """A row for each sentence and each of the words in it."""
+    frames = []
+    for passage in of.text.passages():
+        places = np.flatnonzero(np.isin(passage.words, words["number"].to_numpy(), kind="table"))
+        sentences = np.searchsorted(np.cumsum(passage.lengths), places, side="right")
+        found = {"number": passage.words[places], "row": passage.rows[sentences], "speech": passage.speeches[sentences]}
+        frames.append(pl.DataFrame(found).with_columns(part=pl.lit(passage.part, pl.Int64)))
+    return pl.concat(frames).unique().join(words, on="number")
+
+
+def _sentences(mentions: pl.DataFrame) -> pl.DataFrame:
+    return mentions.unique(["source", "row"], maintain_order=True)
+
+
+def _term(mentions: pl.DataFrame, word: str) -> dict[str, Any]:
+    """Its own sentences' mean, and the difference without those that only this word brought in."""
+    own, others = mentions.filter(word=word), mentions.filter(pl.col("word") != word)
+    first, second = (_sentences(others.filter(list=name)).select(pl.mean("sentiment")).item() for name in TARGETS)
+    without = None if first is None or second is None else first - second
+    return {"word": word, "score": own["sentiment"].mean(), "without": without, "sentences": own.height}

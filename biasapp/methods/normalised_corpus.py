@@ -1,0 +1,115 @@
+"""A corpus after the normaliser: its words, the word of each token, and its speeches."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+import stopwordsiso
+
+from biasapp.methods.arrays import Integers
+from biasapp.methods.cache import Kept
+from biasapp.methods.terms import NORMALISER, NUMBER, folded, lemmatised, normalise
+from parlascope.corpus.store import Store
+from parlascope.provenance import library_versions
+
+STOP_LIST_OF = {"bs": "hr", "sr": "hr"}
+STOP_WORDS_WITHOUT_A_LIST = 100  # the commonest
+
+
+@dataclass
+class NormalisedCorpus:
+    store: Store
+    language: str
+    shelf: Path
+    # The store's lemmas save time, but not if they came with its files: terms could not match those.
+    has_our_lemmas: bool = False
+
+    @cached_property
+    def kept_tokens(self) -> Kept:
+        """A row for each token of each part, with its form, its count and the `number` of its word."""
+        parts = [f"{part.stem.parent.name}/{part.stem.name}" for part in self.store.parts]
+        recipe = {"parts": parts, "language": self.language, "normaliser": NORMALISER}
+        kept = Kept(self.shelf, "tokens.parquet", recipe | {"simplemma": library_versions("simplemma")["simplemma"]})
+        kept.made(lambda file: self._tokens.select("part", "token", "form", "count", "number").write_parquet(file))
+        return kept
+
+    @cached_property
+    def kept_words(self) -> Kept:
+        """A row for each word: its number, its usual spelling as `shown`, and whether it is a stop word."""
+        kept = self.kept_tokens.derived("words.parquet", stop_words=library_versions("stopwordsiso")["stopwordsiso"])
+        kept.made(lambda file: self._describe_words().write_parquet(file))
+        return kept
+
+    @cached_property
+    def words(self) -> pl.DataFrame:
+        return pl.read_parquet(self.kept_words.path, glob=False)
+
+    @cached_property
+    def word_of_token(self) -> list[Integers]:
+        """For each part."""
+        tokens = pl.read_parquet(self.kept_tokens.path, columns=["part", "number"], glob=False)
+        return [part["number"].to_numpy() for part in tokens.partition_by("part")]
+
+    @cached_property
+    def speeches(self) -> pl.DataFrame:
+        """In the corpus's order, each with its part, its size, and what a period can be chosen by."""
+        kept = self.kept_tokens.derived("speeches.parquet")
+        return pl.read_parquet(kept.made(lambda file: self._list_speeches().write_parquet(file)), glob=False)
+
+    def words_for(self, terms: list[str]) -> dict[str, str]:
+        """Kept, because loading the lemmatiser would take each of an analysis's jobs seconds."""
+        path = self.kept_tokens.derived("terms.json", terms=terms).made(
+            lambda file: file.write(json.dumps({term: normalise(term, self.language) for term in terms}).encode())
+        )
+        return json.loads(path.read_bytes())
+
+    def numbers_of(self, words: Collection[str]) -> dict[str, int]:
+        """For those of the words that the corpus has."""
+        return dict(self.words.filter(pl.col("word").is_in(list(words))).select("word", "number").rows())
+
+    @cached_property
+    def _tokens(self) -> pl.DataFrame:
+        tokens = pl.concat(
+            part.vocabulary().select("token", "form", "folded_form", "full_form", "lemma", "count", part=pl.lit(place))
+            for place, part in enumerate(self.store.parts)
+        )
+        forms = tokens.unique("full_form").select("full_form", pl.when(self.has_our_lemmas).then("lemma"))
+        lemmas = [lemmatised(form, self.language, lemma) for form, lemma in forms.iter_rows()]
+        words = forms.select(
+            "full_form", shown=pl.Series(lemmas), word=pl.Series([folded(lemma, self.language) for lemma in lemmas])
+        ).with_columns(number=pl.col("word").rank("dense").cast(pl.Int32) - 1)
+        return tokens.join(words, on="full_form", maintain_order="left")
+
+    def _describe_words(self) -> pl.DataFrame:
+        listed = stopwordsiso.stopwords(STOP_LIST_OF.get(self.language, self.language))
+        stop_words = [NUMBER, *listed, *(folded(word, self.language) for word in listed)]
+        spellings = self._tokens.group_by("number", "word", "shown").agg(
+            pl.sum("count"), as_stop_word=pl.col("count").filter(pl.col("folded_form").is_in(stop_words)).sum()
+        )
+        words = (
+            spellings.sort("count", "shown", descending=[True, False])
+            .group_by("number", "word")
+            .agg(pl.first("shown"), pl.sum("count", "as_stop_word"))
+            .sort("number")
+        )
+        is_commonest = pl.col("count").rank("ordinal", descending=True) <= STOP_WORDS_WITHOUT_A_LIST * (not listed)
+        is_stop_word = pl.col("word").is_in(stop_words) | (2 * pl.col("as_stop_word") > pl.col("count")) | is_commonest
+        return words.select("number", "word", "shown", "count", is_stop_word=is_stop_word)
+
+    def _list_speeches(self) -> pl.DataFrame:
+        return pl.concat(
+            part.sentences()
+            .group_by((pl.col("position") == 1).cum_sum(), maintain_order=True)
+            .agg(
+                pl.first("date", "party", "parliament", "is_chair"),
+                pl.col("words").cast(pl.Int64).sum(),
+                sentences=pl.len().cast(pl.Int64),
+            )
+            .with_columns(part=pl.lit(place))
+            .drop("position")
+            .collect()
+            for place, part in enumerate(self.store.parts)
+        )

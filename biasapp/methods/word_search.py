@@ -1,0 +1,255 @@
+"""A finished analysis's words: their sentences, frequencies and neighbours."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from biasapp.methods import meaning
+from biasapp.methods.arrays import Flags, Floats, Integers
+from biasapp.methods.cache import require_readable
+from biasapp.methods.design import VECTOR_MIN_COUNT, Design
+from biasapp.methods.terms import NUMBER, normalise
+from biasapp.methods.vocabulary import Vocabulary
+from biasapp.periods.period import Period
+from biasapp.specifications.single_words import refusal, unmatchable
+from parlascope.corpus.filters import Filters
+from parlascope.corpus.frequency import MOST_TERMS, PER_WORDS
+from parlascope.corpus.search import Search
+from parlascope.corpus.store import Store
+from parlascope.errors import UserError, listing
+from parlascope.text.spelling import tidy
+from parlascope.vector_files import vector_chunks
+
+FEWEST_OCCURRENCES_IN_A_CLOUD, WORDS_A_CLOUD = 50, 70
+MOST_PERIODS_ON_A_MAP, CHANGED_WORDS = 4, 25
+
+# While jobs keep the cores busy, the threads of a small SVD wait on one another for seconds.
+_on_one_thread = threadpool_limits.wrap(limits=1, user_api="blas")
+
+
+@dataclass
+class Explorer:
+    store: Store
+    language: str
+    design: Design
+    shelf: Path
+    files: dict[str, Any]  # as `Analyser.files` names them
+
+    @property
+    def periods(self) -> list[str]:
+        return [period.name for period in self.design.periods if period.name in self.files["periods"]]
+
+    @property
+    def periods_with_vectors(self) -> list[str]:
+        return [name for name in self.periods if self.files["periods"][name]["vectors"]]
+
+    def find(self, typed: str) -> dict[str, Any]:
+        """The word that this would be as a term of the analysis."""
+        typed = tidy(typed)
+        if faults := unmatchable([typed]):
+            raise UserError(f"{refusal(faults)} The corpus's own search finds phrases, numbers and wildcards.")
+        # The lemmatiser is slow to load, and the analysis has already normalised whatever the corpus has.
+        known = self._forms(pl.col("form") == typed)["number"]
+        condition = pl.col("number") == known[0] if len(known) else pl.col("word") == normalise(typed, self.language)
+        found = self._scan("words").filter(condition).collect()
+        if not found.height:
+            raise UserError(f"The corpus does not have the word “{typed}”. Check its spelling and its capital letters.")
+        return found.row(0, named=True)
+
+    def spellings(self, words: Sequence[str]) -> dict[str, str]:
+        """What to type for each normalised word. The word itself will not do: "liebe" is found as "lieben"."""
+        wanted = self._scan("words").filter(pl.col("word").is_in(words), pl.col("word") != NUMBER).collect()
+        forms = self._forms(pl.col("number").is_in(wanted["number"].implode())).join(wanted, on="number")
+        best_last = forms.sort(pl.col("form") == pl.col("shown"), "count", "form")
+        return dict(wanted.select("word", "shown").rows() + best_last.select("word", "form").rows())
+
+    def _forms(self, condition: pl.Expr) -> pl.DataFrame:
+        """Written forms with their word's number. The "Frauen" of "Frauen- und Familienpolitik" is another word."""
+        tokens = self._scan("tokens").filter(condition).collect()
+        parts = {str(part.vocabulary_path): place for place, part in enumerate(self.store.parts)}
+        whole = (
+            self.store.vocabulary()
+            .filter(pl.col("form").is_in(tokens["form"].implode()), pl.col("form") == pl.col("full_form"))
+            .select("token", part=pl.col("path").replace_strict(parts, return_dtype=tokens["part"].dtype))
+        )
+        return tokens.join(whole.collect(), on=["part", "token"]).group_by("number", "form").agg(pl.sum("count"))
+
+    def sentences(self, typed: str, period: str) -> Search:
+        """Exactly the occurrences that the analysis counted."""
+        word = self.find(typed)
+        tokens = self._scan("tokens").filter(number=word["number"]).select("part", "token", "count").collect()
+        by_part = {str(self.store.parts[part].vocabulary_path): found for (part,), found in tokens.group_by("part")}
+        filters = _Within(period=self._period(period), without_chair=not self.design.with_chair)
+        return _TokenSearch(self.store, word["shown"], filters=filters, by_part=by_part)
+
+    def frequencies(self, typed: Sequence[str]) -> pl.DataFrame:
+        """A row for each word and period."""
+        typed = list(dict.fromkeys(filter(None, map(tidy, typed))))
+        if not 1 <= len(typed) <= MOST_TERMS:
+            raise UserError(f"Give 1 to {MOST_TERMS} words.")
+        words = {word["number"]: word for word in map(self.find, typed)}
+        sizes = {name: int(self._counts(name).sum()) for name in self.periods}
+        rows = [
+            (word["word"], word["shown"], name, int(self._counts(name)[number]), size)
+            for number, word in words.items()
+            for name, size in sizes.items()
+        ]
+        table = pl.DataFrame(rows, ["word", "shown", "period", "hits", "words"], orient="row")
+        return table.with_columns(per_100000=pl.col("hits") * PER_WORDS / pl.col("words"))
+
+    def commonest(self, period: str) -> dict[str, int]:
+        """For a word cloud: no stop words, and none that is rare."""
+        numbers = Vocabulary(self._counts(period), FEWEST_OCCURRENCES_IN_A_CLOUD).numbers
+        numbers = numbers[self._is_content[numbers]][:WORDS_A_CLOUD]
+        return dict(zip(self._described(numbers)["shown"], self._counts(period)[numbers].tolist(), strict=True))
+
+    @_on_one_thread
+    def neighbourhood(self, typed: str, periods: Sequence[str] = ()) -> dict[str, Any]:
+        """A word and its neighbours on one map. By default the periods are the first, a middle one and the last."""
+        word = self.find(typed)
+        number = word["number"]
+        knowing = [name for name in self.periods_with_vectors if self._counts(name)[number] >= VECTOR_MIN_COUNT]
+        spaces = [self._space(name) for name in dict.fromkeys(periods or _spread(knowing))]
+        unit = self.design.unit
+        if len(spaces) > MOST_PERIODS_ON_A_MAP:
+            raise UserError(f"A map has room for {MOST_PERIODS_ON_A_MAP} {unit.many}.")
+        if rare := [space.name for space in spaces if space.name not in knowing] if spaces else [f"every {unit.one}"]:
+            raise UserError(
+                f"“{word['shown']}” occurs under {VECTOR_MIN_COUNT} times in {listing(rare)}, so it has no vector."
+            )
+        near = [dict(space.neighbours(number)) for space in spaces]
+        points, kept = meaning.flat_map(spaces, [[number, *neighbours] for neighbours in near])
+        mapped = [
+            {
+                "period": space.name,
+                "occurrences": int(self._counts(space.name)[number]),
+                "is_unsteady": bool(self._counts(space.name)[number] < meaning.FEWEST_OCCURRENCES_TO_COMPARE),
+                "place": places[0].tolist(),
+                "neighbours": self._spelt(list(neighbours))
+                .select(
+                    "word",
+                    "shown",
+                    "spelling",
+                    cosine=pl.Series(list(neighbours.values())),
+                    place=pl.Series(places[1:]),
+                )
+                .to_dicts(),
+            }
+            for space, neighbours, places in zip(spaces, near, points, strict=True)
+        ]
+        return {"word": word["word"], "shown": word["shown"], "variance_kept": kept, "periods": mapped}
+
+    @_on_one_thread
+    def changed_most(self, periods: Sequence[str] = ()) -> dict[str, Any]:
+        """Between the first and the last of these periods, or of all."""
+        names = list(dict.fromkeys(periods or self.periods_with_vectors))
+        if len(names) < 2:
+            raise UserError(f"To see words change, two {self.design.unit.many} must have word vectors.")
+        first, last = self._space(names[0]), self._space(names[-1])
+        moved = meaning.changes(first, last, self._is_content)
+        words = self._spelt([number for number, _, _ in moved[:CHANGED_WORDS]]).to_dicts()
+        return {
+            "first": first.name,
+            "last": last.name,
+            "compared": len(moved),
+            "median_distance": moved[len(moved) // 2][1] if moved else None,
+            "words": [
+                {key: word[key] for key in ("word", "shown", "spelling")}
+                | {"distance": distance, "noise": noise}
+                | {"occurrences": [int(self._counts(space.name)[number]) for space in (first, last)]}
+                for word, (number, distance, noise) in zip(words, moved, strict=False)
+            ],
+        }
+
+    def _space(self, period: str) -> meaning.Space:
+        if not (names := self.files["periods"][self._period(period).name]["vectors"]):
+            raise UserError(f"{period} has too little text for word vectors.")
+        return meaning.Space(period, Vocabulary(self._counts(period), VECTOR_MIN_COUNT), list(map(self._array, names)))
+
+    def vector_file(self, period: str, seed: int, extension: str) -> Iterator[bytes]:
+        """The words are the normalised ones, the commonest first."""
+        space = self._space(period)
+        if not 1 <= seed <= len(space.seeds):
+            raise UserError(
+                f"The analysis has no seed {seed}. Its seeds are: {listing(range(1, len(space.seeds) + 1), 20)}."
+            )
+        words = self._described(space.vocabulary.numbers)["word"].to_list()
+        return vector_chunks(words, space.seeds[seed - 1], extension)
+
+    def source_of(self, first_vector: Floats) -> tuple[str, int] | None:
+        """The period and seed whose vector file begins with this vector."""
+        for period, files in self.files["periods"].items():
+            for seed, name in enumerate(files["vectors"], 1):
+                if (self.shelf / name).exists() and np.array_equal(self._array(name)[:1], [first_vector]):
+                    return period, seed
+        return None
+
+    def _period(self, name: str) -> Period:
+        if name not in self.files["periods"]:
+            one, many = self.design.unit
+            raise UserError(f"The analysis has no {one} “{name}”. Its {many} are: {listing(self.periods, 30)}.")
+        return next(period for period in self.design.periods if period.name == name)
+
+    def _counts(self, period: str) -> Integers:
+        return self._array(self.files["periods"][self._period(period).name]["counts"])
+
+    def _described(self, numbers: Integers | list[int]) -> pl.DataFrame:
+        wanted = pl.LazyFrame({"number": pl.Series(numbers, dtype=pl.Int32)})
+        return wanted.join(self._scan("words"), on="number", maintain_order="left").collect()
+
+    def _spelt(self, numbers: list[int]) -> pl.DataFrame:
+        """With what to type for each word. The one that stands for all numbers cannot be typed."""
+        words = self._described(numbers)
+        spellings = self.spellings(words["word"].to_list())
+        return words.with_columns(
+            shown=pl.when(word=NUMBER).then(pl.lit("(any number)")).otherwise("shown"),
+            spelling=pl.Series([spellings.get(word) for word in words["word"]], dtype=pl.String),
+        )
+
+    @cached_property
+    def _is_content(self) -> Flags:
+        return self._scan("words").select(~pl.col("is_stop_word")).collect().to_series().to_numpy()
+
+    def _array(self, name: str) -> np.ndarray:
+        return np.asarray(np.load(self._path(name), mmap_mode="r"))
+
+    def _scan(self, key: str) -> pl.LazyFrame:
+        return pl.scan_parquet(self._path(self.files[key]), glob=False)
+
+    def _path(self, name: str) -> Path:
+        if not (path := self.shelf / name).exists():
+            raise UserError("This analysis's word counts and vectors were deleted. Run it again to bring them back.")
+        require_readable(path)
+        return path
+
+
+def _spread(names: list[str]) -> list[str]:
+    return names and [names[0], names[len(names) // 2], names[-1]]
+
+
+@dataclass(frozen=True)
+class _Within(Filters):
+    period: Period = field(kw_only=True)
+
+    def conditions(self) -> list[pl.Expr]:
+        return super().conditions() + self.period.conditions()
+
+
+@dataclass
+class _TokenSearch(Search):
+    """A search for given tokens. The corpus's own search goes by the store's lemmas, which may differ from ours."""
+
+    by_part: dict[str, pl.DataFrame] = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        self.terms = [self.query]
+
+    @cached_property
+    def _matching_tokens(self) -> list[dict[str, pl.DataFrame]]:
+        return [self.by_part]

@@ -1,0 +1,47 @@
+"""The dates of legislative terms."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from pathlib import Path
+
+from biasapp.periods.period import Period
+from parlascope.corpus.readers.xml import XML_ID, XML_LANG, Element, parse_xml, text_of
+from parlascope.tables.dates import parse_date
+
+# The days on which each Bundestag first met.
+BUNDESTAG = [
+    "1949-09-07", "1953-10-06", "1957-10-15", "1961-10-17", "1965-10-19", "1969-10-20", "1972-12-13",
+    "1976-12-14", "1980-11-04", "1983-03-29", "1987-02-18", "1990-12-20", "1994-11-10", "1998-10-26",
+    "2002-10-17", "2005-10-18", "2009-10-27", "2013-10-22", "2017-10-24", "2021-10-26", "2025-03-25",
+]  # fmt: skip
+
+
+def bundestag_terms(last: date) -> list[Period]:
+    return _in_succession([(date.fromisoformat(day), None, f"WP {n}") for n, day in enumerate(BUNDESTAG, 1)], last)
+
+
+def parlamint_terms(lists: Iterable[Path], last: date) -> list[Period]:
+    """The terms in ParlaMint's lists of organisations, unless they name several houses with different terms."""
+    houses = {
+        frozenset(terms)
+        for path in lists
+        for house in parse_xml(path, path.name).iterfind(".//{*}org[@role='parliament']")
+        if "#parla.upper" not in house.get("ana", "")
+        and (terms := [term for event in house.iterfind("{*}listEvent/{*}event") if (term := _term(event))])
+    }
+    return _in_succession(sorted(houses.pop(), key=lambda term: term[0]), last) if len(houses) == 1 else []
+
+
+def _term(event: Element) -> tuple[date, date | None, str] | None:
+    try:
+        start, end = (parse_date(event.get(bound, "")) for bound in ("from", "to"))
+    except ValueError:  # a bare year, which cannot divide sittings
+        return None
+    labels = sorted(event.iterfind("{*}label"), key=lambda label: label.get(XML_LANG) != "en")
+    return (start, end, text_of(labels[0]) if labels else event.get(XML_ID, str(start))) if start else None
+
+
+def _in_succession(terms: list[tuple[date, date | None, str]], last: date) -> list[Period]:
+    """A day on which one term ends and the next begins belongs to the next."""
+    eves = [start - timedelta(days=1) for start, _, _ in terms[1:]] + [terms[-1][1] or max(last, terms[-1][0])]
+    return [Period(name, start, min(end or eve, eve)) for (start, end, name), eve in zip(terms, eves, strict=True)]

@@ -1,0 +1,101 @@
+"""The shapes of the API's answers about a corpus."""
+
+import datetime
+from typing import TypedDict
+
+
+class Sentence(TypedDict):
+    sentence: str
+    source: str
+    speech: str
+    date: datetime.date | None
+    parliament: str
+    name: str | None
+    party: str | None
+    party_status: str | None
+    gender: str | None
+    birth_year: int | None
+    is_chair: bool | None
+    position: int
+    words: int
+
+
+class Hit(Sentence):
+    left: str
+    match: str
+    right: str
+
+
+class Speech(TypedDict):
+    sentences: list[Sentence]
+
+
+class Size(TypedDict):
+    speeches: int
+    tokens: int
+
+
+class YearSize(Size):
+    year: int
+
+
+class PartySize(Size):
+    party: str
+
+
+class GenderSize(Size):
+    gender: str
+
+
+class SpeakerSize(PartySize):
+    name: str
+
+
+class FilesRead(TypedDict):
+    files: int
+    format: str
+    encoding: str | None
+    columns: dict[str, str]
+
+
+class FileLeftOut(TypedDict):
+    file: str
+    reason: str
+
+
+class CorpusFacts(Size):
+    id: int
+    name: str
+    language: str
+    invented: bool
+    version: int
+    files: int
+    sentences: int
+    speakers: int
+    chair_speeches: int
+    repeated_speeches: int
+    speeches_without_text: int
+    speeches_without_date: int
+    speeches_without_party: int
+    speeches_without_role: int
+    first_date: datetime.date | None
+    last_date: datetime.date | None
+    parliaments: list[str]
+    by_year: list[YearSize]
+    by_party: list[PartySize]
+    by_gender: list[GenderSize]
+    formats: list[FilesRead]
+    left_out: list[FileLeftOut]
+
+
+class Frequency(TypedDict):
+    term: str
+    year: int
+    hits: int
+    words: int
+    per_100000: float
+    scope: str
+
+
+class Frequencies(TypedDict):
+    rows: list[Frequency]

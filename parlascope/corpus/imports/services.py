@@ -1,0 +1,186 @@
+"""Import proceedings, as a new corpus or as a new version of one. Nothing shows until all is stored."""
+
+import codecs
+import os
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+
+from parlascope.corpus import store
+from parlascope.corpus.imports.batches import BuildSettings, build_parts
+from parlascope.corpus.imports.sources import Inventory, take_inventory
+from parlascope.corpus.models import Corpus, CorpusVersion
+from parlascope.corpus.readers.catalogue import SUPPORTED, read_people
+from parlascope.corpus.readers.source import Format, Reading, Source
+from parlascope.corpus.readers.speech_table import FIELDS, preview_table
+from parlascope.corpus.requests import ImportRequest
+from parlascope.corpus.summary import summarise
+from parlascope.errors import FileError, UserError, listing
+from parlascope.jobs.attempt import Attempt, ChoiceError
+from parlascope.jobs.services import JobOrder
+from parlascope.names import new_name
+from parlascope.provenance import library_versions
+from parlascope.text.languages import dictionary_of
+
+MOST_FAULTS_SHOWN = 5
+
+
+def order_import(
+    wanted: ImportRequest, *, must_be_new: bool = False, previews_tables: bool = False, is_invented: bool = False
+) -> JobOrder:
+    """If a corpus has this name now, the files are added to it. A corpus that gets the name later is left alone."""
+    corpus = None if must_be_new else Corpus.objects.filter(name=" ".join(wanted.name.split())).first()
+    name = corpus.name if corpus else new_name(Corpus.objects.all(), wanted.name)
+    if corpus and (dictionary_of(corpus.language), corpus.is_invented) != (dictionary_of(wanted.language), is_invented):
+        kind = "invented" if corpus.is_invented else f"in {corpus.language_name}"
+        raise UserError(f"The corpus “{name}” exists already, and is {kind}. Choose another name.")
+    # Path's own methods raise for an unknown user and for a name that is too long.
+    if not (paths := [*wanted.files, *(Path(os.path.expanduser(path)) for path in wanted.server_paths)]):  # noqa: PTH111
+        raise UserError("Give at least one file.")
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110
+            raise FileError(str(path), "there is no such file or folder.")
+    params = {
+        "name": name,
+        "adds_to": corpus.pk if corpus else None,
+        "paths": [str(path.absolute()) for path in paths],
+        "language": corpus.language if corpus else wanted.language,
+        "parliament": wanted.parliament or None,
+        "columns": _chosen_columns(wanted.columns),
+        "encoding": _known_encoding(wanted.encoding) if wanted.encoding else None,
+        "skip_broken": wanted.skip_broken,
+        "previews_tables": previews_tables,
+        "is_invented": is_invented,
+    }
+    title = f"Add files to the corpus “{name}”" if corpus else f"Import the corpus “{name}”"
+    return JobOrder("corpus-import", title, params, f"corpus:{name}")
+
+
+def _chosen_columns(choices: tuple[str, ...]) -> dict[str, str]:
+    if any("=" not in choice for choice in choices):
+        raise UserError("Write a column as FIELD=COLUMN, for example text=Rede.")
+    columns: dict[str, str] = {}
+    for field, column in (choice.split("=", 1) for choice in choices):
+        if columns.setdefault(field, column) != column:
+            raise UserError(f"The field {field} takes one column, but was given “{columns[field]}” and “{column}”.")
+    if unknown := set(columns) - set(FIELDS):
+        raise UserError(f"There is no field {listing(unknown)}. The fields are: {listing(FIELDS)}.")
+    return columns
+
+
+def run_import(attempt: Attempt) -> None:
+    params = attempt.params
+    paths = [Path(path) for path in params["paths"]]
+    corpus = _corpus_to_add_to(params)
+    previous = corpus.current if corpus else CorpusVersion(number=0, parts=[], sources=[], lists=[], summary={})
+    inventory = take_inventory(
+        paths, attempt.scratch / "unpacked", previous.sources, lambda stage: attempt.report(0.02, stage)
+    )
+    table = next((source for source in inventory.sources if source.format == Format.TABLE), None)
+    if table and params["previews_tables"] and _offer_preview(attempt, table):
+        return
+
+    # Sittings that are added later need the lists that came with the first ones.
+    kept_lists = [Source(settings.HOME / path, path, Format.PEOPLE) for path in previous.lists]
+    reading = Reading(
+        params["language"], read_people(kept_lists + inventory.lists), params["columns"], params["encoding"]
+    )
+    parliament = params["parliament"] or (corpus.parliament if corpus else None)
+    folder = attempt.scratch / "parts"
+    folder.mkdir()
+    report = attempt.stage(0.1, 0.88, "Splitting speeches into sentences")
+    built = build_parts(inventory.sources, BuildSettings(folder, reading, parliament, params["name"]), report)
+    inventory.broken += built.broken
+    _require_whole(inventory, bool(built.parts), params["skip_broken"])
+    if not built.parts and not (corpus and inventory.has_repeats):
+        raise UserError(f"No speech with any text was found in {listing(path.name for path in paths)}. {SUPPORTED}")
+
+    for number, source in enumerate(inventory.lists):
+        shutil.copyfile(source.path, folder / f"list-{number}.xml")
+    parts = previous.store.parts + [store.Part(folder / part) for part in built.parts]
+    counts = Counter(built.counts)
+    counts.update({name: count for name, count in previous.summary.items() if name in store.SPEECH_COUNTS})
+    summary = {name: counts[name] for name in store.SPEECH_COUNTS} | summarise(store.Store(parts))
+
+    place = attempt.publish(folder, "corpora")
+    with attempt.finishing() as outcome:
+        corpus = corpus or Corpus.objects.create(
+            name=_free_name(params["name"]),
+            language=params["language"],
+            parliament=parliament,
+            is_invented=params["is_invented"],
+            created_by=attempt.owner,
+        )
+        corpus.versions.create(
+            number=previous.number + 1,
+            format=store.FORMAT,
+            parts=previous.parts + [f"{place}/{part}" for part in built.parts],
+            lists=previous.lists + [f"{place}/list-{number}.xml" for number in range(len(inventory.lists))],
+            sources=previous.sources
+            + [_described(source, previous.number + 1) for source in built.read + inventory.lists],
+            left_out=inventory.left_out,
+            summary=summary,
+            libraries=library_versions("reldi-tokeniser", "sentencex", "simplemma"),
+        )
+        outcome.url, outcome.result = corpus.get_absolute_url(), {"corpus": corpus.name}
+
+
+def _corpus_to_add_to(params: dict[str, Any]) -> Corpus | None:
+    if params["adds_to"] is None:
+        _free_name(params["name"])
+        return None
+    return Corpus.objects.get(pk=params["adds_to"])
+
+
+def _free_name(name: str) -> str:
+    """Somebody may have taken the name while this import waited for the user's answer."""
+    try:
+        return new_name(Corpus.objects.all(), name)
+    except UserError as error:
+        raise ChoiceError(str(error), "Import under this name", {"name": name}, "another name") from error
+
+
+def _offer_preview(attempt: Attempt, table: Source) -> bool:
+    """End the job here, so that the user can check the columns. A broken table is left to the import."""
+    try:
+        preview = preview_table(table, Reading(attempt.params["language"], encoding=attempt.params["encoding"]))
+    except FileError:
+        return False
+    with attempt.finishing() as outcome:
+        outcome.url = reverse("corpus:columns", args=[attempt.job.pk])
+        outcome.result = {"preview": preview, "follow_up": {"params": {"previews_tables": False}}}
+    return True
+
+
+def _require_whole(inventory: Inventory, has_others: bool, skip_broken: bool) -> None:
+    """A broken file stops the import, unless the user has said to go on without it."""
+    broken = inventory.broken
+    if broken and not (skip_broken and has_others):
+        message = "\n".join(map(str, broken[:MOST_FAULTS_SHOWN]))
+        if len(broken) > MOST_FAULTS_SHOWN:
+            message += f"\n{len(broken) - MOST_FAULTS_SHOWN:,} more files cannot be read."
+        if not has_others:
+            raise UserError(message)
+        these = "this file" if len(broken) == 1 else f"these {len(broken):,} files"
+        raise ChoiceError(message, f"Import the rest without {these}", {"skip_broken": True}, "--skip-broken")
+    for error in broken:
+        inventory.leave_out(
+            error.file, f"It could not be read{f' at {error.place}' if error.place else ''}: {error.cause}"
+        )
+
+
+def _described(source: Source, version: int) -> dict[str, Any]:
+    fields = {"name": source.name, "format": source.format, "sitting": source.sitting, "sha256": source.sha256}
+    return fields | {"added_in": version} | source.notes
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, errors="ignore")
+    except LookupError:
+        raise UserError(f"“{name}” is not an encoding. Try utf-8, cp1250, cp1251 or cp1252.") from None
+    return codecs.lookup(name).name

@@ -1,0 +1,164 @@
+"""Test a model on a dataset, leaving out the sentences that it has learnt from."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.models import Dataset
+from parlascope.errors import UserError, listing
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from parlascope.text.languages import LANGUAGES
+from training.backends.registry import load_model
+from training.classifiers.fit import keep_predictions, training_material
+from training.classifiers.languages import FEWEST_TO_COUNT_AS_TESTED, tested_languages
+from training.methods.report import build_report
+from training.methods.runs import Tested, with_probabilities
+from training.methods.task import Model
+from training.methods.training_data import (
+    Material,
+    material_for,
+    seen_digests,
+    task_names,
+    whole_task,
+    with_test_warnings,
+    without_seen,
+)
+from training.models import Classifier, Evaluation
+
+UNKNOWN_PAST = (
+    "Parlascope cannot tell what this model was trained on. If it saw these sentences, its scores are too good."
+)
+
+
+@dataclass(frozen=True)
+class Examined:
+    """An evaluation that is worked out, and waits for its job's last transaction."""
+
+    evaluation: Evaluation
+    predictions_folder: str
+    letters_a_second: float
+
+    def save(self, classifier: Classifier, *, is_collapsed: bool = False) -> Evaluation:
+        self.evaluation.classifier = classifier
+        self.evaluation.save()
+        self.evaluation.runs.create(
+            number=0,
+            model=classifier.name,
+            task_name=classifier.task_name,
+            classes=classifier.classes,
+            seed=classifier.seed,
+            is_collapsed=is_collapsed,
+            libraries=classifier.libraries,
+            folder=self.predictions_folder,
+        )
+        return self.evaluation
+
+    def replace(self, earlier: Evaluation) -> Evaluation:
+        """The earlier one keeps its address and its warnings."""
+        for name in ("content", "summary", "languages", "needs_rerun"):
+            setattr(earlier, name, getattr(self.evaluation, name))
+        earlier.save()
+        earlier.runs.get().remove_predictions()
+        earlier.runs.update(folder=self.predictions_folder, is_miscalibrated=False)
+        return earlier
+
+
+def examine(attempt: Attempt, name: str, model: Model, material: Material, dataset: Dataset) -> Examined:
+    test = material.part("test")
+    texts = test["sentence"].to_list()
+    model.probabilities(texts[:1])  # the first call is slow, and would spoil the rate
+    started = time.perf_counter()
+    probabilities = model.probabilities(texts)
+    rate = sum(map(len, texts)) / (time.perf_counter() - started)
+    predictions, folder = keep_predictions(attempt, test, probabilities)
+    tested = Tested(name, material.task, predictions)
+    evaluation = Evaluation(
+        dataset=dataset,
+        content=build_report([tested], dataset.study.scheme),
+        summary=tested.summary(),
+        languages=tested_languages(test, attempt.params["language"]),
+        created_by=attempt.owner,
+    )
+    return Examined(evaluation, folder, rate)
+
+
+def order_evaluation(classifier: Classifier, dataset: Dataset, language: str | None = None) -> JobOrder:
+    """A test is done again only if it needs a rerun, or to name or correct its language."""
+    test = _test_material(classifier, dataset).part("test")
+    if (earlier := classifier.evaluations.filter(dataset=dataset).first()) and not earlier.needs_rerun:
+        if language and not tested_languages(test, language):
+            raise UserError(f"{dataset} has under {FEWEST_TO_COUNT_AS_TESTED} test sentences, too few to validate on.")
+        if not language or tested_languages(test, language) == earlier.languages:
+            named = listing(LANGUAGES[code] for code in earlier.languages) if earlier.languages else "no known language"
+            advice = "If that is wrong for imported sentences, test it again and name their language."
+            raise UserError(f"“{classifier}” has been tested on {dataset} already, in {named}. {advice}")
+    params = {"classifier": classifier.pk, "dataset": dataset.pk, "language": language}
+    lock = f"test:{classifier.pk}:{dataset.pk}"
+    return JobOrder("model-evaluate", f"Test “{classifier}” on {dataset}"[:200], params, lock)
+
+
+def run_evaluation(attempt: Attempt) -> None:
+    classifier = Classifier.objects.get(pk=attempt.params["classifier"])
+    dataset = Dataset.objects.get(pk=attempt.params["dataset"])
+    attempt.report(0.1, "Testing the model")
+    material, model = _test_material(classifier, dataset), load_model(classifier.path)
+    examined = examine(attempt, classifier.name, model, material, dataset)
+    earlier = classifier.evaluations.filter(dataset=dataset).first()
+    if earlier is None:
+        unknown_past = [UNKNOWN_PAST] if UNKNOWN_PAST in classifier.warnings else []
+        examined.evaluation.warnings = material.warnings + unknown_past
+    elif not attempt.params["language"]:
+        examined.evaluation.languages = earlier.languages
+    if earlier == classifier.own_evaluation and classifier.own_evaluation.needs_rerun:
+        own = training_material(dataset, classifier.task_name, [classifier.base])
+        classifier.dev = dev_summary(model, own)
+    with attempt.finishing() as outcome:
+        evaluation = examined.replace(earlier) if earlier else examined.save(classifier)
+        classifier.save(update_fields=["dev"])
+        classifier.mark_validated_scorings()
+        outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
+
+
+def dev_summary(model: Model, material: Material) -> dict[str, Any]:
+    dev = material.part("dev")
+    return Tested("", material.task, with_probabilities(dev, model.probabilities(dev["sentence"].to_list()))).summary()
+
+
+def describe_labels(dataset: Dataset) -> dict[str, Any]:
+    return {
+        "study": dataset.study.name,
+        "dataset": {name: getattr(dataset, name) for name in ("version", "sha256", "sizes", "notes")},
+        "provisional": dataset.is_provisional,
+        "invented": dataset.study.is_invented,
+    }
+
+
+def describe_evaluation(evaluation: Evaluation) -> dict[str, Any]:
+    return {
+        "report_id": evaluation.pk,
+        **describe_labels(evaluation.dataset),
+        "needs_rerun": evaluation.needs_rerun,
+        "languages": evaluation.languages,
+        "test": evaluation.summary,
+        "tables": {table.key: table.frame().to_dicts() for table in evaluation.tables},
+        "warnings": evaluation.warnings,
+    }
+
+
+def _test_material(classifier: Classifier, dataset: Dataset) -> Material:
+    scheme, task = dataset.study.scheme, classifier.task
+    own = whole_task(classifier.dataset.study.scheme, task.name)
+    if task.name not in task_names(scheme) or whole_task(scheme, task.name) != own:
+        raise UserError(
+            f"The model tells {listing(own.classes)} apart, and the labels of {dataset} do not come to these."
+        )
+    if (rows := dataset.rows().filter(split="test")).is_empty():
+        raise UserError(f"{dataset} has no test split. Import a file whose split has a test part.")
+    material = material_for(rows, scheme, own, keeps_classes=True)
+    if unknown := {own.classes[round(truth)] for truth in material.rows["truth"]} - set(task.classes):
+        raise UserError(f"{dataset} has sentences that are {listing(sorted(unknown))}, which the model never learnt.")
+    material = without_seen(material_for(rows, scheme, task, keeps_classes=True), seen_digests(classifier.path))
+    if material.rows.is_empty():
+        raise UserError(f"{dataset} has no test sentence that is new to the model.")
+    return with_test_warnings(material, task.classes)

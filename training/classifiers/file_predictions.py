@@ -1,0 +1,90 @@
+"""Label a user's file. Every row and column of it comes back, so that the answers line up with it."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from parlascope.tables.readers import TABLE_SUFFIXES, read_table, read_text
+from parlascope.tables.table import TEXT_COLUMNS, Table
+from parlascope.tables.writers import csv_chunks
+from training.classifiers.predictions import predict
+from training.models import Classifier
+
+ROWS_A_REQUEST = 1000
+
+
+@dataclass
+class FilePredictions:
+    classifier: Classifier
+    table: Table
+    text_column: int
+
+    @classmethod
+    def of(cls, classifier: Classifier, path: Path, text_column: str | None) -> "FilePredictions":
+        """Of a table's text column, or of the lines of a text file."""
+        if text_column or path.suffix.lower() in TABLE_SUFFIXES:
+            names = [text_column] if text_column and not text_column.isdecimal() else TEXT_COLUMNS
+            table = read_table(path, names, keeps_empty_rows=True)
+            return cls(classifier, table, table.text_column(text_column))
+        lines = [[line.strip()] for line in io.StringIO(read_text(path, path.name)[0], newline=None)]
+        return cls(classifier, Table(path.name, ["sentence"], lines, range(1, len(lines) + 1)), 0)
+
+    def __post_init__(self) -> None:
+        self.sentences = self.table.texts(self.text_column)
+        self._score = ["score"] if self.classifier.task.is_score else []
+        self._own_names = self._names_of_own_columns()
+
+    def batches(self) -> list[slice]:
+        return [slice(start, start + ROWS_A_REQUEST) for start in range(0, len(self.sentences), ROWS_A_REQUEST)]
+
+    def csv(self, batches: Iterable[slice]) -> Iterator[bytes]:
+        return csv_chunks(map(self._frame, batches))
+
+    def jsonl(self, batches: Iterable[slice]) -> Iterator[bytes]:
+        for batch in batches:
+            for row, answer in enumerate(predict(self.classifier, self.sentences[batch]), batch.start):
+                own = {name: self._value(row, column) for column, name in self._own_names.items()}
+                yield json.dumps(answer | own, ensure_ascii=False, default=str).encode(errors="replace") + b"\n"
+
+    def _frame(self, batch: slice) -> pl.DataFrame:
+        """With a p_CLASS column for each class."""
+        answers, rows = predict(self.classifier, self.sentences[batch]), self.table.rows[batch]
+        return pl.DataFrame(
+            [
+                *(pl.Series(name, [each[name] for each in answers], pl.String) for name in ("sentence", "label")),
+                *(pl.Series(name, [each[name] for each in answers], pl.Float64) for name in self._score),
+                *(
+                    pl.Series(f"p_{name}", [(each["probabilities"] or {}).get(name) for each in answers], pl.Float64)
+                    for name in self.classifier.classes
+                ),
+                *(
+                    pl.Series(name, [row[column] or None for row in rows], pl.String)
+                    for column, name in self._own_names.items()
+                ),
+            ]
+        )
+
+    def _value(self, row: int, column: int) -> Any:
+        if self.table.records is None:
+            return self.table.rows[row][column] or None
+        value = self.table.records[row].get(self.table.header[column])
+        return value if value == value else None  # pandas writes a gap as NaN, which JSON lacks
+
+    def _names_of_own_columns(self) -> dict[int, str]:
+        """The file's own `label` becomes `input_label`, and so does any other name that is taken."""
+        probabilities = ["probabilities", *(f"p_{name}" for name in self.classifier.classes)]
+        taken, names = {"sentence", "label", *self._score, *probabilities}, {}
+        for column in range(self.table.width):
+            name = self.table.title(column)
+            is_used = name in self.table.header or any(self.table.cells(column))
+            if is_used and (column, name) != (self.text_column, "sentence"):
+                while name.casefold() in map(str.casefold, taken):
+                    name = f"input_{name}"
+                taken.add(name)
+                names[column] = name
+        return names

@@ -1,0 +1,60 @@
+"""What can be asked about scores: which sentences to score, and which trend to show."""
+
+from typing import Annotated
+
+from parlascope.corpus.models import Corpus
+from parlascope.corpus.requests import FilterRequest, WithoutChair
+from parlascope.operations.requests import ARGUMENT, Field, Name, Request, Seed, row
+from training.methods.trends import GROUPINGS, MOST_NEIGHBOURS, PERIODS, Selection
+from training.models import Classifier
+
+ORDERS = {"corpus": "As spoken", "negative": "Most negative first", "positive": "Most positive first"}
+
+
+class SelectionRequest(FilterRequest):
+    keyword: Annotated[tuple[str, ...], Field("Only sentences with this word or phrase.", max_items=100)] = ()
+    neighbours: Annotated[
+        int, Field(label="With so many sentences on each side", minimum=0, maximum=MOST_NEIGHBOURS)
+    ] = 0
+
+    def selection(self, corpus: Corpus) -> Selection:
+        return Selection.of(self.filters(corpus), self.keyword, self.lemma, self.neighbours)
+
+
+class ScoringRequest(SelectionRequest):
+    model: Classifier = row(among=Classifier.objects.visible_to, option=ARGUMENT)
+    corpus: Corpus = row("The corpus to score.")
+    percent: Annotated[
+        float,
+        Field(
+            "A few per cent of a large corpus show its trends in a fraction of the time.",
+            label="Per cent of them, drawn at random",
+            minimum=0,
+            maximum=100,
+        ),
+    ] = 100
+    seed: Seed = 1
+
+
+class ScoresNameRequest(Request):
+    name: Annotated[Name, Field("By default, “CORPUS by MODEL”.", option="--name")] = ""
+
+
+class NewScoresRequest(ScoresNameRequest, ScoringRequest):
+    pass
+
+
+class TrendRequest(SelectionRequest):
+    by: Annotated[str, Field(label="Compare", choices={name: each.title for name, each in GROUPINGS.items()})] = "all"
+    per: Annotated[str, Field(label="Over time", choices={name: each.title for name, each in PERIODS.items()})] = "year"
+    measure: Annotated[
+        str,
+        Field("sentiment, or a class for its share. By default sentiment if there is any, else the first class."),
+    ] = ""
+    without_chair: WithoutChair = True  # the chair's procedure says nothing of a party
+
+
+class PointRequest(TrendRequest):
+    group: Annotated[str, Field(strip=False)]
+    period: str
+    order: Annotated[str, Field(choices=ORDERS)] = "corpus"

@@ -1,0 +1,51 @@
+"""Give a study the sentences that a model is least sure of, as a new round."""
+
+import polars as pl
+
+from annotation.models import Coder, Study
+from annotation.sampling.later_rounds import add_chosen_round, check_round, text_hashes_in
+from parlascope.corpus.scores import Scores
+from parlascope.corpus.store import NOT_CHAIR
+from parlascope.errors import UserError
+from parlascope.jobs.attempt import Attempt
+from parlascope.jobs.services import JobOrder
+from training.models import ScoredCorpus
+
+# Shorter ones are mostly fragments, of which a model is unsure without learning anything from their labels.
+FEWEST_WORDS = 4
+
+
+def order_uncertain_round(
+    scoring: ScoredCorpus, study: Study, size: int, coders: list[Coder], overlap: int
+) -> JobOrder:
+    if scoring.is_miscalibrated:
+        raise UserError(scoring.rerun_reason)
+    check_round(study, [scoring.version], size, coders, overlap)
+    params = {"scoring": scoring.pk, "study": study.pk, "size": size, "overlap": overlap}
+    params_with_coders = params | {"coders": [coder.pk for coder in coders]}
+    title = f"Add the least certain sentences to “{study}”"
+    return JobOrder("round-uncertain", title, params_with_coders, f"round:{study.pk}")
+
+
+def run_uncertain_round(attempt: Attempt) -> None:
+    params = attempt.params
+    scoring, study = ScoredCorpus.objects.get(pk=params["scoring"]), Study.objects.get(pk=params["study"])
+    attempt.report(0.1, "Looking for the least certain sentences")
+    chosen = least_certain(scoring.scores, len(scoring.classes), text_hashes_in(study), params["size"])
+    if chosen.height < params["size"]:
+        raise UserError(f"“{scoring}” has only {chosen.height:,} suitable sentences that are new to “{study}”.")
+    coders = list(study.coders.filter(pk__in=params["coders"]))
+    add_chosen_round(
+        attempt, study, scoring.version, chosen, coders, params["overlap"], "uncertain", scoring.model_name
+    )
+
+
+def least_certain(scores: Scores, classes: int, known_hashes: pl.Series, size: int) -> pl.DataFrame:
+    """Different texts, not from the chair, with the smallest margin between their two likeliest classes."""
+    ranked = pl.concat_list(f"p{number}" for number in range(classes)).list.sort(descending=True)
+    is_suitable = NOT_CHAIR & (pl.col("words") >= FEWEST_WORDS) & ~pl.col("text_hash").is_in(known_hashes.implode())
+    candidates = pl.concat(
+        part.filter(is_suitable).select("part", "row", "text_hash", margin=ranked.list.get(0) - ranked.list.get(1))
+        for part in scores.frames("is_chair", "words", "text_hash")
+    )
+    return candidates.sort("margin", "part", "row").unique("text_hash", keep="first", maintain_order=True).head(size)
