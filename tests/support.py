@@ -31,6 +31,7 @@ from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
 from tests.servers import free_port
 
+MARKUP = '<script>alert("x")</script>'
 LEXICON = {"test lexicon": Entries(NEGATIVE, set(), POSITIVE)}
 
 

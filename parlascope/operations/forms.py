@@ -25,7 +25,7 @@ class RequestForm(forms.Form, Generic[AnyRequest]):
     ) -> None:
         """A form that is `in_query` reads the address. It is bound unless that lacks a required field."""
         super().__init__(**options)
-        self._request, self._request_type = request, request_type
+        self._request, self._request_type, self._is_in_query = request, request_type, in_query
         self._inputs = {name: each for name, each in request_type.inputs.items() if name not in self.leave_out}
         own = {name: form_field(each, request.user, self.widgets.get(name)) for name, each in self._inputs.items()}
         self.fields = own | self.fields
@@ -40,6 +40,8 @@ class RequestForm(forms.Form, Generic[AnyRequest]):
         return request_from(self._request_type, self.cleaned_data | changes, uploads_of(self._request).save)
 
     def clean(self) -> None:
+        if self._is_in_query and (unknown := set(self.data) - {*self.fields, "download"}):
+            self.add_error(None, f"The address has “{min(unknown)}”, which this page does not know.")
         for name, field in self.fields.items():
             takes_several = isinstance(field, _LinesField) or getattr(field.widget, "allow_multiple_selected", False)
             if len(self.data.getlist(name)) > 1 and not takes_several:  # type: ignore[attr-defined]

@@ -46,7 +46,7 @@ def test_only_an_idle_worker_sends_an_old_message_again(job, monkeypatch):
 
 def test_two_jobs_cannot_make_the_same_thing(job, tmp_path):
     again = corpus_order("C", [tmp_path], "en")
-    with pytest.raises(UserError, match="The corpus “C” Another job is working on this"):
+    with pytest.raises(UserError, match="Another job is working on this: Import the corpus “C”"):
         services.enqueue(again, None)
     services.cancel(job)
     assert services.enqueue(again, None).state == "queued"

@@ -107,7 +107,7 @@ def test_several_keywords_and_parties_mean_any_of_them(classifier, tmp_path, cli
     assert command("scores", "trend", scored, *options)["points"][0]["sentences"] == 6
 
     client.force_login(cast.lead)
-    chosen = {"q": "tax\r\ntwo, duties", "party": ["A", "B"]}
+    chosen = {"keyword": "tax\r\ntwo, duties", "party": ["A", "B"]}
     wanted = client.get(f"/models/{classifier.pk}/score/{corpus.pk}/", chosen).context["wanted"]
     assert wanted.coverage == "sentences with “tax” or “two, duties”, of the party A or B"
     link = client.get(scored.get_absolute_url(), chosen).context["query"]

@@ -1,0 +1,29 @@
+"""This app's part of tests/everything.py."""
+
+from annotation.exports.datasets import freeze
+from tests.support import MARKUP, run
+from training.classifiers.services import order_training
+from training.experiments.services import Plan, begin_experiment, order_experiment
+from training.models import Classifier, ScoredCorpus
+from training.scores.services import Request, order_scoring
+
+
+def add_to_scene(study, cast, corpus):
+    run(order_training("M", freeze(study), "fasttext", epochs=1), cast.lead)
+    classifier = Classifier.objects.get()
+    scored = Request(classifier, corpus).begin(None, cast.lead)
+    run(order_scoring(scored))
+    share = {"class": MARKUP, "raw": 0.5, "corrected": 0.4, "low": 0.3, "high": 0.5}
+    counts = {"labelled": 30, "skipped": 1, "unlabelled": 0, "is_about_all": True, "macro_f1": 0.5}
+    counts |= {"study_id": study.pk, "frame_sentences": 100}
+    ScoredCorpus.objects.update(estimates=[{"source": MARKUP, "frame": "all sentences", "shares": [share], **counts}])
+    experiment = begin_experiment("E", classifier.dataset, Plan(["fasttext"], ["three"], 1, epochs=1), cast.lead)
+    run(order_experiment(experiment))
+    return {
+        "dataset_id": [classifier.dataset_id],
+        "classifier_id": [classifier.pk],
+        "evaluation_id": [classifier.own_evaluation.pk],
+        "report_id": [experiment.pk],
+        "experiment_id": [experiment.pk],
+        "scoring_id": [scored.pk],
+    }
