@@ -1,8 +1,9 @@
 import hashlib
+from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 # What a link is for. Other apps add their own purposes.
@@ -42,6 +43,14 @@ class User(AbstractBaseUser):
 
     # The API token through which this request acts as the user, if any. Links remember it.
     acting_token: "ApiToken | None" = None
+    _password: str | None  # Django sets this for a new password, but not when it only upgrades a hash
+
+    @transaction.atomic
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        """A new password ends the password link. This is here because Django's own command calls no service of ours."""
+        if self.pk and self._password is not None:
+            Invitation.objects.filter(password_of=self).delete()
+        super().save(**options)
 
     @property
     def is_admin(self) -> bool:

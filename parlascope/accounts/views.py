@@ -80,7 +80,7 @@ class ChangeView(PasswordChangeView):
     template_name = "accounts/password.html"
 
     def form_valid(self, form: Any) -> HttpResponse:
-        _save_password(form.save(commit=False))
+        form.save(commit=False).save(update_fields=["password"])  # the access may have changed during the slow hashing
         update_session_auth_hash(self.request, form.user)
         messages.success(self.request, "Your password is changed.")
         return redirect("home")
@@ -98,16 +98,11 @@ def reset_password(request: HttpRequest, token: str) -> HttpResponse:
         person = form.save(commit=False)
         with errors_shown_in(form), transaction.atomic():
             invitations.spend(link, person)
-            _save_password(person)
+            person.save(update_fields=["password"])
             tokens.revoke(person.api_tokens.all())  # whoever had the old password may have made one
             login(request, person, backend=BACKEND)
             return redirect("home")
     return render(request, "accounts/reset.html", {"form": form})
-
-
-def _save_password(user: User) -> None:
-    user.save(update_fields=["password"])  # the user's access may have changed during the slow hashing
-    Invitation.objects.filter(password_of=user).delete()
 
 
 def show_link(request: HttpRequest, path: str, back: str, **context: Any) -> HttpResponse:

@@ -1,4 +1,6 @@
 import pytest
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
@@ -38,6 +40,22 @@ def test_a_refused_form_does_not_spend_the_link(cast):
     assert "has this username already" in join(path, "ANA").text
     assert join(path, "Đurđa").status_code == 302
     assert Client().post("/login/", {"username": "đurđa", "password": PASSWORD}).status_code == 302
+
+
+def test_the_changepassword_command_ends_the_password_link(cast, client, monkeypatch):
+    path = invitations.password_reset_path(cast.ana, None)
+    monkeypatch.setattr("getpass.getpass", lambda prompt: PASSWORD)
+    call_command("changepassword", "ana")
+    assert client.get(path).status_code == 410
+
+
+def test_upgrading_the_hash_of_the_same_password_keeps_the_password_link(cast, client):
+    old_hash = PBKDF2PasswordHasher().encode(PASSWORD, "salt", iterations=1)
+    User.objects.filter(username="ana").update(password=old_hash)
+    path = invitations.password_reset_path(cast.ana, None)
+    client.post("/login/", {"username": "ana", "password": PASSWORD})
+    assert User.objects.get(username="ana").password != old_hash
+    assert client.get(path).status_code == 200
 
 
 def test_a_seats_link_gives_that_seat_and_nothing_else(cast, corpus, client):
