@@ -199,7 +199,8 @@ class SettingsForm(forms.Form):
                 self.initial[f"polarity{label.key}"] = polarity
             last.help_text = (
                 "Only if the labels measure sentiment: give each a number from -1 (negative) to +1 (positive). "
-                "Without it, a corpus that you score gets class shares and no sentiment."
+                "Without it, a corpus that you score gets class shares and no sentiment. "
+                "A change also goes to the saved scheme, for new studies."
             )
 
     def settings(self) -> dict[str, Any]:

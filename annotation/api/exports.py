@@ -31,7 +31,7 @@ class StudyExport(ForLeads):
     def get(self, typed: Typed) -> HttpResponseBase:
         """The labels as they stand, as jsonl, csv or xlsx; or the data card, as md.
 
-        Sentences that you have still to label yourself are left out, and the file's name then says “partial”.
+        Sentences that you have skipped or have still to label are left out, and the file's name then says “partial”.
         It says “unfinished” while labels are outstanding or disagreements are open.
         """
         return downloads.of_study(self.study, self.user, self.kwargs["extension"], **typed)

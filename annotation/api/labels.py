@@ -153,7 +153,7 @@ class OneAnswer(ForAnnotators):
 class FinalAnswers(ForAnnotators):
     @operation(answer=None)
     def post(self) -> None:
-        """Make your labels and skips final on the sentences that you share with others.
+        """Make your labels final on the sentences that you share with others.
 
         A lead who annotates does this before reading agreement, sentences or exports.
         """

@@ -52,7 +52,10 @@ def dataset_export(dataset: Dataset, viewer: User | None) -> Export:
     rows = dataset.rows()
     # Raising a round's overlap can hand somebody an item that is frozen already.
     if set(hidden_items(dataset.study, viewer).values_list("number", flat=True)) & set(rows["item"]):
-        raise UserError("This dataset has labels of sentences that you have still to label. Finish those first.")
+        raise UserError(
+            "This dataset has labels of sentences that you have still to label, or that you skipped. "
+            "Label them first, or move that work to somebody else."
+        )
     require_final(dataset.study, viewer, dataset.study.main_items().exclude(split=None))
     return Export(dataset_name(dataset), lambda: [rows], lambda: dataset.card)
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import polars as pl
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from annotation.bulk import frame_of
 from annotation.methods.schemes import HARD, settle_sarcasm, without_skips
@@ -90,11 +90,15 @@ def item_rows(study: Study, items: QuerySet[Item], *, with_unlabelled: bool) -> 
 
 
 def label_rows(study: Study, items: QuerySet[Item]) -> Iterator[pl.DataFrame]:
-    """Each annotator's own answer to each item, with skips and comments."""
+    """Each annotator's own answer to each item, with skips and comments.
+
+    A label on withdrawn work counts nowhere, so it is left out. A skip or a comment on such work stays.
+    """
+    counted = Assignment.with_withdrawn.filter(Q(is_withdrawn=False) | Q(label=None))
     coders = {coder.pk: coder.pseudonym for coder in study.coders.all()}
     for chunk in _chunks(study, items):
         answers = frame_of(
-            Assignment.with_withdrawn.filter(item__in=chunk).annotate(saves=Count("revisions")).filter(saves__gt=0),
+            counted.filter(item__in=chunk).annotate(saves=Count("revisions")).filter(saves__gt=0),
             id=pl.Int64,  # keeps the count to one assignment
             item=pl.Int64,
             coder=pl.Int64,

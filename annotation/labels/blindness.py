@@ -5,7 +5,7 @@ Reading changes nothing. Whatever tells of others' labels is refused until the v
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.models import ANSWERED, Assignment, Coder, Item, Study
+from annotation.models import Assignment, Coder, Item, Study
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
 
@@ -19,10 +19,10 @@ class AnswersNotFinalError(UserError):
 
 
 def hidden_items(study: Study, viewer: User | None) -> QuerySet[Item]:
-    """Items that the viewer has neither labelled nor skipped yet. A command has no viewer, and sees all."""
+    """Items that the viewer can still label, skipped ones included. A command has no viewer, and sees all."""
     if not (seat := _seat(study, viewer)):
         return Item.objects.none()
-    return study.items.filter(pk__in=seat.assignments.filter(label=None, is_skipped=False).values("item"))
+    return study.items.filter(pk__in=seat.assignments.filter(label=None, is_sealed=False).values("item"))
 
 
 def hidden_count(study: Study, viewer: User | None) -> int:
@@ -47,19 +47,19 @@ def comparable_items(study: Study, viewer: User | None) -> QuerySet[Item]:
 
 def require_final(study: Study, viewer: User | None, shown: QuerySet[Item] | None = None) -> None:
     """Call this before showing items' labels, or a count that tells of them. By default all items are shown."""
-    changeable = _changeable_answers(study, viewer)
+    changeable = _changeable_labels(study, viewer)
     if (changeable if shown is None else changeable.filter(item__in=shown)).exists():
         raise AnswersNotFinalError(study)
 
 
 def may_count_disagreements(study: Study, viewer: User | None) -> bool:
     """Somebody who can still change a label could watch the count to find another annotator's."""
-    return not _changeable_answers(study, viewer).exclude(label=None).exists()
+    return not _changeable_labels(study, viewer).exists()
 
 
 def make_final(study: Study, user: User) -> None:
-    """Seal the user's labels and skips of shared items, also where the others have yet to answer."""
-    own = Assignment.objects.filter(ANSWERED, coder__study=study, coder__user=user, is_sealed=False)
+    """Seal the user's labels of shared items, even where the others have not answered yet. Skips stay open."""
+    own = Assignment.objects.filter(coder__study=study, coder__user=user, label__isnull=False, is_sealed=False)
     own.filter(Exists(_others())).update(is_sealed=True)
 
 
@@ -76,10 +76,10 @@ def _others() -> QuerySet[Assignment]:
     return Assignment.objects.filter(item=OuterRef("item")).exclude(pk=OuterRef("pk"))
 
 
-def _changeable_answers(study: Study, viewer: User | None) -> QuerySet[Assignment]:
-    """The viewer's own labels and skips that could still be brought into line with somebody else's label."""
+def _changeable_labels(study: Study, viewer: User | None) -> QuerySet[Assignment]:
+    """The viewer's own labels that could still be changed to match somebody else's label."""
     if not (seat := _seat(study, viewer)):
         return Assignment.objects.none()
     return seat.assignments.filter(
-        ANSWERED, has_other_label(), is_sealed=False, item__is_locked=False, item__answer=None
+        has_other_label(), label__isnull=False, is_sealed=False, item__is_locked=False, item__answer=None
     )

@@ -11,6 +11,7 @@ from annotation.bulk import frame_of
 from annotation.methods.random_order import seeded_keys
 from annotation.methods.sampling import sentences_at, simple_random_sample
 from annotation.models import Coder, Round, Study
+from annotation.sampling.requests import MAX_ROUND_SIZE
 from annotation.sampling.samples import as_items, checked_size, record_sample, sampler_of
 from annotation.studies.assignments import MAX_ROUNDS, assign, give_known_answers, require_enough
 from annotation.studies.creation import add_items, numeric_ids
@@ -21,8 +22,6 @@ from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from parlascope.names import MAX_NAME_LENGTH
 
-# A round is written in the one transaction that ends its job, so annotators wait for it: under a second at this size.
-MAX_ROUND_SIZE = 10_000
 FEWEST_TO_VALIDATE = 2  # one draw has no variance
 
 

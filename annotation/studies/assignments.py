@@ -89,7 +89,9 @@ def give_known_answers(study: Study) -> None:
     if not known.exists():
         return
     for coder in study.coders.all():
-        queue = list(coder.assignments.filter(label=None, item__answer=None).values_list("position", flat=True))
+        unlabelled = coder.assignments.filter(label=None, item__answer=None).values_list("position", flat=True)
+        # Skipped sentences lie behind the annotator. Check items placed there would all come next, in one block.
+        queue = list(unlabelled.filter(is_skipped=False)) or list(unlabelled)
         if not queue:
             coder.assignments.filter(label=None).update(is_withdrawn=True)
             continue

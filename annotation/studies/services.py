@@ -54,8 +54,11 @@ def change_settings(
     if polarity is not None:
         for label in polarity:
             study.scheme.require(label)
-        study.scheme = study.scheme.with_polarity([polarity.get(label) for label in study.scheme.names])
-        study.scheme_definition = study.scheme.to_json()
+        corrected = study.scheme.with_polarity([polarity.get(label) for label in study.scheme.names])
+        if corrected != study.scheme:
+            study.scheme, study.scheme_definition = corrected, corrected.to_json()
+            # A saved scheme is never renamed or removed, so its name identifies it.
+            CustomScheme.objects.filter(name=corrected.name).update(definition=corrected.to_json())
     study.guidelines = study.guidelines if guidelines is None else guidelines
     study.reconciles_soft = study.reconciles_soft if reconciles_soft is None else reconciles_soft
     study.save(update_fields=["guidelines", "reconciles_soft", "scheme_definition"])

@@ -8,7 +8,7 @@ from annotation.labels.agreement import agreement_report
 from annotation.models import Assignment
 from annotation.studies import assignments
 from parlascope.errors import UserError
-from tests.support import answer, label_all, label_item, rows_of
+from tests.support import answer, label_all, label_item, rows_of, text_of
 
 
 def client_of(user):
@@ -96,17 +96,24 @@ def test_a_lead_who_can_change_a_label_gets_no_total_of_disagreements(study, lea
     assert leading_ana.get(api).json()["open_disagreements"] == 1
 
 
-def test_a_leads_own_skip_is_in_their_export(study, cast, leading_ana):
+def test_a_leads_skip_stays_open_and_hidden_when_their_labels_become_final(study, leading_ana):
     own = study.coders.first()
     skipped = answers.queue(own)[0]
     label_all(study, lambda each: None if each == skipped else "Negative")
     answer(skipped, None, is_skipped=True)
-    leading_ana.post(f"/studies/{study.pk}/final-answers/")
-    export = leading_ana.get(f"/studies/{study.pk}/exports/study.jsonl")
-    assert export.getvalue().count(b"\n") == 60
-    assert export["Content-Disposition"] == 'attachment; filename="study.jsonl"'
-    assert not answers.queue(own, skipped=True).exists()
-    assert answers.progress(own)["total"] == 29
+    page = f"/studies/{study.pk}/"
+    leading_ana.post(f"{page}final-answers/")
+    assert list(answers.queue(own, skipped=True)) == [skipped]
+    assert leading_ana.get(f"{page}sentences/{skipped.item.number}/").status_code == 404
+    assert "1 sentence that you have skipped" in text_of(leading_ana.get(f"{page}exports/"))
+    assert "has skipped them" in text_of(leading_ana.get(f"{page}exports/card/"))
+    export = leading_ana.get(f"{page}exports/study.jsonl")
+    assert export.getvalue().count(b"\n") == 59
+    assert export["Content-Disposition"] == 'attachment; filename="study-partial.jsonl"'
+
+    answer(skipped, "Negative")
+    leading_ana.post(f"{page}final-answers/")
+    assert leading_ana.get(f"{page}exports/study.jsonl").getvalue().count(b"\n") == 60
 
 
 @pytest.fixture

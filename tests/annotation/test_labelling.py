@@ -3,10 +3,12 @@
 import threading
 import uuid
 
+import polars as pl
 import pytest
 from django.db import connection
 from django.test import Client
 
+from annotation.exports.rows import label_rows
 from annotation.labels import answers, reconciliation
 from annotation.labels.agreement import agreement_report
 from annotation.labels.card_ids import card_id
@@ -149,6 +151,7 @@ def test_a_late_label_for_a_reconciled_sentence_is_kept_in_its_history(study, ca
     assert ana.put(card, "P_Neutral").status_code == 200
     assert history(card) == ["P_Neutral"]
     assert item.assignments.count() == 2
+    assert pl.concat(label_rows(study, study.main_items()))["label"].to_list() == ["Negative", "Positive"]
 
 
 def test_a_page_gets_nothing_of_another_seat(study, cast, ana, boris):
@@ -257,6 +260,16 @@ def test_nothing_in_a_card_gives_a_check_item_away(study, ana, tmp_path):
         assert 0 < sum(card in checks for card in ordered[25:]) < 20
     assert all(card["before"] or card["after"] for card in checks)
     assert ana.put(checks[0] | {"id": assignment_of(checks[0]).pk}, None).status_code == 404
+
+
+def test_check_items_are_spread_out_after_an_early_skip(study, boris, tmp_path):
+    first, *rest = boris.queue()[30:]
+    boris.put(first, None, is_skipped=True)
+    done = [card["text"] for card in boris.queue()[:30] + rest[:19]]
+    study.coders.last().assignments.filter(item__text__in=done).update(label="Negative")
+    lines = "".join(f"Check {number}.,-1\n" for number in range(10))
+    known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", f"text,label\n{lines}"))
+    assert min(card["position"] for card in boris.queue()) == rest[19]["position"]
 
 
 def test_deleting_takes_the_typed_name_and_can_be_undone(study, cast, ana, client, tmp_path):

@@ -104,3 +104,14 @@ def test_the_polarity_of_a_built_in_scheme_stays(study, cast, client):
     headers = token_of(cast.lead)
     refusal = client.patch(f"/api/studies/{study.pk}/", {"polarity": {}}, "application/json", headers=headers)
     assert "built-in" in refusal.json()["detail"]
+
+
+def test_a_corrected_polarity_reaches_the_saved_scheme_and_an_unchanged_one_does_not(cast, client, tmp_path):
+    services.save_scheme(wrong := own_scheme(["Positive", "Negative"]).with_polarity([-1, 1]))
+    table = write(tmp_path, "t.csv", "text,annotator1\nWell done.,Positive\n")
+    corrected, other = (import_study(table, name, cast.lead, scheme=wrong) for name in "ab")
+    client.force_login(cast.lead)
+    client.post(f"/studies/{corrected.pk}/settings/", {"guidelines": "Ours", "polarity1": "1", "polarity2": "-1"})
+    client.post(f"/studies/{other.pk}/settings/", {"guidelines": "Ours", "polarity1": "-1", "polarity2": "1"})
+    assert services.find_scheme("own").polarities("labels") == [1, -1]
+    assert Study.objects.get(name="b").scheme.polarities("labels") == [-1, 1]
