@@ -134,7 +134,8 @@ class Classifier(Made):
         tests = [each.in_brief() for each in self.evaluations.all()]
         for scoring in self.scorings.select_related("version__corpus"):
             corpus = scoring.version.corpus
-            tests += [f"macro-F1 {score:.2f} on a validation round of {corpus}" for score in scoring.round_scores]
+            source = f"a validation round of {corpus}" + (" (invented)" if corpus.is_invented else "")
+            tests += [f"macro-F1 {score:.2f} on {source}" for score in scoring.round_scores]
         return "; ".join(dict.fromkeys(tests))
 
     def notes_on_tests(self, corpus: Corpus) -> list[str]:
@@ -309,6 +310,16 @@ class ScoredCorpus(Scoring):
         """A rerun would give other scores, or add a sentiment that has been declared since."""
         return self.is_miscalibrated or self.polarities != self.declared_polarities()
 
+    def replacement(self) -> "ScoredCorpus | None":
+        """Up-to-date scores of the same sentences by the same model. They may be unfinished."""
+        similar = self.classifier.scorings.filter(version=self.version_id, sentences=self.sentences).exclude(pk=self.pk)
+        for other in similar.order_by("-is_complete", "pk"):
+            if not other.can_rerun:
+                ours, theirs = (each.scores.chosen().select("part", "row").collect() for each in (self, other))
+                if ours.equals(theirs):
+                    return other
+        return None
+
     def estimates_for(self, viewer: User) -> list[dict[str, Any]]:
         """An estimate names its study and comes from its labels, so only that study's leads see it."""
         own = set(Study.objects.led_by(viewer).values_list("pk", flat=True))
@@ -317,6 +328,8 @@ class ScoredCorpus(Scoring):
     @property
     def round_scores(self) -> list[float]:
         """The model's macro-F1 on each validation round that is large enough to test it."""
+        if self.is_miscalibrated:  # they are the damaged model's, and say nothing of the repaired one
+            return []
         return [each["macro_f1"] for each in self.estimates if each["is_about_all"] and "macro_f1" in each]
 
     @property

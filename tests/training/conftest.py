@@ -33,8 +33,8 @@ def classifier(dataset):
     return train(dataset, "fasttext", epochs=10)
 
 
-def score(classifier, corpus, *choices):
-    scored = services.Request(classifier, corpus, *choices).begin(None, None)
+def score(classifier, corpus, *choices, **options):
+    scored = services.Request(classifier, corpus, *choices, **options).begin(None, None)
     run(services.order_scoring(scored))
     return ScoredCorpus.objects.get(pk=scored.pk)
 

@@ -5,12 +5,13 @@ import pytest
 
 from annotation.exports.datasets import freeze
 from annotation.models import Dataset
+from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from tests.support import draw_study, import_corpus, import_study, label_by_stratum, run, write_jsonl
 from tests.training.conftest import rows_of, score, train
 from training.classifiers.evaluations import order_evaluation
 from training.methods.trends import Question
-from training.models import ScoredCorpus
+from training.models import Classifier, ScoredCorpus
 from training.scores import trends
 
 
@@ -72,6 +73,22 @@ def test_scores_say_what_their_model_was_tested_on(dataset, corpus, client, cast
         assert f"{tests}. No test sentence was drawn from this corpus." in client.get(url).getvalue().decode().replace(
             '.","', ". "
         )
+
+
+def test_a_damaged_models_validation_round_is_no_test_and_an_invented_one_is_marked(dataset, corpus, tmp_path):
+    classifier = train(imported_copy(dataset, tmp_path), "fasttext", epochs=1)
+    score(classifier, corpus)
+    ScoredCorpus.objects.update(estimates=[{"is_about_all": True, "macro_f1": 0.12}])
+    Corpus.objects.update(is_invented=True)
+    corpus.refresh_from_db()
+    assert "macro-F1 0.12 on a validation round of Small (invented)" in Classifier.objects.get().tested_on
+    assert classifier.is_validated_for(corpus)
+
+    ScoredCorpus.objects.update(is_miscalibrated=True)
+    notes = " ".join(Classifier.objects.get().notes_on_tests(corpus))
+    assert "validation round" not in notes
+    assert "No test sentence was drawn from this corpus." in notes
+    assert not classifier.is_validated_for(corpus)
 
 
 def test_a_wrong_language_can_be_corrected(dataset, corpus, tmp_path):

@@ -90,3 +90,17 @@ def test_classes_may_be_named_like_the_bounds_of_an_interval(own_model):
     counts, _ = confusion_tables(0, model)
     assert counts.headings == ["Labelled as", *(f"Predicted {name}" for name in names)]
     assert [list(map(int, row[1:])) for row in counts.cells] == model["confusion"]
+
+
+def test_scores_that_were_rerun_link_to_the_new_ones_and_are_not_rerun_again(classifier, corpus, client, cast):
+    damaged = score(classifier, corpus, percent=50)
+    ScoredCorpus.objects.update(is_miscalibrated=True)
+    other_sentences = score(classifier, corpus, percent=50, seed=2)
+    ScoredCorpus.objects.filter(pk=other_sentences.pk).update(sentences=damaged.sentences)
+    client.force_login(cast.lead)
+    assert client.post(f"/api/scores/{damaged.pk}/rerun/").status_code == 202
+    assert "has been rerun already" in client.post(f"/api/scores/{damaged.pk}/rerun/").json()["detail"]
+    assert ScoredCorpus.objects.count() == 3
+    page = client.get(damaged.get_absolute_url()).text
+    assert "Rerun the scoring" not in page
+    assert f'href="{ScoredCorpus.objects.latest("pk").get_absolute_url()}"' in page

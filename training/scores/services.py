@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from django.conf import settings
+from django.db import transaction
 
 from annotation.methods.random_order import seeded_keys
 from parlascope.accounts.models import User
@@ -107,8 +108,7 @@ class Request:
 
 def begin_rerun(earlier: ScoredCorpus, name: str | None, owner: User | None) -> ScoredCorpus:
     """The same sentences as a new scoring. The earlier one stays, since analyses may rest on it."""
-    if not earlier.can_rerun:
-        raise UserError(f"“{earlier}” is up to date, so a rerun would give the same scores.")
+    _require_rerun(earlier)
     scoring = _new_scoring(earlier.classifier, earlier.version, name, earlier.scores.chosen().collect(), owner)
     scoring.selection, scoring.coverage = earlier.selection, earlier.coverage
     if not earlier.is_miscalibrated:  # only the polarity has changed, so the model need not run again
@@ -116,8 +116,22 @@ def begin_rerun(earlier: ScoredCorpus, name: str | None, owner: User | None) -> 
             scored = pl.read_parquet(path, glob=False).drop(scores.SENTIMENT, strict=False)
             probabilities = scored.select(pl.col(r"^p\d+$")).to_numpy()
             _write_shard(scoring, scored, probabilities, scoring.scores.folder / path.name)
-    scoring.save()
+    try:
+        with transaction.atomic():  # a double click sends two requests at once
+            Classifier.objects.select_for_update().get(pk=earlier.classifier_id)
+            _require_rerun(earlier)
+            scoring.save()
+    except UserError:
+        shutil.rmtree(scoring.scores.folder)
+        raise
     return scoring
+
+
+def _require_rerun(scoring: ScoredCorpus) -> None:
+    if not scoring.can_rerun:
+        raise UserError(f"“{scoring}” is up to date, so a rerun would give the same scores.")
+    if newer := scoring.replacement():
+        raise UserError(f"“{scoring}” has been rerun already. The new scores are “{newer}”.")
 
 
 def _new_scoring(
