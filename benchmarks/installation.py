@@ -11,8 +11,6 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
-
 SHARED = Path(__file__).parents[2] / "shared"
 DATA = SHARED / "data"
 CROATIAN = [DATA / "corpora" / name for name in ("sabor-plain.txt", "ParlaMint-HR.xml", "ParlaMint-BA.xml")]
@@ -49,7 +47,7 @@ class Installation:
             self.port = free.getsockname()[1]
         with self.start("serve", "--port", self.port) as server:
             try:
-                self._web_process = psutil.Process(server.pid)
+                self._server_pid = server.pid
                 greeting = "".join(iter(server.stdout.readline, "Press Ctrl-C to stop.\n"))
                 self.admin_path = re.search(r"/first-admin/\S+", greeting)[0]
                 yield server
@@ -57,17 +55,11 @@ class Installation:
                 server.terminate()
                 server.wait()
 
-    def research_process(self):
-        return next(each for each in self._web_process.children() if "research_process" in str(each.cmdline()))
-
     def memory_mb(self):
-        """What the server's two processes hold now, and the most that each has held."""
-        figures = {}
-        for name, process in {"web": self._web_process, "research": self.research_process()}.items():
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            now, peak = (int(re.search(rf"{key}:\s*(\d+)", status)[1]) * 1024 // 10**6 for key in ("VmRSS", "VmHWM"))
-            figures[name] = {"now": now, "peak": peak}
-        return figures
+        """What the web process holds now, and the most that it has held."""
+        status = Path(f"/proc/{self._server_pid}/status").read_text()
+        now, peak = (int(re.search(rf"{key}:\s*(\d+)", status)[1]) * 1024 // 10**6 for key in ("VmRSS", "VmHWM"))
+        return {"now": now, "peak": peak}
 
 
 @contextmanager

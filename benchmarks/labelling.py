@@ -1,10 +1,12 @@
 """Import, label, export and agreement over HTTP, on the rows and with the client of the Label Studio script.
 
-    python -m benchmarks.labelling [VENV]
+    python -m benchmarks.labelling [VENV] [--only save | heavy-work]
 
-With VENV, an environment that has label-studio installed, that is measured first in the same run.
+With VENV, an environment that has label-studio installed, that is measured first in the same run. `--only save`
+times only saving a label and getting the next sentence. `--only heavy-work` times saves beside exports and reports.
 """
 
+import argparse
 import html
 import http.client
 import json
@@ -15,11 +17,15 @@ import sqlite3
 import statistics
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import uuid
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
 
 from benchmarks.installation import SHARED, installation, report
 
@@ -31,6 +37,7 @@ TIMED_LABELS = 200
 POLL_SECONDS = 0.1  # as the job page does at first
 SECONDS_TO_FILL_THE_FORM = 3  # in which a worker gets ready for its next job
 CROWD, LABELS_EACH = 50, 60
+SAVES_BESIDE_WORK, SECONDS_BETWEEN_SAVES = 60, 0.03
 
 
 class Browser(PEER["Client"]):
@@ -83,12 +90,11 @@ def seat_annotators(ours, study):
 
 def labelled_csv(size):
     """The same rows with two labels each, which agree about as often as ParlaSent's."""
-    chance = random.Random(1)
+    rng = random.Random(1)
     header, *lines = PEER["as_csv"](PEER["rows"](size)).decode().splitlines()
-    firsts = chance.choices(LABELS, k=size)
+    firsts = rng.choices(LABELS, k=size)
     lines = [
-        f"{line},{a},{a if chance.random() < 0.65 else chance.choice(LABELS)}"
-        for line, a in zip(lines, firsts, strict=True)
+        f"{line},{a},{a if rng.random() < 0.65 else rng.choice(LABELS)}" for line, a in zip(lines, firsts, strict=True)
     ]
     return "\n".join([f"{header},annotator1,annotator2", *lines]).encode()
 
@@ -98,12 +104,12 @@ def median_seconds(lead, path):
 
 
 def download(ours, lead, path):
-    """Its seconds, and how far the server's two processes grew meanwhile."""
+    """Its seconds, and how far the web process grew meanwhile."""
     sizes, finished = [], threading.Event()
 
     def watch():
         while not sizes or not finished.wait(0.05):
-            sizes.append(sum(each["now"] for each in ours.memory_mb().values()))
+            sizes.append(ours.memory_mb()["now"])
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -120,14 +126,67 @@ def download(ours, lead, path):
     }
 
 
-def save_beside_export(annotator, study, lead, path):
-    """The median and the slowest milliseconds of a save and the next sentence, while somebody exports."""
-    export, cycles = threading.Thread(target=lambda: lead.send("GET", path).read()), []
-    export.start()
-    while export.is_alive() and len(cycles) < TIMED_LABELS:
-        cycles.append(annotator.label_next(study, LABELS[0])[1] * 1000)
-    export.join()
-    return {"median": statistics.median(cycles), "slowest": max(cycles)}
+def save_and_next_ms(annotators, study):
+    cycles = [annotators[turn % 2].label_next(study, LABELS[turn % 6])[1] for turn in range(TIMED_LABELS)]
+    return statistics.median(cycles) * 1000
+
+
+def measure_save(ours, lead, size):
+    study, _ = lead.import_study(f"plain{size}", PEER["as_csv"](PEER["rows"](size)))
+    return {"save_and_next_ms": save_and_next_ms(seat_annotators(ours, f"plain{size}"), study)}
+
+
+def save_ms(annotator, study):
+    """The pause spreads the saves over the work beside them."""
+    time.sleep(SECONDS_BETWEEN_SAVES)
+    annotator.label_next(study, LABELS[0])
+    return annotator.seconds * 1000
+
+
+def saves_beside(annotator, study, lead, path):
+    """Saves while the lead requests `path` again and again, and saves on the idle server just before."""
+    idle = [save_ms(annotator, study) for _ in range(SAVES_BESIDE_WORK // 2)]
+    saves, work_seconds = [], []
+
+    def work():
+        while len(saves) < SAVES_BESIDE_WORK:
+            started, reply = time.perf_counter(), lead.send("GET", path)
+            assert reply.status == 200, (path, reply.status)
+            while reply.read(2**20):
+                pass
+            work_seconds.append(time.perf_counter() - started)
+
+    with ThreadPoolExecutor(1) as pool:
+        working = pool.submit(work)
+        try:
+            while not working.done():
+                saves.append(save_ms(annotator, study))
+        except BaseException:
+            saves += [0] * SAVES_BESIDE_WORK  # ends the work
+            raise
+        working.result()
+    return {
+        "work_seconds": statistics.median(work_seconds),
+        "saves": len(saves),
+        "idle_save_ms": statistics.median(idle),
+        "save_ms": statistics.median(saves),
+        "slowest_save_ms": max(saves),
+    }
+
+
+def measure_heavy_work(ours, lead):
+    """An annotator saves labels in one study of 100,000 items, while the lead works with another."""
+    ours.run("demo")  # for its bias analysis
+    study, _ = lead.import_study("open", PEER["as_csv"](PEER["rows"](SIZES[-1])))
+    labelled, _ = lead.import_study("heavy", labelled_csv(SIZES[-1]))
+    give_times(ours, labelled)
+    annotator = seat_annotators(ours, "open")[0]
+    paths = {kind: f"/studies/{labelled}/exports/study.{kind}" for kind in ("jsonl", "csv", "xlsx")} | {
+        "data_card": f"/studies/{labelled}/exports/study.md",
+        "agreement": f"/studies/{labelled}/agreement/",
+        "bias_report": "/bias/1/report.zip",
+    }
+    return {name: saves_beside(annotator, study, lead, path) for name, path in paths.items()}
 
 
 def give_times(ours, study):
@@ -148,19 +207,16 @@ def measure_size(ours, lead, size):
         study, seconds = lead.import_study(f"{name}{size}", content)
         imports.append(seconds)
     annotators = seat_annotators(ours, f"plain{size}")
-    cycles = [annotators[turn % 2].label_next(study, LABELS[turn % 6])[1] for turn in range(TIMED_LABELS)]
     figures = {
         "import_seconds": imports,
         "import_rows_a_second": size / statistics.median(imports),
-        "save_and_next_ms": statistics.median(cycles) * 1000,
+        "save_and_next_ms": save_and_next_ms(annotators, study),
         "labelling_page_seconds": median_seconds(annotators[0], f"/studies/{study}/label/"),
         **{
             f"export_{kind}": download(ours, lead, f"/studies/{study}/exports/study.{kind}?all")
             for kind in ("jsonl", "csv")
         },
     }
-    workbook = f"/studies/{study}/exports/study.xlsx?all"
-    figures["save_and_next_ms_beside_an_export"] = save_beside_export(annotators[0], study, lead, workbook)
     study, import_seconds = lead.import_study(f"labelled{size}", labelled_csv(size))
     figures["double_labelled"] = {
         "import_seconds": import_seconds,
@@ -241,8 +297,22 @@ def measure_label_studio(venv):
     return figures | {"labelling_during_import": found.get("labelling_during_import")}
 
 
-def main(venv=None):
-    if venv:
+def label_studio_save(venv, size):
+    """Only the steps of the peer's script that lead up to labelling."""
+    peer, state = runpy.run_path(PEER_SCRIPT), {}  # loading it starts its time limit
+    with tempfile.TemporaryDirectory() as folder:
+        options = SimpleNamespace(venv=Path(venv).absolute(), work=Path(folder), size=size, labels=TIMED_LABELS)
+        with peer["Server"](options) as server:
+            for step in ("setup", "import", "label"):
+                peer[f"step_{step}"](server, state, options)
+    cycles = [fetching + saving for *_, fetching, saving in state[str(size)]["samples"]]
+    return {"version": state["version"], "labels": len(cycles), "save_and_next_ms": statistics.median(cycles)}
+
+
+def main(venv, only):
+    if venv and only == "save":
+        report({"label_studio": {size: label_studio_save(venv, size) for size in SIZES}})
+    elif venv and not only:
         report({"label_studio": measure_label_studio(venv)})
     started = time.perf_counter()
     with installation() as ours, ours.serving():
@@ -250,11 +320,20 @@ def main(venv=None):
         lead.get("/login/")
         figures = {"first_start_seconds": time.perf_counter() - started}
         lead.join(ours.admin_path, "lead")
-        first = lead.import_study("first", PEER["as_csv"](PEER["rows"](SIZES[0])))
-        figures["import_before_a_worker_is_up_seconds"] = first[1]
-        figures |= {size: measure_size(ours, lead, size) for size in SIZES}
-        report({"parlascope": figures | {"crowd": measure_crowd(ours, lead), "memory_mb": ours.memory_mb()}})
+        if only == "save":
+            figures |= {size: measure_save(ours, lead, size) for size in SIZES}
+        if not only:
+            first = lead.import_study("first", PEER["as_csv"](PEER["rows"](SIZES[0])))
+            figures["import_before_a_worker_is_up_seconds"] = first[1]
+            figures |= {size: measure_size(ours, lead, size) for size in SIZES}
+            figures["crowd"] = measure_crowd(ours, lead)
+        if only != "save":
+            figures["heavy_work"] = measure_heavy_work(ours, lead)
+        report({"parlascope": figures | {"memory_mb": ours.memory_mb()}})
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("venv", nargs="?")
+    parser.add_argument("--only", choices=["save", "heavy-work"])
+    main(**vars(parser.parse_args()))

@@ -1,4 +1,4 @@
-"""The pages. A job names only these, and starts a third sooner without the API's libraries."""
+"""The pages. A job links only to these, and starts sooner without the API."""
 
 from django.urls import include, path
 

@@ -16,7 +16,6 @@ PACKAGE = Path(__file__).parent
 
 HOME = open_home()
 SECRET_KEY = secret_key(HOME)
-DEBUG = False
 LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 _hosts = env.list("PARLASCOPE_HOSTS", default=[])
 ALLOWED_HOSTS = [*LOCAL_HOSTS, *_hosts]
@@ -30,6 +29,11 @@ if PUBLIC_URL:
         raise UserError(f"PARLASCOPE_URL is “{PUBLIC_URL}”. Make it like https://parlascope.example.org, with no path.")
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+DEBUG = env.bool("PARLASCOPE_DEBUG", default=False)
+if DEBUG and (PUBLIC_URL or _hosts):
+    raise UserError(
+        "PARLASCOPE_DEBUG shows internal details to visitors. Unset it, or PARLASCOPE_URL and PARLASCOPE_HOSTS."
+    )
 IS_BEHIND_HTTPS = PUBLIC_URL.startswith("https:")
 PROXY_ADDRESS = env.str("PARLASCOPE_PROXY", default="127.0.0.1")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = IS_BEHIND_HTTPS
@@ -139,6 +143,7 @@ MIDDLEWARE = [
 ]
 CSRF_FAILURE_VIEW = "parlascope.submissions.held_forms.csrf_failure"
 ROOT_URLCONF = "parlascope.urls"
+WSGI_APPLICATION = "parlascope.wsgi.application"
 
 TEMPLATES = [
     {

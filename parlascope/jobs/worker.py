@@ -84,13 +84,20 @@ def stop(**_: object) -> None:
     os._exit(0)  # Celery's own teardown takes seconds, and the job rows need none of it
 
 
+def set_polling_interval(seconds: float) -> None:
+    """For the SQLite broker, whose default is a second. Kombu would pass the option on to SQLAlchemy, which refuses it.
+
+    If Kombu stops reading this attribute, jobs only start later.
+    """
+    SqliteTransport.polling_interval = seconds
+
+
 def main(queue: str, concurrency: int) -> None:
     start_django()
     from parlascope.celery import RUN_JOB, app, prepare_broker
     from parlascope.jobs.supervisor import WATCHED_QUEUES
 
-    # The default is a second. As a transport option, this would be passed on to SQLAlchemy, which refuses it.
-    SqliteTransport.polling_interval = 0.1 if queue in WATCHED_QUEUES else 0.5
+    set_polling_interval(0.1 if queue in WATCHED_QUEUES else 0.5)
     prepare_broker()
     app.task(name=RUN_JOB)(run_job)
     sweeper = threading.Thread(target=keep_sweeping, args=[queue, concurrency], daemon=True)

@@ -13,7 +13,6 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
 from parlascope.accounts.upload_check import UNCHECKED_BYTES, upload_refusal
-from parlascope.ops.application import head_of
 from parlascope.ui.outages import cause_of, failure_response
 
 LINGER_SECONDS = 5
@@ -28,7 +27,8 @@ class _Refusal:
     response: HttpResponse
 
     def to_response(self, _ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
-        return *head_of(self.response), self.response.content
+        response = self.response
+        return f"{response.status_code} {response.reason_phrase}", list(response.items()), response.content
 
 
 class _CheckingParser(HTTPRequestParser):

@@ -4,7 +4,6 @@ import io
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -77,23 +76,10 @@ def keep_layout(figure: "Figure") -> None:
 
 def figure_bytes(figure: "Figure", extension: str) -> bytes:
     """Call this inside `drawing`."""
-    if extension == "pdf":
-        _embed_only_glyphs()
     picture = io.BytesIO()
     figure.savefig(picture, format=extension, metadata=FIGURE_FORMATS[extension], dpi=PRINT_DPI)
     keep_layout(figure)  # for a further format
     return picture.getvalue()
-
-
-@cache
-def _embed_only_glyphs() -> None:
-    """A PDF has its glyphs placed already, yet half its time went on trimming the font's tables for placing them.
-
-    matplotlib passes no options to fontTools, so we change its default. Should that be renamed, only speed is lost.
-    """
-    from fontTools.subset import Options
-
-    Options._drop_tables_default = [*Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
 
 
 def svg_response(figure: "Figure") -> HttpResponse:

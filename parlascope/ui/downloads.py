@@ -32,10 +32,18 @@ CONTENT_TYPES = {
 
 
 def download(chunks: Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:
-    response = StreamingHttpResponse(chunks, content_type=CONTENT_TYPES[extension])
+    """The first chunk is made at once, so that a download that cannot begin gets an error page."""
+    rest = iter(chunks)
+    response = StreamingHttpResponse(_prepended(next(rest, b""), rest), content_type=CONTENT_TYPES[extension])
     filename = f"{slugify(name.replace('–', '-'), allow_unicode=True) or 'parlascope'}.{extension}"
     response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
     return response
+
+
+def _prepended(first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
+    """Unlike a `chain`, a generator is closed when the browser leaves, which releases the files of `rest`."""
+    yield first
+    yield from rest
 
 
 def with_length_for_old_clients(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.conf import settings
 from django.utils import timezone
+from kombu import Connection
 
 from annotation.models import Item, Study
 from annotation.sampling import samples
@@ -42,6 +43,16 @@ def test_only_an_idle_worker_sends_an_old_message_again(job, monkeypatch):
         monkeypatch.setattr(worker, "_busy_threads", {1} if state == "busy" else set())
         services.sweep(job.queue, next(ages))
     assert sent == [0, 6]
+
+
+def test_the_sqlite_broker_polls_at_the_interval_that_we_set(tmp_path, monkeypatch):
+    pauses = set()
+    monkeypatch.setattr(worker.SqliteTransport, "polling_interval", 1)  # restores it afterwards
+    monkeypatch.setattr("kombu.transport.virtual.base.sleep", pauses.add)
+    worker.set_polling_interval(0.01)
+    with Connection(f"sqla+sqlite:///{tmp_path}/broker.sqlite3") as broker, pytest.raises(TimeoutError):
+        broker.drain_events(timeout=0.2)
+    assert pauses == {0.01}
 
 
 def test_two_jobs_cannot_make_the_same_thing(job, tmp_path):

@@ -44,8 +44,9 @@ EXPORTS = [
 
 
 def make_studies(corpus, people):
-    from annotation import reconciling, studies
     from annotation.datasets import freeze
+
+    from annotation import reconciling, studies
     from annotation.methods.schemes import Label, scheme_of_labels
     from annotation.models import Assignment
     from tests.support import answer, draw_study, label_all
@@ -88,6 +89,7 @@ def tiny_base(kind, corpus):
 
 def make_models(corpus, whole, praise, lead):
     import numpy as np
+    from training.scoring import Request, order_scoring
 
     from tests.support import run
     from training import fitting
@@ -95,7 +97,6 @@ def make_models(corpus, whole, praise, lead):
     from training.experiments import Plan, begin_experiment, order_experiment
     from training.methods import fasttext_model
     from training.models import Classifier
-    from training.scoring import Request, order_scoring
 
     fasttext_model.SETTINGS["bucket"] = 500  # or each model would take 13 MB
     run(order_training("Fast", whole, "fasttext", epochs=25), lead)
@@ -120,12 +121,12 @@ def make_models(corpus, whole, praise, lead):
 
 
 def make_installation():
+    from biasapp.saved_specifications import save_specification
     from django.core.files.uploadedfile import SimpleUploadedFile
     from django.test import Client
 
     from biasapp.demo import SPECIFICATION
     from biasapp.methods import design
-    from biasapp.saved_specifications import save_specification
     from parlascope.accounts import invitations, tokens
     from parlascope.accounts.models import User
     from tests.biasapp.support import analyse
