@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 
 import polars as pl
 import psutil
-from django.db.models import Q
 
 from annotation.demo import NEGATIVE, POSITIVE
 from annotation.exports.rows import item_rows
@@ -39,7 +38,7 @@ def run(order, owner=None):
     """Do a job and its parts in this process. Its failure is raised."""
     job = services.create(order, owner, queue="tests")
     while job.is_active:  # a test's own server may have taken some of the parts
-        work_through(Job.objects.filter(Q(pk=job.pk) | Q(whole=job)))
+        work_through(Job.objects.filter(pk=job.pk) | job.parts.all())
         job.refresh_from_db()
     if job.state == "failed":
         raise UserError(job.error)

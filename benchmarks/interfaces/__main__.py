@@ -87,12 +87,7 @@ def visit(ours, corpus, seconds):
             visits.read(address)
         visits.take(steps.FORMS)
         visits.take(steps.OPERATIONS)
-        memory = ours.memory_mb()
-
-        ours.research_process().kill()
-        wait_for_quiet()
-        visits.send("GET", "/studies/")
-        return visits, {"memory_mb": memory, "first_page_of_a_new_research_process": visits.seconds}
+        return visits, {"memory_mb": ours.memory_mb()}
 
 
 def time_worker(ours):

@@ -54,7 +54,7 @@ def test_the_report_is_whole_and_keeps_users_text_as_text(corpus, cast, client, 
     manifest = upload("manifest.json", report.read("manifest.json"))
     client.post("/bias/repeat/", {"name": "B", "manifest": manifest})
     work_through()
-    assert "of its scores came out the same" in client.get(Job.objects.filter(whole=None).first().result_url).text
+    assert "of its scores came out the same" in client.get(Job.objects.filter(part_name="").first().result_url).text
 
 
 def test_lists_that_are_edited_after_their_check_are_not_started_as_they_were(corpus, cast, client):
