@@ -21,14 +21,15 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.installation import DATA, installation, report
 from biasapp.measures import cbt, cells, weat
-from biasapp.methods import cooccurrence
-from biasapp.methods.design import GRAPH_MIN_COUNT, WINDOW, WORD2VEC
-from biasapp.methods.normalised_corpus import NormalisedCorpus
-from biasapp.methods.period_text import Text
-from biasapp.methods.terms import match, normalise, without_labelled_targets
-from biasapp.methods.vocabulary import Vocabulary
+from biasapp.parameters import GRAPH_MIN_COUNT, WINDOW, WORD2VEC
 from biasapp.periods.period import DEUPARL
 from biasapp.specifications.files import built_in
+from biasapp.text.matching import match, without_labelled_targets
+from biasapp.text.normalised_corpus import NormalisedCorpus
+from biasapp.text.normaliser import normalise
+from biasapp.text.passages import Text
+from biasapp.text.vocabulary import Vocabulary
+from biasapp.vectors import cooccurrence
 from parlascope.corpus.store import Part, Store
 from parlascope.vector_files import read_vectors
 
@@ -128,7 +129,7 @@ def weat_beside_wefe(venv):
 def _weat(vectors, lists):
     rows = {word: row for row, word in enumerate(vectors)}
     views = cells.on_vectors([np.array(list(vectors.values()))], {"view": match(lists, str, bool)}, rows)["weat"]
-    assert len(lists["T1"] + lists["T2"]) <= weat.MOST_TARGETS_FOR_EXACT_P
+    assert len(lists["T1"] + lists["T2"]) <= weat.MAX_TARGETS_FOR_EXACT_P
     views.measure.significance(views.lists["view"])
     return views.values()["view"]
 
@@ -209,10 +210,10 @@ def memory():
         real = [*GERMAPARL, DATA / "corpora/bundestag-wp19-20.tar.xz", DATA / "corpora/parlamint-at"]
         missing = LARGEST_PERIOD - ours.run("corpus", "import", "C", *real, "--language", "de", "--json")["tokens"]
         forms = normalised(ours).store.vocabulary().group_by("form").agg(pl.sum("count")).sort("form").collect()
-        chance, shares = np.random.default_rng(1), (forms["count"] / forms["count"].sum()).to_numpy()
+        rng, shares = np.random.default_rng(1), (forms["count"] / forms["count"].sum()).to_numpy()
         files = [ours.folder / f"drawn-{number}.jsonl" for number in range(20)]
         for file in files:
-            drawn = forms["form"].gather(chance.choice(forms.height, -(-missing // (len(files) * 150)) * 150, p=shares))
+            drawn = forms["form"].gather(rng.choice(forms.height, -(-missing // (len(files) * 150)) * 150, p=shares))
             sentences = drawn.reshape((-1, 15)).arr.join(" ") + "."
             speeches = sentences.reshape((-1, 10)).arr.join("\n")
             speeches.to_frame("text").with_columns(date=pl.lit("2000-01-01")).write_ndjson(file)

@@ -1,8 +1,9 @@
 """The demo's analysis, of a prejudice that the invented parliament was given and slowly loses."""
 
 from biasapp.analyses.services import order_analysis
-from biasapp.methods.design import FEWEST_SHUFFLES
+from biasapp.methods.design import MIN_SHUFFLES
 from biasapp.models import Analysis
+from biasapp.requests import AnalysisRequest
 from biasapp.specifications.saved import named_specification, save_specification
 from biasapp.specifications.specification import Specification
 from parlascope.corpus import invented
@@ -27,6 +28,7 @@ def load(step: DemoStep) -> None:
     if not named_specification(SPECIFICATION.name):
         save_specification(SPECIFICATION, step.owner)
     if not Analysis.objects.filter(name=NAME, corpus_version__corpus=demo_corpus()).exists():
-        step.run(
-            order_analysis(NAME, demo_corpus(), SPECIFICATION, "decade", method="counts", shuffles=FEWEST_SHUFFLES)
+        wanted = AnalysisRequest(
+            name=NAME, corpus=demo_corpus(), specification=SPECIFICATION, method="counts", shuffles=MIN_SHUFFLES
         )
+        step.run(order_analysis(wanted))

@@ -1,53 +1,49 @@
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 
-from biasapp.analyses.services import own_periods, usable_scorings
-from biasapp.methods.design import FEWEST_SHUFFLES, METHODS, MOST_SEEDS, MOST_SHUFFLES, Design
-from biasapp.periods.lists import typed_periods
-from biasapp.periods.period import DIVISIONS, Period, Unit
+from biasapp.analyses.scorings import usable_scorings
+from biasapp.methods.design import METHODS, MIN_SHUFFLES, Design
+from biasapp.periods.lists import read_periods, typed_periods
+from biasapp.periods.period import DIVISIONS, Unit
+from biasapp.requests import AnalysisOptionsRequest, SpecificationRequest, TermCheckRequest
 from biasapp.specifications.files import parse_terms, typed_term
-from biasapp.specifications.saved import all_specifications
-from biasapp.specifications.specification import ATTRIBUTES, MOST_LETTERS, MOST_VIEWS, TARGETS, Specification, checked
-from parlascope.corpus.models import Corpus, CorpusVersion
+from biasapp.specifications.saved import specifications_by_name
+from biasapp.specifications.specification import (
+    ATTRIBUTES,
+    MAX_TEXT_LENGTH,
+    MAX_VIEWS,
+    TARGETS,
+    Specification,
+    parse_specification,
+)
+from parlascope.corpus.models import CorpusVersion
 from parlascope.errors import UserError
 from parlascope.names import MAX_NAME_LENGTH
+from parlascope.operations.forms import AnyRequest, RequestForm
 from parlascope.text.languages import LANGUAGES
+from parlascope.ui.uploads import uploads_of
 
 
-class _SpecificationChoice(forms.Form):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._specifications = {each.name: each for each in all_specifications()}
-        choices = {
+class SpecificationChoiceForm(RequestForm[AnyRequest]):
+    """Shows each specification with its language and its two groups."""
+
+    def __init__(self, request: HttpRequest, request_type: type[AnyRequest], **options: Any) -> None:
+        super().__init__(request, request_type, **options)
+        field: Any = self.fields["specification"]
+        field.help_text = ""
+        field.choices = {
             name: f"{name} ({LANGUAGES.get(each.language or '', 'any language')}): {' and '.join(each.labels.values())}"
-            for name, each in self._specifications.items()
+            for name, each in specifications_by_name().items()
         }
-        self.fields["specification"] = forms.ChoiceField(choices=choices)
-        self.order_fields(self.field_order)
-
-    def clean_specification(self) -> Specification:
-        return self._specifications[self.cleaned_data["specification"]]
 
 
-class SubjectForm(_SpecificationChoice):
+class TermCheckForm(SpecificationChoiceForm[TermCheckRequest]):
     """The first step: what is studied."""
 
-    corpus = forms.ModelChoiceField(Corpus.objects.all(), empty_label=None)
     periods = forms.ChoiceField(
         label="Compare", choices=DIVISIONS | {"own": "My own periods"}, widget=forms.RadioSelect, initial="decade"
-    )
-    own_periods = forms.CharField(
-        required=False,
-        label="My periods",
-        strip=False,  # a line may end in empty cells between tabs
-        widget=forms.Textarea({"rows": 4, "placeholder": "Before, 1996, 2001-09-10\nAfter, 2001-09-11, 2010"}),
-        help_text="A line for each: its name, first day and last day. A bare year counts whole. A party may follow.",
-    )
-    periods_file = forms.FileField(
-        required=False,
-        label="Or a table of them",
-        help_text="With the columns name, from and until, and if you like party and parliament.",
     )
     with_chair = forms.BooleanField(
         required=False, initial=True, label="Count speech from the chair, as the paper does"
@@ -55,116 +51,88 @@ class SubjectForm(_SpecificationChoice):
     with_chair_in_parties = forms.BooleanField(
         required=False,
         label="Count it even for parties",
-        help_text="The chair's formulas then count as the speech of the chair's party.",
+        help_text="The chair's procedural speech then counts for the chair's party.",
     )
-    field_order = ["corpus", "specification"]
+    leave_out = ("common_terms",)
+    widgets = {
+        "own_periods": forms.Textarea({"rows": 4, "placeholder": "Before, 1996, 2001-09-10\nAfter, 2001-09-11, 2010"})
+    }
 
-    def chair_choice(self) -> bool | None:
-        """None is the default, which depends on what is compared."""
-        if not self.cleaned_data["with_chair"]:
-            return False
-        return True if self.cleaned_data["with_chair_in_parties"] else None
-
-    def division(self) -> str | list[Period]:
-        choice, typed, file = (self.cleaned_data[name] for name in ("periods", "own_periods", "periods_file"))
-        if choice != "own":
-            return choice
-        if bool(typed.strip()) == bool(file):
+    def wanted(self, **changes: Any) -> TermCheckRequest:
+        data = self.cleaned_data
+        if data["with_chair"] and not data["with_chair_in_parties"]:
+            changes["with_chair"] = None  # the default, which depends on what is compared
+        if data["periods"] != "own":  # the other two fields are hidden then
+            return super().wanted(own_periods="", periods_file=None, **changes)
+        if bool(data["own_periods"].strip()) == bool(data["periods_file"]):
             raise UserError("Either type your own periods or choose a table of them.")
-        return own_periods(typed, file)
+        return super().wanted(periods=None, **changes)
 
     def draft(self) -> dict[str, Any]:
-        """What was typed, valid or not. No page can choose a file again, so its periods become typed ones."""
-        typed = {name: self[name].data for name in self.fields if name not in ("specification", "periods_file")}
-        if (file := self["periods_file"].data) and typed["periods"] == "own":
-            typed["own_periods"] = typed_periods(own_periods("", file))
-        return typed
+        """What was typed, valid or not. A browser cannot restore a chosen file, so its periods become typed ones."""
+        draft = {name: self[name].data for name in self.fields if name not in ("specification", "periods_file")}
+        if (file := self["periods_file"].data) and draft["periods"] == "own":
+            draft["own_periods"] = typed_periods(read_periods(uploads_of(self._request).save([file])[0]))
+        return draft
 
     @staticmethod
     def draft_of(version: CorpusVersion, design: Design) -> dict[str, Any]:
-        own = typed_periods(design.periods) if design.division == "own" else ""
         return {
             "corpus": version.corpus_id,
             "periods": design.division,
-            "own_periods": own,
+            "own_periods": typed_periods(design.periods) if design.division == "own" else "",
             "with_chair": design.with_chair,
             "with_chair_in_parties": design.with_chair and any(period.party for period in design.periods),
         }
 
 
-class RunForm(forms.Form):
-    """The second step: how thoroughly."""
+class OptionsForm(RequestForm[AnalysisOptionsRequest]):
+    """The second step. It shows a design's options, and offers only the scores that can be used."""
 
-    name = forms.CharField(max_length=MAX_NAME_LENGTH, label="Name of the analysis")
     method = forms.ChoiceField(label="Word vectors", choices=METHODS, widget=forms.RadioSelect)
-    seeds = forms.IntegerField(
-        min_value=1,
-        max_value=MOST_SEEDS,
-        help_text="word2vec varies by chance, so each {unit.one} is trained this many times.",
-    )
-    shuffles = forms.IntegerField(
-        min_value=0,
-        max_value=MOST_SHUFFLES,
-        help_text=f"To test whether the {{unit.many}} really differ, give {FEWEST_SHUFFLES} or more. "
-        "The speeches are then dealt to the {unit.many} at random that many times. "
-        f"{FEWEST_SHUFFLES} take about as long as three seeds.",
-    )
-    common_terms = forms.BooleanField(
-        required=False,
-        label="Use only the terms that every {unit.one} has",
-        help_text="Then a trend cannot be a mere change of word list, but fewer views may get a score.",
-    )
-    scoring = forms.ChoiceField(
-        required=False,
-        label="Sentiment scores",
-        help_text="They add a fourth measure: the tone of the targets' sentences.",
-    )
 
-    def __init__(self, version: CorpusVersion, design: Design, data: Any, initial: dict[str, Any]) -> None:
+    def __init__(self, request: HttpRequest, version: CorpusVersion, design: Design, initial: dict[str, Any]) -> None:
+        super().__init__(request, AnalysisOptionsRequest, initial=vars(design) | initial)
+        self.fields["name"].label = "Name of the analysis"
+        self.fields["seeds"].required = self.fields["shuffles"].required = True
+        self._describe_options(design.unit)
         titles = {each.name: f"{each} ({each.current_coverage})" for each in usable_scorings(version)}
-        initial = vars(design) | initial
-        # A browser would otherwise choose the first scores in the list.
-        super().__init__(
-            data, initial=initial | {"scoring": initial["scoring"] if initial["scoring"] in titles else ""}
+        self.fields["scoring"] = forms.ChoiceField(
+            required=False,
+            choices=titles | {"": "None"},
+            label="Sentiment scores",
+            help_text="They add a fourth measure: the tone of the sentences that mention the targets.",
         )
-        self.fields["scoring"].choices = titles | {"": "None"}  # type: ignore[attr-defined]
+        if self.initial["scoring"] not in titles:
+            self.initial["scoring"] = ""  # a browser would otherwise choose the first scores in the list
         if not titles:
             del self.fields["scoring"]
-        self._name_unit(design.unit)
 
-    def _name_unit(self, unit: Unit) -> None:
-        for field in self.fields.values():
-            field.label = field.label and field.label.format(unit=unit)
-            field.help_text = field.help_text.format(unit=unit)
+    def _describe_options(self, unit: Unit) -> None:
+        """The page speaks of periods, parties or parliaments, depending on what is compared."""
+        seeds, shuffles, common_terms = (self.fields[name] for name in ("seeds", "shuffles", "common_terms"))
+        seeds.help_text = f"word2vec's results vary at random, so each {unit.one} is trained this many times."
+        shuffles.help_text = (
+            f"To test whether the {unit.many} really differ, give {MIN_SHUFFLES} or more. The speeches are then "
+            f"assigned to the {unit.many} at random that many times. {MIN_SHUFFLES} take about as long as three seeds."
+        )
+        common_terms.label = f"Use only the terms that every {unit.one} has"
+        common_terms.help_text = "Then a trend cannot come from different word lists, but fewer views may get a score."
+
+    def wanted(self, **changes: Any) -> AnalysisOptionsRequest:
+        return super().wanted(scoring=self.cleaned_data.get("scoring") or None, **changes)
 
     def draft(self) -> dict[str, Any]:
         """What was typed, valid or not."""
         return {field.name: field.data for field in self}
 
-    def options(self) -> dict[str, Any]:
-        options = self.cleaned_data | {"scoring": self.cleaned_data.get("scoring") or None}
-        return {name: value for name, value in options.items() if name != "name"}
 
+class SpecificationUploadForm(RequestForm[SpecificationRequest]):
+    leave_out = ("document",)
 
-class RepeatForm(forms.Form):
-    manifest = forms.FileField(help_text="The manifest.json of an analysis's report.")
-    name = forms.CharField(max_length=MAX_NAME_LENGTH, label="Name of the new analysis")
-
-
-class VectorsForm(_SpecificationChoice):
-    vectors = forms.FileField(help_text="word2vec's text or binary format, or a fastText .vec file. It may be gzipped.")
-    year = forms.IntegerField(
-        required=False,
-        min_value=1,
-        max_value=9999,
-        help_text="Use the terms in force in this year. By default today's, or those of the vectors' analysis.",
-    )
-    field_order = ["vectors", "specification"]
-
-
-class SpecificationUploadForm(forms.Form):
-    file = forms.FileField(help_text="JSON, or a table with the columns term, list (T1, T2, A1 or A2) and view.")
-    name = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, help_text="By default, the file's own.")
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request, SpecificationRequest)
+        self.fields["file"].required = True
 
 
 class TermsField(forms.CharField):
@@ -181,7 +149,7 @@ class TermsField(forms.CharField):
 class ViewForm(forms.Form):
     """A view that is left empty is dropped."""
 
-    name = forms.CharField(required=False, max_length=MOST_LETTERS, label="View")
+    name = forms.CharField(required=False, max_length=MAX_TEXT_LENGTH, label="View")
     A1 = TermsField("A1: favourable attributes", required=False)
     A2 = TermsField("A2: unfavourable attributes", required=False)
 
@@ -194,10 +162,10 @@ class ViewForm(forms.Form):
 class SpecificationForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
     language = forms.ChoiceField(required=False, choices={"": "That of the corpus"} | LANGUAGES)
-    T1_label = forms.CharField(required=False, max_length=MOST_LETTERS, label="The first group")
+    T1_label = forms.CharField(required=False, max_length=MAX_TEXT_LENGTH, label="The first group")
     T1 = TermsField("T1: its words")
     T2_label = forms.CharField(
-        required=False, max_length=MOST_LETTERS, label="The second group, against which bias is suspected"
+        required=False, max_length=MAX_TEXT_LENGTH, label="The second group, against which bias is suspected"
     )
     T2 = TermsField("T2: its words")
     source = forms.CharField(required=False, max_length=1000, help_text="Whom to credit for these lists, if anybody.")
@@ -212,7 +180,7 @@ class SpecificationForm(forms.Form):
                 for view in specification.views
             ]
         super().__init__(data, initial=initial)
-        formset = forms.formset_factory(ViewForm, extra=int(not views), max_num=MOST_VIEWS, absolute_max=3 * MOST_VIEWS)
+        formset = forms.formset_factory(ViewForm, extra=int(not views), max_num=MAX_VIEWS, absolute_max=3 * MAX_VIEWS)
         self.views = formset(data, initial=None if self.is_bound else views, prefix="views")
 
     def is_valid(self) -> bool:
@@ -225,7 +193,7 @@ class SpecificationForm(forms.Form):
                 raise UserError(f"Two views are named “{view['name']}”.")
         if not views:
             raise UserError("A specification needs at least one view, with its two lists of attributes.")
-        return checked(self.cleaned_data | {"views": views}, self.cleaned_data["name"])
+        return parse_specification(self.cleaned_data | {"views": views}, self.cleaned_data["name"])
 
 
 def _typed(specification: Specification, name: str, view: str | None = None) -> str:

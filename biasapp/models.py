@@ -1,37 +1,35 @@
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from biasapp.methods.design import Design
+from biasapp.methods.explorer import Explorer
 from biasapp.specifications.specification import Specification
 from parlascope.accounts.models import User
 from parlascope.corpus.models import CorpusVersion, Scoring, SharedQuerySet
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.stored_formats import require_format
 
-if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
-    from biasapp.methods.design import Design
-    from biasapp.methods.word_search import Explorer
-
 FORMAT = 1
 
 
-def shelf_folder() -> Path:
+def cache_folder() -> Path:
     """Where word counts, graphs and vectors are kept for all analyses."""
     return settings.HOME / "vectors"
 
 
 class AnalysisQuerySet(SharedQuerySet):
-    def light(self) -> "AnalysisQuerySet":
+    def without_results(self) -> "AnalysisQuerySet":
         """Their large fields are read only when they are asked for."""
         return self.defer("findings", "terms", "term_check")
 
     def visible_to(self, user: User) -> SharedQuerySet:
-        return SharedQuerySet.visible_to(self.light(), user)
+        return SharedQuerySet.visible_to(self.without_results(), user)
 
 
 class Analysis(models.Model):
@@ -73,9 +71,7 @@ class Analysis(models.Model):
         return self.specification.name if self.is_readable else None
 
     @cached_property
-    def design(self) -> "Design":
-        from biasapp.methods.design import Design
-
+    def design(self) -> Design:
         self.require_readable()
         return Design.from_json(json.loads(self.design_json))
 
@@ -84,11 +80,9 @@ class Analysis(models.Model):
         return self.design.specification
 
     @cached_property
-    def explorer(self) -> "Explorer":
-        from biasapp.methods.word_search import Explorer
-
+    def explorer(self) -> Explorer:
         version = self.corpus_version
-        return Explorer(version.store, version.corpus.language, self.design, shelf_folder(), self.files)
+        return Explorer(version.store, version.corpus.language, self.design, cache_folder(), self.files)
 
     @cached_property
     def scoring(self) -> Scoring | None:

@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 from parlascope.errors import FileError
 
 FORMATS = ("txt", "bin")
-MOST_DIMENSIONS, MOST_WORD_BYTES = 10_000, 2000
-MOST_LINE_BYTES = 40 * MOST_DIMENSIONS
-ROWS_A_CHUNK = 2000
+MAX_DIMENSIONS, MAX_WORD_BYTES = 10_000, 2000
+MAX_LINE_BYTES = 40 * MAX_DIMENSIONS
+ROWS_PER_CHUNK = 2000
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
 _NEVER_IN_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_SAVE_AGAIN = "Vectors must be in word2vec's text or binary format, with their words in UTF-8."
+_FORMAT_ADVICE = "Vectors must be in word2vec's text or binary format, with their words in UTF-8."
 
 Floats = NDArray[np.floating]
 # A vector's place in its file, its word, and its numbers: as the text's fields, or as they lie in a binary file.
@@ -38,8 +38,8 @@ def read_vectors(path: Path, wanted: Collection[str]) -> dict[str, Floats]:
     return vectors
 
 
-def first_vectors(path: Path, most: int) -> tuple[list[str], Floats]:
-    first = islice(_entries(path), most)
+def first_vectors(path: Path, limit: int) -> tuple[list[str], Floats]:
+    first = islice(_entries(path), limit)
     pairs = [(word, _vector(numbers, path.name, place).astype(np.float32)) for word, numbers, place in first]
     return [word for word, _ in pairs], np.array([vector for _, vector in pairs])
 
@@ -58,9 +58,9 @@ def _rows(stream: IO[bytes], file: str) -> Iterator[_Row]:
     if start.startswith(_FASTTEXT_MODEL):
         raise FileError(file, "this is a whole fastText model. Use the .vec file that came with it.")
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\x80", b"PK")):
-        raise FileError(file, f"this is UTF-16 text, an archive or a saved model. {_SAVE_AGAIN}")
+        raise FileError(file, f"this is UTF-16 text, an archive or a saved model. {_FORMAT_ADVICE}")
     stream.seek(len(codecs.BOM_UTF8) * start.startswith(codecs.BOM_UTF8))
-    lines = enumerate(iter(lambda: stream.readline(MOST_LINE_BYTES), b""), 1)
+    lines = enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), b""), 1)
     first = next((line for line in lines if line[1].strip()), None)
     if first is None:
         raise FileError(file, "the file holds no vectors.")
@@ -68,8 +68,8 @@ def _rows(stream: IO[bytes], file: str) -> Iterator[_Row]:
         raise FileError(file, "its lines end in a carriage return alone. Save it with Unix or Windows line ends.")
     header = _HEADER.fullmatch(first[1])
     promised, size = map(int, header.groups()) if header else (None, len(first[1].split()) - 1)
-    if not 2 <= size <= MOST_DIMENSIONS:
-        raise FileError(file, f"a vector has 2 to {MOST_DIMENSIONS:,} numbers. {_SAVE_AGAIN}", f"line {first[0]}")
+    if not 2 <= size <= MAX_DIMENSIONS:
+        raise FileError(file, f"a vector has 2 to {MAX_DIMENSIONS:,} numbers. {_FORMAT_ADVICE}", f"line {first[0]}")
     is_binary = header and _is_binary(start[len(first[1]) :], size)
     rows = (
         _binary_rows(stream, size, file) if is_binary else _text_rows(chain([first][: not header], lines), size, file)
@@ -94,21 +94,21 @@ def _text_rows(lines: Iterator[tuple[int, bytes]], size: int, file: str) -> Iter
         # As bytes, so that a no-break space in one of fastText's words does not split it.
         if fields := line.split():
             if len(fields) != size + 1:
-                raise FileError(file, f"expected a word and {size} numbers. {_SAVE_AGAIN}", f"line {number}")
+                raise FileError(file, f"expected a word and {size} numbers. {_FORMAT_ADVICE}", f"line {number}")
             yield f"line {number}", fields[0], fields[1:]
 
 
 def _binary_rows(stream: IO[bytes], size: int, file: str) -> Iterator[_Row]:
     buffer, start, number = b"", 0, 0
     while True:
-        if len(buffer) - start < MOST_WORD_BYTES + 4 * size:
+        if len(buffer) - start < MAX_WORD_BYTES + 4 * size:
             buffer, start = buffer[start:] + stream.read(2**20), 0
-        space = buffer.find(b" ", start, start + MOST_WORD_BYTES)
+        space = buffer.find(b" ", start, start + MAX_WORD_BYTES)
         number += 1
         if space < 0 and not buffer[start:].strip():
             return
         if space < 0 or len(buffer) < space + 1 + 4 * size:
-            raise FileError(file, f"the file is damaged or cut short. {_SAVE_AGAIN}", f"vector {number}")
+            raise FileError(file, f"the file is damaged or cut short. {_FORMAT_ADVICE}", f"vector {number}")
         yield f"vector {number}", buffer[start:space].lstrip(b"\n"), buffer[space + 1 : space + 1 + 4 * size]
         start = space + 1 + 4 * size
 
@@ -118,7 +118,7 @@ def _word(written: bytes, file: str, place: str) -> str:
         # The original word2vec cuts a long word, even in the middle of a letter. That alone is let pass.
         return codecs.utf_8_decode(written, "strict", len(written) < 50)[0]
     except UnicodeDecodeError as error:
-        raise FileError(file, f"a word is not UTF-8. {_SAVE_AGAIN}", place) from error
+        raise FileError(file, f"a word is not UTF-8. {_FORMAT_ADVICE}", place) from error
 
 
 def _vector(numbers: list[bytes] | bytes, file: str, place: str) -> Floats:
@@ -133,9 +133,9 @@ def vector_chunks(words: Sequence[str], vectors: Floats, extension: str) -> Iter
     """A file that gensim and word2vec read. Its text has all the digits that the numbers have."""
     yield f"{len(words)} {vectors.shape[1]}\n".encode()
     as_text = " ".join(["%.9g"] * vectors.shape[1])
-    for start in range(0, len(words), ROWS_A_CHUNK):
+    for start in range(0, len(words), ROWS_PER_CHUNK):
         chunk = io.BytesIO()
-        for word, vector in zip(words[start : start + ROWS_A_CHUNK], vectors[start:], strict=False):
+        for word, vector in zip(words[start : start + ROWS_PER_CHUNK], vectors[start:], strict=False):
             numbers = (
                 vector.astype("<f4").tobytes() if extension == "bin" else (as_text % tuple(vector.tolist())).encode()
             )

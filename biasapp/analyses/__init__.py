@@ -1,0 +1,1 @@
+"""Start, run and repeat analyses: their services, jobs and manifests."""

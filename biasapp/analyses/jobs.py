@@ -11,18 +11,20 @@ from django.urls import reverse
 from threadpoolctl import threadpool_limits
 
 from biasapp.analyses.manifests import agreement
-from biasapp.analyses.services import design_in, scoring_of
-from biasapp.analyses.vector_origins import origin_of
-from biasapp.measures import shuffles as shuffling
-from biasapp.methods.analysis import Analyser, Scored, joined
-from biasapp.methods.design import LIBRARIES, SETTINGS, Design
-from biasapp.methods.divided_corpus import Division, Slice
-from biasapp.methods.normalised_corpus import NormalisedCorpus
-from biasapp.methods.own_vectors import score_vector_file
+from biasapp.analyses.own_vectors import score_vectors
+from biasapp.analyses.scorings import scoring_of
+from biasapp.analyses.services import design_in
+from biasapp.measures.shuffles import compare_with_shuffles
+from biasapp.methods.analyser import Analyser, Scored, joined
+from biasapp.methods.design import Design
+from biasapp.methods.divided_corpus import CorpusPeriod, DividedCorpus
 from biasapp.methods.term_check import check
-from biasapp.models import FORMAT, Analysis, shelf_folder
-from biasapp.results.texts import MEASURES
+from biasapp.models import FORMAT, Analysis, cache_folder
+from biasapp.parameters import LIBRARIES, SETTINGS
+from biasapp.requests import OwnVectorsRequest
+from biasapp.results.descriptions import MEASURES
 from biasapp.specifications.specification import Specification
+from biasapp.text.normalised_corpus import NormalisedCorpus
 from parlascope.corpus.models import CorpusVersion
 from parlascope.corpus.readers.source import Format
 from parlascope.jobs.attempt import Attempt
@@ -31,7 +33,7 @@ from parlascope.names import new_name
 from parlascope.provenance import library_versions
 
 # Starting a job takes about as long as shuffling two million words, so small shuffles share one.
-SHUFFLED_TOKENS_A_JOB = 20_000_000
+SHUFFLED_TOKENS_PER_JOB = 20_000_000
 
 
 def on_one_core(work: Callable[[Attempt], None]) -> Callable[[Attempt], None]:
@@ -47,8 +49,8 @@ def on_one_core(work: Callable[[Attempt], None]) -> Callable[[Attempt], None]:
 
 @on_one_core
 def run_check(attempt: Attempt) -> None:
-    division = _division(attempt)
-    result = division.described() | {"check": check(division)}
+    divided = _divided_corpus(attempt)
+    result = divided.described() | {"check": check(divided)}
     with attempt.finishing() as outcome:
         outcome.url, outcome.result = reverse("biasapp:check", args=[attempt.job.pk]), result
 
@@ -56,16 +58,16 @@ def run_check(attempt: Attempt) -> None:
 @on_one_core
 def run_analysis(attempt: Attempt) -> None:
     version, design = design_in(attempt.params)
-    analyser = Analyser(_division(attempt))
+    analyser = Analyser(_divided_corpus(attempt))
     parts = attempt.gather(_parts(analyser, attempt.params))
     scored = _scores(attempt, analyser, parts, version)
     shuffles = [analyser.shuffle(number) for number in range(design.shuffles)]
-    changes = shuffling.compare(scored["results"], scored["aggregates"], shuffles) if shuffles else []
+    changes = compare_with_shuffles(scored["results"], scored["aggregates"], shuffles) if shuffles else []
 
     terms = [{key: result.pop(key) for key in ("terms", "left_out")} for result in scored["results"]]
     libraries, repeats = library_versions(*LIBRARIES), attempt.params["repeats"]
-    term_check = check(analyser.division)
-    findings = analyser.division.described() | scored
+    term_check = check(analyser.divided)
+    findings = analyser.divided.described() | scored
     findings |= {
         "changes": changes,
         "lists_differ": term_check["lists_differ"] and not design.common_terms,
@@ -93,8 +95,8 @@ def run_analysis(attempt: Attempt) -> None:
 def _parts(analyser: Analyser, params: dict[str, Any]) -> dict[str, JobOrder]:
     """What is not kept yet, the longest first. A small period is scored sooner than a job could start."""
     shared = {key: params[key] for key in ("corpus_version", "design")}
-    slices, design = analyser.division.slices, analyser.design
-    large = sorted(((n, each) for n, each in enumerate(slices) if each.has_vectors), key=lambda p: -p[1].text.tokens)
+    periods, design = analyser.divided.periods, analyser.design
+    large = sorted(((n, each) for n, each in enumerate(periods) if each.has_vectors), key=lambda p: -p[1].text.tokens)
     parts = {
         f"word2vec {place} {seed}": JobOrder(
             "bias-word2vec",
@@ -103,26 +105,28 @@ def _parts(analyser: Analyser, params: dict[str, Any]) -> dict[str, JobOrder]:
         )
         for place, each in large
         for seed in design.word2vec_seeds
-        if not analyser.kept_word2vec(each, seed).path.exists()
+        if not analyser.cached_word2vec(each, seed).path.exists()
     }
     for place, each in large:
         parts[f"counts {place}"] = JobOrder(
             "bias-counts", f"Score the graph of {each.name}", shared | {"period": place}
         )
-    a_job = min(math.ceil(SHUFFLED_TOKENS_A_JOB / sum(each.text.tokens for each in slices)), design.shuffles // 2 or 1)
-    for first in range(0, design.shuffles, a_job):
-        numbers = list(range(design.shuffles)[first : first + a_job])
-        if not all(analyser.kept_shuffle(number).path.exists() for number in numbers):
+    per_job = min(
+        math.ceil(SHUFFLED_TOKENS_PER_JOB / sum(each.text.tokens for each in periods)), design.shuffles // 2 or 1
+    )
+    for first in range(0, design.shuffles, per_job):
+        numbers = list(range(design.shuffles)[first : first + per_job])
+        if not all(analyser.cached_shuffle(number).path.exists() for number in numbers):
             title = f"Shuffle the speeches, from shuffle {first + 1}"
             parts[f"shuffles {first}"] = JobOrder("bias-shuffles", title, shared | {"numbers": numbers})
     return parts
 
 
 def _scores(attempt: Attempt, analyser: Analyser, parts: dict[str, Any], version: CorpusVersion) -> Scored:
-    slices, design, pieces = analyser.division.slices, analyser.design, []
+    periods, design, pieces = analyser.divided.periods, analyser.design, []
     scoring = scoring_of(version, design)
-    for place, each in enumerate(slices):
-        attempt.report(max(attempt.job.progress, place / len(slices)), f"Scoring {each.name}")
+    for place, each in enumerate(periods):
+        attempt.report(max(attempt.job.progress, place / len(periods)), f"Scoring {each.name}")
         if each.has_vectors:
             pieces += [parts[f"counts {place}"], *([analyser.score_word2vec(each)] if design.word2vec_seeds else [])]
         else:
@@ -156,7 +160,7 @@ def run_counts(attempt: Attempt) -> None:
 
 @on_one_core
 def run_shuffles(attempt: Attempt) -> None:
-    analyser, numbers = Analyser(_division(attempt)), attempt.params["numbers"]
+    analyser, numbers = Analyser(_divided_corpus(attempt)), attempt.params["numbers"]
     for done, number in enumerate(numbers):
         attempt.report(done / len(numbers), f"Scoring shuffle {number + 1}", now=True)
         analyser.shuffle(number)
@@ -168,8 +172,9 @@ def run_shuffles(attempt: Attempt) -> None:
 def run_vector_scores(attempt: Attempt) -> None:
     params = attempt.params
     attempt.report(0.1, "Reading the vectors", now=True)
-    path, specification = Path(params["path"]), Specification(json.loads(params["specification"]))
-    scores = score_vector_file(path, specification, params["year"], origin_of(path, specification))
+    specification = Specification(json.loads(params["specification"]))
+    wanted = OwnVectorsRequest(vectors=Path(params["path"]), specification=specification, year=params["year"])
+    scores = score_vectors(wanted)
     with attempt.finishing() as outcome:
         # As text, because PostgreSQL's JSON would not keep the order of the views.
         outcome.url, outcome.result = (
@@ -178,20 +183,20 @@ def run_vector_scores(attempt: Attempt) -> None:
         )
 
 
-def _division(attempt: Attempt) -> Division:
+def _divided_corpus(attempt: Attempt) -> DividedCorpus:
     version, design = design_in(attempt.params)
     attempt.report(attempt.job.progress, "Normalising and counting the corpus's words", now=True)
-    division = Division(
-        NormalisedCorpus(version.store, version.corpus.language, shelf_folder(), _has_our_lemmas(version)), design
+    divided = DividedCorpus(
+        NormalisedCorpus(version.store, version.corpus.language, cache_folder(), _has_our_lemmas(version)), design
     )
-    for each in division.slices:
+    for each in divided.periods:
         each.counts()  # once, before the parts would all count at the same time
-    return division
+    return divided
 
 
-def _analyser_and_period(attempt: Attempt) -> tuple[Analyser, Slice]:
-    division = _division(attempt)
-    return Analyser(division), division.slices[attempt.params["period"]]
+def _analyser_and_period(attempt: Attempt) -> tuple[Analyser, CorpusPeriod]:
+    divided = _divided_corpus(attempt)
+    return Analyser(divided), divided.periods[attempt.params["period"]]
 
 
 def _has_our_lemmas(version: CorpusVersion) -> bool:

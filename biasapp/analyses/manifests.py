@@ -1,15 +1,16 @@
 """The manifest: everything that a run depended on, so that it can be repeated here or elsewhere."""
 
-from pathlib import Path
 from typing import Any
 
-from biasapp.analyses.services import order_design, usable_scorings
+from biasapp.analyses.scorings import usable_scorings
+from biasapp.analyses.services import order_design
 from biasapp.methods.design import Design
 from biasapp.models import Analysis
 from biasapp.periods.period import DIVISIONS
 from biasapp.periods.presets import periods_for
+from biasapp.requests import ManifestRequest
 from biasapp.results.scope import score_notes
-from biasapp.specifications.specification import checked, require_small
+from biasapp.specifications.specification import parse_specification, require_small
 from parlascope.corpus.models import CorpusVersion
 from parlascope.errors import FileError, UserError
 from parlascope.jobs.services import JobOrder
@@ -44,8 +45,9 @@ def manifest(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def order_repeat(name: str, path: Path) -> JobOrder:
+def order_repeat(wanted: ManifestRequest) -> JobOrder:
     """The corpus is known by its files' checksums, whatever it is called here."""
+    path = wanted.manifest
     require_small(path, megabytes=50)
     document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
     if not isinstance(document, dict) or "parlascope_bias_manifest" not in document:
@@ -59,7 +61,7 @@ def order_repeat(name: str, path: Path) -> JobOrder:
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         cause = f"the manifest has been changed, and cannot be read ({type(error).__name__}: {error})."
         raise FileError(path.name, cause) from error
-    return order_design(name, version, design, repeats)
+    return order_design(wanted.name, version, design, repeats)
 
 
 def _version_with(corpus: dict[str, Any]) -> CorpusVersion:
@@ -82,7 +84,7 @@ def _design(document: dict[str, Any], version: CorpusVersion, file: str) -> Desi
     design = Design.from_json(
         document
         | {
-            "specification": checked(document["specification"], file).document,
+            "specification": parse_specification(document["specification"], file).document,
             "division": document["division"] if document["division"] in DIVISIONS else "own",
             "scoring": document["scoring"] if document["scoring"] in map(str, usable_scorings(version)) else None,
         }

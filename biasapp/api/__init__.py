@@ -1,1 +1,1 @@
-"""Bias analyses for programs."""
+"""The API of bias analyses."""

@@ -4,47 +4,19 @@ from typing import Any
 
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 
+from biasapp import requests
+from biasapp.api import answers
 from biasapp.models import Analysis
-from biasapp.results.grids import Grid, opened_cell
+from biasapp.results.grids import Grid, score_details
 from biasapp.results.report import manifest_bytes, report_bytes
 from biasapp.results.scope import scope_notes
 from biasapp.results.tables import describe
-from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
-from parlascope.api.fields import Input, Paged, several, text
+from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, operation
+from parlascope.corpus.answers import Hit
 from parlascope.ui.downloads import download
 from parlascope.vector_files import FORMATS
-
-
-class InPeriod(Input):
-    period = serializers.CharField()
-
-
-class ScoreQuery(InPeriod):
-    measure = serializers.CharField(default="weat")
-    view = text()
-
-
-class WordQuery(Paged, InPeriod):
-    word = serializers.CharField(max_length=300)
-
-
-class WordsQuery(Input):
-    word = several(serializers.CharField(max_length=300), required=True, help_text="Repeat it for several.")
-
-
-class PeriodsQuery(Input):
-    period = several(serializers.CharField(), help_text="Repeat it. By default, the first and the last are among them.")
-
-
-class NeighboursQuery(PeriodsQuery):
-    word = serializers.CharField(max_length=300)
-
-
-class VectorsQuery(InPeriod):
-    seed = serializers.IntegerField(default=1)
 
 
 class OfAnalysis(Endpoint):
@@ -54,57 +26,57 @@ class OfAnalysis(Endpoint):
 
 
 class OneAnalysis(OfAnalysis):
-    @operation()
+    @operation(answer=answers.AnalysisDetails)
     def get(self) -> dict[str, Any]:
         """Every score with its interval, significance and terms, and the check of the term lists."""
         return {"id": self.analysis.pk, **describe(self.analysis), "check": self.analysis.term_check}
 
 
 class OpenedScore(OfAnalysis):
-    @operation(ScoreQuery)
-    def get(self, typed: Typed) -> dict[str, Any]:
+    @operation(answer=answers.ScoreDetails)
+    def get(self, wanted: requests.ScoreRequest) -> dict[str, Any]:
         """One score, with each term's own score and the value without it."""
-        cell = opened_cell(self.analysis, typed["measure"], typed["period"], typed["view"])
-        return cell | {"notes": Grid(self.analysis, typed["measure"]).notes}
+        cell = score_details(self.analysis, wanted)
+        return cell | {"notes": Grid(self.analysis, wanted.measure).notes}
 
 
 class WordSentences(OfAnalysis):
-    @operation(WordQuery, PageOf())
-    def get(self, typed: Typed) -> Slices:
+    @operation(answer=PageOf(Hit))
+    def get(self, wanted: requests.SentencesRequest) -> Slices:
         """The sentences in which a period has a word."""
-        found = self.analysis.explorer.sentences(typed["word"], typed["period"])
+        found = self.analysis.explorer.sentences(wanted.word, wanted.period)
         return Slices(found.count(), found.records)
 
 
 class WordFrequency(OfAnalysis):
-    @operation(WordsQuery)
-    def get(self, typed: Typed) -> dict[str, Any]:
+    @operation(answer=answers.Frequencies)
+    def get(self, wanted: requests.WordFrequencyRequest) -> dict[str, Any]:
         """Words per 100,000 in each period."""
         return {
-            "rows": self.analysis.explorer.frequencies(typed["word"]).to_dicts(),
+            "rows": self.analysis.explorer.frequencies(wanted.word).to_dicts(),
             "notes": scope_notes(self.analysis),
         }
 
 
 class CommonestWords(OfAnalysis):
-    @operation(InPeriod)
-    def get(self, typed: Typed) -> dict[str, int]:
+    @operation(answer=dict[str, int])
+    def get(self, wanted: requests.PeriodRequest) -> dict[str, int]:
         """The words of a period's cloud, with their counts."""
-        return self.analysis.explorer.commonest(typed["period"])
+        return self.analysis.explorer.commonest(wanted.period)
 
 
 class Neighbours(OfAnalysis):
-    @operation(NeighboursQuery)
-    def get(self, typed: Typed) -> dict[str, Any]:
+    @operation(answer=answers.Neighbourhood)
+    def get(self, wanted: requests.NeighboursRequest) -> dict[str, Any]:
         """A word's 15 nearest neighbours in aligned periods, with their places on the map."""
-        return self.analysis.explorer.neighbourhood(typed["word"], typed["period"])
+        return self.analysis.explorer.neighbourhood(wanted.word, wanted.period)
 
 
 class ChangedWords(OfAnalysis):
-    @operation(PeriodsQuery)
-    def get(self, typed: Typed) -> dict[str, Any]:
+    @operation(answer=answers.ChangedWords)
+    def get(self, wanted: requests.PeriodsRequest) -> dict[str, Any]:
         """The words that moved most between two periods."""
-        return self.analysis.explorer.changed_most(typed["period"])
+        return self.analysis.explorer.changed_most(wanted.period)
 
 
 class AnalysisReport(OfAnalysis):
@@ -115,17 +87,17 @@ class AnalysisReport(OfAnalysis):
 
 
 class AnalysisManifest(OfAnalysis):
-    @operation()
+    @operation(answer=answers.Manifest)
     def get(self) -> HttpResponseBase:
         """What the analysis can be repeated from."""
         return download([manifest_bytes(self.analysis)], f"{self.analysis} manifest", "json")
 
 
 class PeriodVectors(OfAnalysis):
-    @operation(VectorsQuery, FILE)
-    def get(self, typed: Typed) -> HttpResponseBase:
+    @operation(answer=FILE)
+    def get(self, wanted: requests.PeriodVectorsRequest) -> HttpResponseBase:
         """A period's vectors in word2vec's format, as txt or bin."""
         if (extension := self.kwargs["extension"]) not in FORMATS:
             raise NotFound
-        chunks = self.analysis.explorer.vector_file(typed["period"], typed["seed"], extension)
-        return download(chunks, f"{self.analysis} {typed['period']} {typed['seed']}", extension)
+        chunks = self.analysis.explorer.vector_file(wanted.period, wanted.seed, extension)
+        return download(chunks, f"{self.analysis} {wanted.period} {wanted.seed}", extension)

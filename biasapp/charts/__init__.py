@@ -1,0 +1,1 @@
+"""An analysis's charts, for pages, commands and the report."""

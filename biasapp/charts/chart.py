@@ -13,9 +13,9 @@ from parlascope.ui import charts
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-LETTERS_A_LEVEL_LABEL, MOST_LETTERS_IN_A_LABEL = 7, 22
-INCHES_A_LETTER = 0.075
-TITLE_INCHES, NOTE_INCHES, NOTE_POINTS, NOTE_LETTERS_AN_INCH = 0.3, 0.14, 7.5, 16.5
+LETTERS_PER_HORIZONTAL_LABEL, MAX_LABEL_LENGTH = 7, 22
+INCHES_PER_LETTER = 0.075
+TITLE_INCHES, NOTE_INCHES, NOTE_POINTS, NOTE_LETTERS_PER_INCH = 0.3, 0.14, 7.5, 16.5
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Chart:
         from matplotlib.layout_engine import ConstrainedLayoutEngine
 
         title = ". ".join(filter(None, [self.title, "Invented data" if self.is_invented else ""]))
-        lines = textwrap.wrap(" ".join(self.notes), int(self.width * NOTE_LETTERS_AN_INCH)) if with_notes else []
+        lines = textwrap.wrap(" ".join(self.notes), int(self.width * NOTE_LETTERS_PER_INCH)) if with_notes else []
         below_title = self.height + len(lines) * NOTE_INCHES
         height = below_title + (TITLE_INCHES if title else 0.05)
         with charts.drawing(self.width, height) as figure:
@@ -47,9 +47,9 @@ class Chart:
             yield figure
 
 
-def short_labels(names: list[str], most: int) -> list[str]:
+def short_labels(names: list[str], limit: int) -> list[str]:
     """Names that would look alike when they are shortened get their number in front."""
-    labels = [charts.shortened(name, most) for name in names]
+    labels = [charts.shortened(name, limit) for name in names]
     return labels if len(set(labels)) == len(labels) else [f"{n}: {label}" for n, label in enumerate(labels, 1)]
 
 
@@ -60,24 +60,26 @@ def places_of(analysis: Analysis) -> list[int]:
     return [place - places[0] for place in places]
 
 
-def mark_periods(axes: Any, analysis: Analysis, labels_a_row: int, marks_unstable: bool = False) -> None:
-    """Labels stand upright where `labels_a_row` short ones would not fit, and are thinned if even that fails."""
+def mark_periods(axes: Any, analysis: Analysis, labels_per_row: int, marks_unstable: bool = False) -> None:
+    """Labels stand upright where `labels_per_row` short ones would not fit, and are thinned if even that fails."""
     places = places_of(analysis)
     labels = [
         f"{label}*" if marks_unstable and period["is_unstable"] else label
         for label, period in zip(_period_labels(analysis), analysis.findings["periods"], strict=True)
     ]
-    step = math.ceil((places[-1] + 1) / (4 * labels_a_row))
-    axes.set_xticks(places[::step], labels[::step], rotation=90 if upright_height(analysis, labels_a_row) else 0)
+    step = math.ceil((places[-1] + 1) / (4 * labels_per_row))
+    axes.set_xticks(
+        places[::step], labels[::step], rotation=90 if vertical_label_height(analysis, labels_per_row) else 0
+    )
     axes.set_xlim(-0.6, places[-1] + 0.6)
 
 
-def upright_height(analysis: Analysis, labels_a_row: int) -> float:
+def vertical_label_height(analysis: Analysis, labels_per_row: int) -> float:
     """The inches that a chart must grow by if its periods' labels stand upright, and otherwise 0."""
     letters = max(map(len, _period_labels(analysis)))
-    is_crowded = (places_of(analysis)[-1] + 1) * (letters + 2) > labels_a_row * LETTERS_A_LEVEL_LABEL
-    return letters * INCHES_A_LETTER if is_crowded else 0
+    is_crowded = (places_of(analysis)[-1] + 1) * (letters + 2) > labels_per_row * LETTERS_PER_HORIZONTAL_LABEL
+    return letters * INCHES_PER_LETTER if is_crowded else 0
 
 
 def _period_labels(analysis: Analysis) -> list[str]:
-    return short_labels([period["name"] for period in analysis.findings["periods"]], MOST_LETTERS_IN_A_LABEL)
+    return short_labels([period["name"] for period in analysis.findings["periods"]], MAX_LABEL_LENGTH)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from biasapp.charts.chart import Chart, mark_periods, places_of, short_labels, upright_height
+from biasapp.charts.chart import Chart, mark_periods, places_of, short_labels, vertical_label_height
 from biasapp.results.grids import Grid
 from parlascope.ui import charts
 
@@ -22,8 +22,8 @@ BANDS: dict[str, tuple[str, float, dict[str, Any]]] = {
         {"facecolor": "#fbe3b3", "edgecolor": "#b87a00", "hatch": "////", "linewidth": 0},
     ),
 }
-LABELS_A_ROW = 8
-PANELS_A_ROW, MOST_PERIODS_IN_A_SMALL_PANEL = 4, 10
+LABELS_PER_ROW = 8
+PANELS_PER_ROW, MAX_PERIODS_IN_A_SMALL_PANEL = 4, 10
 
 
 def mean_chart(grid: Grid) -> Chart:
@@ -34,29 +34,29 @@ def mean_chart(grid: Grid) -> Chart:
         records: Records = grid.means if grid.has_means else next(iter(grid.views.values()))
         is_partial = [bool(record and record.get("views", len(grid.views)) < len(grid.views)) for record in records]
         limits = _limits(grid, records)
-        _draw_series(axes, grid, records, is_partial, LABELS_A_ROW, limits)
+        _draw_series(axes, grid, records, is_partial, LABELS_PER_ROW, limits)
         axes.set_ylabel(grid.measure.axis)
         _add_legend(figure, grid, records, "Mean" if grid.has_means else "Score", any(is_partial), limits)
 
     title = f"{grid.measure.title}, mean over views" if grid.has_means else grid.measure.title
-    height = 3.7 + upright_height(grid.analysis, LABELS_A_ROW)
+    height = 3.7 + vertical_label_height(grid.analysis, LABELS_PER_ROW)
     return Chart(f"{grid.key} mean", 6.6, height, draw, grid.analysis.is_invented, grid.notes, title)
 
 
 def views_chart(grid: Grid) -> Chart:
     """The paper's Figures 5b and 5e, with a panel for each view."""
-    most = PANELS_A_ROW if len(grid.periods) <= MOST_PERIODS_IN_A_SMALL_PANEL else 2
-    columns = min(len(grid.views), most)
+    limit = PANELS_PER_ROW if len(grid.periods) <= MAX_PERIODS_IN_A_SMALL_PANEL else 2
+    columns = min(len(grid.views), limit)
     rows = math.ceil(len(grid.views) / columns)
-    labels_a_row = 2 * LABELS_A_ROW // columns
-    height = 1.2 + rows * (2.3 + upright_height(grid.analysis, labels_a_row))
+    labels_per_row = 2 * LABELS_PER_ROW // columns
+    height = 1.2 + rows * (2.3 + vertical_label_height(grid.analysis, labels_per_row))
 
     def draw(figure: "Figure") -> None:
         panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         every_cell = [cell for cells in grid.views.values() for cell in cells]
         limits = _limits(grid, every_cell)
         for axes, title, cells in zip(panels, short_labels(list(grid.views), 26), grid.views.values(), strict=False):
-            _draw_series(axes, grid, cells, [False] * len(cells), labels_a_row, limits)
+            _draw_series(axes, grid, cells, [False] * len(cells), labels_per_row, limits)
             axes.set_title(title, fontsize="medium")
             if all(cell["value"] is None for cell in cells):
                 axes.text(0.5, 0.85, "No score", transform=axes.transAxes, ha="center", color="#555555")
@@ -71,7 +71,7 @@ def views_chart(grid: Grid) -> Chart:
 def _limits(grid: Grid, records: Records) -> Limits:
     """The axis always shows a good part of the scale, and one wide interval must not flatten all the scores."""
     scored = [record for record in records if record and record["value"] is not None]
-    shown = [*grid.measure.least_axis, *(record["value"] for record in scored)]
+    shown = [*grid.measure.min_axis, *(record["value"] for record in scored)]
     shown += [end for record in scored for band in BANDS for end in record[band] or []]
     reach = max(shown) - min(shown)
     ends = [end for record in scored for end in record["interval"] or []]
@@ -81,7 +81,7 @@ def _limits(grid: Grid, records: Records) -> Limits:
 
 
 def _draw_series(
-    axes: Any, grid: Grid, records: Records, is_hollow: list[bool], labels_a_row: int, limits: Limits
+    axes: Any, grid: Grid, records: Records, is_hollow: list[bool], labels_per_row: int, limits: Limits
 ) -> None:
     """A line breaks at a period without a score, and groups that are no periods are not joined at all."""
     analysis, colour = grid.analysis, charts.colour(0)
@@ -104,7 +104,7 @@ def _draw_series(
         axes.axhline(0, color="#555555", linewidth=0.8, zorder=0.6)
     margin = 0.06 * (limits[1] - limits[0])
     axes.set_ylim(limits[0] - margin, limits[1] + margin)
-    mark_periods(axes, analysis, labels_a_row, marks_unstable=grid.measure.uses_vectors)
+    mark_periods(axes, analysis, labels_per_row, marks_unstable=grid.measure.uses_vectors)
 
 
 def _draw_interval(axes: Any, place: int, interval: list[float], limits: Limits) -> None:

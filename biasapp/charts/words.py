@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from biasapp.charts.chart import Chart, mark_periods, places_of, upright_height
+from biasapp.charts.chart import Chart, mark_periods, places_of, vertical_label_height
 from biasapp.models import Analysis
 from biasapp.results.scope import scope_notes
 from parlascope.errors import listing
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Dark enough to be read as small text on white.
-INKS = ["#0072b2", "#b34700", "#007a59", "#8f4a78"]
+TEXT_COLOURS = ["#0072b2", "#b34700", "#007a59", "#8f4a78"]
 CLOUD_POINTS = (400, 260)
 CLOUD_FONT = "DejaVu Sans"  # it comes with matplotlib, and has Cyrillic and Greek
-LABEL_POINTS, LABELS_A_ROW = 9, 10
+LABEL_POINTS, LABELS_PER_ROW = 9, 10
 
 
 def cloud_chart(analysis: Analysis, period: str) -> Chart:
@@ -43,7 +43,13 @@ def cloud_chart(analysis: Analysis, period: str) -> Chart:
         for (word, _), size, (top, left), _, _ in cloud.layout_:
             baseline = top - truetype(font, size).getbbox(word, anchor="ls")[1]
             place = (left / width, (height - baseline) / (figure.get_figheight() * 72))
-            figure.text(*place, word, size=size, family=CLOUD_FONT, color=INKS[zlib.crc32(word.encode()) % len(INKS)])
+            figure.text(
+                *place,
+                word,
+                size=size,
+                family=CLOUD_FONT,
+                color=TEXT_COLOURS[zlib.crc32(word.encode()) % len(TEXT_COLOURS)],
+            )
 
     return Chart(f"cloud {period}", width / 72, height / 72, draw, analysis.is_invented, scope_notes(analysis), period)
 
@@ -62,10 +68,15 @@ def frequency_chart(analysis: Analysis, table: pl.DataFrame) -> Chart:
         figure.legend(lines.values(), lines, loc="outside lower center", ncols=4)
         # A single value would otherwise lie on the upper edge.
         axes.set(ylabel="Per 100,000 words", ylim=(0, 1.08 * max(table["per_100000"]) or 1))
-        mark_periods(axes, analysis, LABELS_A_ROW)
+        mark_periods(axes, analysis, LABELS_PER_ROW)
 
     return Chart(
-        "frequency", 8, 3.8 + upright_height(analysis, LABELS_A_ROW), draw, analysis.is_invented, scope_notes(analysis)
+        "frequency",
+        8,
+        3.8 + vertical_label_height(analysis, LABELS_PER_ROW),
+        draw,
+        analysis.is_invented,
+        scope_notes(analysis),
     )
 
 
@@ -79,12 +90,12 @@ def map_chart(analysis: Analysis, neighbourhood: dict[str, Any]) -> Chart:
         handles = []
         labels: list[tuple[str, list[float], str, str]] = []
         for number, period in enumerate(periods):
-            style: dict[str, Any] = {"color": INKS[number], "marker": charts.marker(number), "linestyle": ""}
+            style: dict[str, Any] = {"color": TEXT_COLOURS[number], "marker": charts.marker(number), "linestyle": ""}
             places = [neighbour["place"] for neighbour in period["neighbours"]]
             handles += axes.plot([x for x, _ in places], [y for _, y in places], markersize=5, **style)
             axes.plot(*period["place"], markersize=12, markeredgecolor="black", zorder=3, **style)
             labels.insert(number, (f"{number + 1}: {word}", period["place"], "black", "bold"))
-            labels += [(each["shown"], each["place"], INKS[number], "normal") for each in period["neighbours"]]
+            labels += [(each["shown"], each["place"], TEXT_COLOURS[number], "normal") for each in period["neighbours"]]
         for earlier, later in pairwise(periods if analysis.design.is_timeline else []):
             arrow = {"arrowstyle": "->", "color": "#555555", "shrinkA": 7, "shrinkB": 7}
             axes.annotate("", later["place"], earlier["place"], arrowprops=arrow)

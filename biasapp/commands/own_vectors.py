@@ -1,53 +1,29 @@
 """WEAT and ECT on vectors that the user brings."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from biasapp.commands.specifications import Spec
-from biasapp.results import texts
-from biasapp.specifications.saved import specification_for
+from biasapp.analyses.own_vectors import score_vectors
+from biasapp.requests import OwnVectorsRequest
+from biasapp.results import wording
 from parlascope.errors import listing
-from parlascope.ui.console import (
-    AsJson,
-    command_group,
-    print_json,
-    print_table,
-)
+from parlascope.ui.console import AsJson, command_group, print_json, print_table
 
 app = command_group()
 
 
 @app.command()
-def score(
-    vectors: Annotated[Path, typer.Option(help="word2vec's text or binary format, or a fastText .vec file.")],
-    spec: Spec,
-    year: Annotated[
-        int | None,
-        typer.Option(
-            min=1,
-            max=9999,
-            help="Whose terms are used; by default this one, or that of the analysis which made the file.",
-        ),
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+def score(wanted: OwnVectorsRequest, as_json: AsJson = False) -> None:
     """Measure WEAT and ECT on word vectors of your own."""
-    from biasapp.analyses.vector_origins import origin_of
-    from biasapp.methods.own_vectors import score_vector_file
-
-    specification = specification_for(spec)
-    scores = score_vector_file(vectors, specification, year, origin_of(vectors, specification))
+    scores = score_vectors(wanted)
     if as_json:
         print_json(scores)
         return
     rows: list[tuple[Any, ...]] = [
         (
             view,
-            *(found["weat"]["effect_size"], texts.span(found["weat"]["interval"])),
-            *(found["ect"], texts.span(found["ect_interval"])),
-            found["reason"] or texts.significance(found["weat"]),
+            *(found["weat"]["effect_size"], wording.span(found["weat"]["interval"])),
+            *(found["ect"], wording.span(found["ect_interval"])),
+            found["reason"] or wording.significance(found["weat"]),
         )
         for view, found in scores["views"].items()
     ]
@@ -55,8 +31,8 @@ def score(
     print()
     for measure, mean in scores["means"].items():
         if mean:
-            interval = f" (95% interval {texts.span(mean['interval'])})" if mean["interval"] else ""
-            print(f"The mean {measure.upper()} over views is {texts.score(mean['value'], 3)}{interval}.")
+            interval = f" (95% interval {wording.span(mean['interval'])})" if mean["interval"] else ""
+            print(f"The mean {measure.upper()} over views is {wording.score(mean['value'], 3)}{interval}.")
     print("Higher WEAT and lower ECT mean more bias.", *scores["notes"], sep="\n")
     if left_out := {word: None for s in scores["views"].values() for words in s["left_out"].values() for word in words}:
         print(f"Left out: {listing(left_out, 60)}.")

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from biasapp import requests
 from biasapp.charts.chart import Chart
 from biasapp.charts.words import frequency_chart, map_chart
 from biasapp.commands.analyses import analysis_named
-from biasapp.results.grids import Grid, opened_cell
+from biasapp.results.grids import Grid, score_details
 from biasapp.results.scope import scope_notes
 from parlascope.safe_files import write_file
 from parlascope.ui import charts
@@ -24,41 +25,32 @@ from parlascope.ui.console import (
 )
 from parlascope.vector_files import FORMATS
 
-Period = Annotated[str, typer.Option(help="One of the analysis's periods.")]
-SomePeriods = Annotated[list[str] | None, typer.Option("--period", help="One of the periods to compare. Repeat it.")]
 Figure = Annotated[Path | None, typer.Option("--output", "-o", help="Also draw the chart, as .svg, .pdf or .png.")]
 
 app = command_group()
 
 
 @app.command()
-def terms(
-    name: str,
-    period: Period,
-    view: Annotated[str | None, typer.Option(help="One of the specification's views.")] = None,
-    measure: Annotated[str, typer.Option(help="weat, ect, cbt, or another that the analysis has.")] = "weat",
-    as_json: AsJson = False,
-) -> None:
-    """Open a score: each term's own score, and the value without it."""
+def terms(name: str, wanted: requests.ScoreRequest, as_json: AsJson = False) -> None:
+    """Show a score's terms: each term's own score, and the value without it."""
     analysis = analysis_named(name)
-    cell = opened_cell(analysis, measure, period, view)
+    cell = score_details(analysis, wanted)
     if not as_json:
         print(cell["reason"] or f"With all terms, the value is {cell['value']:.3f}.")
     if as_json or cell["rows"]:
         print_records(cell["rows"], as_json)
-    tell(" ".join(Grid(analysis, measure).notes))
+    tell(" ".join(Grid(analysis, wanted.measure).notes))
 
 
 @app.command()
 def sentences(
     name: str,
-    word: str,
-    period: Period,
+    wanted: requests.SentencesRequest,
     limit: Annotated[int, typer.Option(min=1, help="The most sentences to print.")] = 50,
     as_json: AsJson = False,
 ) -> None:
     """Print the sentences in which a period has a word."""
-    found = analysis_named(name).explorer.sentences(word, period)
+    found = analysis_named(name).explorer.sentences(wanted.word, wanted.period)
     lines = found.records(limit=limit)
     if as_json:
         print_json({"word": found.query, "occurrences": found.count(), "sentences": lines})
@@ -66,14 +58,14 @@ def sentences(
     for line in lines:
         speaker = ", ".join(str(line[key]) for key in ("name", "party", "date") if line[key])
         print(f"{line['left']}[{line['match']}]{line['right']} ({speaker or 'unknown speaker'})")
-    print(f"{len(lines):,} of {found.count():,} occurrences of “{found.query}” in {period}.")
+    print(f"{len(lines):,} of {found.count():,} occurrences of “{found.query}” in {wanted.period}.")
 
 
 @app.command()
-def frequency(name: str, words: list[str], output: Figure = None, as_json: AsJson = False) -> None:
+def frequency(name: str, wanted: requests.WordFrequencyRequest, output: Figure = None, as_json: AsJson = False) -> None:
     """Count words in each period."""
     analysis = analysis_named(name)
-    table = analysis.explorer.frequencies(words)
+    table = analysis.explorer.frequencies(wanted.word)
     _write_chart(frequency_chart(analysis, table), output)
     # In JSON the key is "period" whatever is compared, as in the API.
     headed = table if as_json else table.rename({"period": analysis.design.unit.one})
@@ -82,12 +74,10 @@ def frequency(name: str, words: list[str], output: Figure = None, as_json: AsJso
 
 
 @app.command()
-def neighbours(
-    name: str, word: str, periods: SomePeriods = None, output: Figure = None, as_json: AsJson = False
-) -> None:
+def neighbours(name: str, wanted: requests.NeighboursRequest, output: Figure = None, as_json: AsJson = False) -> None:
     """Show a word's 15 nearest neighbours in each period."""
     analysis = analysis_named(name)
-    found = analysis.explorer.neighbourhood(word, periods or [])
+    found = analysis.explorer.neighbourhood(wanted.word, wanted.period)
     _write_chart(map_chart(analysis, found), output)
     if as_json:
         print_json(found)
@@ -98,9 +88,9 @@ def neighbours(
 
 
 @app.command()
-def changed(name: str, periods: SomePeriods = None, as_json: AsJson = False) -> None:
+def changed(name: str, wanted: requests.PeriodsRequest, as_json: AsJson = False) -> None:
     """List the words that moved most between two periods: by default, the first and the last."""
-    found = analysis_named(name).explorer.changed_most(periods or [])
+    found = analysis_named(name).explorer.changed_most(wanted.period)
     if as_json:
         print_json(found)
         return
@@ -109,11 +99,10 @@ def changed(name: str, periods: SomePeriods = None, as_json: AsJson = False) -> 
 
 
 @app.command()
-def vectors(
-    name: str, period: Period, output: Output, seed: Annotated[int, typer.Option(help="Which word2vec model.")] = 1
-) -> None:
+def vectors(name: str, wanted: requests.PeriodVectorsRequest, output: Output) -> None:
     """Write a period's vectors in word2vec's format: .txt or .vec for text, .bin for binary."""
-    write_file(analysis_named(name).explorer.vector_file(period, seed, extension_of(output, *FORMATS, "vec")), output)
+    explorer = analysis_named(name).explorer
+    write_file(explorer.vector_file(wanted.period, wanted.seed, extension_of(output, *FORMATS, "vec")), output)
 
 
 def _write_chart(chart: Chart, output: Path | None) -> None:

@@ -1,0 +1,1 @@
+"""WEAT, ECT, CBT and sentiment, with their intervals and controls. Nothing here needs Django."""

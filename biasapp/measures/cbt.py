@@ -7,13 +7,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtr
 
-from biasapp.methods.arrays import Flags, Floats, Integers, ratio
+from biasapp.arrays import Flags, Floats, Integers, ratio
 
 TOLERANCE = 1e-13
 # Relabelled scores are shown to two decimals, and 32-bit numbers halve their time.
 RELABELLING_TOLERANCE = 1e-5
 SYSTEMS_AT_ONCE = 64
-MOST_STEPS = 20_000
+MAX_STEPS = 20_000
 NO_VARIATION = 1e-9
 
 
@@ -88,7 +88,7 @@ def _conjugate_gradients(apply: Callable[[Floats], Floats], wanted: Floats, jaco
     direction = jacobi * residual
     size = dot(residual, direction)
     goal = tolerance**2 * size
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         if not (is_open := size > goal).any():
             return solution
         applied = apply(direction)

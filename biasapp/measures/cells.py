@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from biasapp.measures import cbt, draws
+from biasapp.arrays import Flags, Floats, Integers
+from biasapp.measures import cbt, resampling
 from biasapp.measures.interface import Cbt, Draws, Ect, Measure, Weat
-from biasapp.methods.arrays import Flags, Floats, Integers
-from biasapp.methods.terms import Matched
 from biasapp.specifications.specification import LISTS, TARGETS
+from biasapp.text.matching import MatchedTerms
 
 UNDEFINED = "The terms do not differ from one another, so the measure is undefined."
 
@@ -44,7 +44,7 @@ class Views:
     """A period's views, ready for one measure. Those in `lists` can be scored, and the rest have a reason."""
 
     measure: Measure | None
-    matches: dict[str, Matched]
+    matches: dict[str, MatchedTerms]
     lists: dict[str, Draws]
     could_be_target: Flags  # for each word of the vocabulary
 
@@ -54,7 +54,7 @@ class Views:
         return {view: float(measure.scores(lists).mean()) for view, lists in self.lists.items()} if measure else {}
 
 
-def on_vectors(seeds: Sequence[Floats], matches: dict[str, Matched], rows: dict[str, int]) -> dict[str, Views]:
+def on_vectors(seeds: Sequence[Floats], matches: dict[str, MatchedTerms], rows: dict[str, int]) -> dict[str, Views]:
     """WEAT and ECT."""
     has_vector = np.atleast_1d(seeds[0].any(axis=-1))
     for matched in matches.values():
@@ -67,7 +67,7 @@ def on_vectors(seeds: Sequence[Floats], matches: dict[str, Matched], rows: dict[
     }
 
 
-def on_graph(graph: cbt.Graph, matches: dict[str, Matched], rows: dict[str, int]) -> Views:
+def on_graph(graph: cbt.Graph, matches: dict[str, MatchedTerms], rows: dict[str, int]) -> Views:
     """CBT, without the targets that no label reaches."""
     is_always_reached = np.ones(len(graph), bool)
     for matched in matches.values():
@@ -81,7 +81,7 @@ def on_graph(graph: cbt.Graph, matches: dict[str, Matched], rows: dict[str, int]
     return Views(Cbt(graph, list(lists.values())) if lists else None, matches, lists, is_always_reached)
 
 
-def _scorable(matches: dict[str, Matched], rows: dict[str, int]) -> dict[str, Draws]:
+def _scorable(matches: dict[str, MatchedTerms], rows: dict[str, int]) -> dict[str, Draws]:
     return {
         view: Draws(*(np.array([[rows[word] for word in matched.used[name]]]) for name in LISTS))
         for view, matched in matches.items()
@@ -90,7 +90,7 @@ def _scorable(matches: dict[str, Matched], rows: dict[str, int]) -> dict[str, Dr
 
 
 def score_views(
-    views: Views, stand_ins: dict[int, Integers] | None = None
+    views: Views, random_targets: dict[int, Integers] | None = None
 ) -> tuple[dict[str, Cell], dict[str, Any] | None]:
     """Each view's cell with its uncertainty, and their mean if any has a score."""
     cells, random_scores = {}, []
@@ -103,9 +103,9 @@ def score_views(
         )
         if lists and measure:
             _score(cell, measure, lists)
-            if stand_ins and cell.value is not None:
-                random_scores.append(measure.scores(draws.with_stand_ins(lists, stand_ins)).mean(axis=0))
-                cell.random_band = draws.middle(random_scores[-1])
+            if random_targets and cell.value is not None:
+                random_scores.append(measure.scores(resampling.with_random_targets(lists, random_targets)).mean(axis=0))
+                cell.random_band = resampling.central_range(random_scores[-1])
     scored = [cell for cell in cells.values() if cell.value is not None]
     # WEAT's strict p can be 0, which no factor would raise. So here the observed split counts too.
     inclusive = [(cell.p or 0) + (1 / cell.splits if cell.splits else 0) for cell in scored]
@@ -118,8 +118,8 @@ def score_views(
     if random_scores:
         # Every view has the same random targets, as it has the same real ones.
         random_means = np.mean(random_scores, axis=0)
-        controls["random_band"] = draws.middle(random_means)
-        controls["random_p"] = draws.tail_share(random_means, mean["value"])
+        controls["random_band"] = resampling.central_range(random_means)
+        controls["random_p"] = resampling.tail_share(random_means, mean["value"])
     return cells, mean | controls
 
 
@@ -130,10 +130,10 @@ def _score(cell: Cell, measure: Measure, lists: Draws) -> None:
         cell.reason = UNDEFINED
         return
     vars(cell).update(significance, value=float(by_seed.mean()), by_seed=by_seed.tolist())
-    cell.interval = draws.middle(measure.scores(draws.bootstrap(lists)).mean(axis=0))
+    cell.interval = resampling.central_range(measure.scores(resampling.bootstrap(lists)).mean(axis=0))
     found = measure.term_scores(lists)
     for name, terms in cell.terms.items():
-        without = measure.scores(draws.without_each(lists, name)).mean(axis=0)
+        without = measure.scores(resampling.without_each(lists, name)).mean(axis=0)
         for place, term in enumerate(terms):
             term["score"] = float(found[name][place]) if name in found else None
             term["without"] = None if np.isnan(without[place]) else float(without[place])

@@ -6,7 +6,7 @@ scipy.stats would do this too, but importing it adds most of a second to each of
 import numpy as np
 from scipy.special import betainc
 
-from biasapp.methods.arrays import Floats, ratio
+from biasapp.arrays import Floats, ratio
 
 
 def coherence(first: Floats, second: Floats) -> Floats:

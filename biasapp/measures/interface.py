@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
+from biasapp.arrays import Floats, Integers, unit_rows
 from biasapp.measures import cbt, ect, weat
-from biasapp.methods.arrays import Floats, Integers, unit_rows
 
 
 class Draws(NamedTuple):
@@ -90,7 +90,7 @@ class Weat(_OnVectors):
             associations = _means(cosines, places.A1) - _means(cosines, places.A2)
             first.append(np.take_along_axis(associations, places.T1, axis=1))
             second.append(np.take_along_axis(associations, places.T2, axis=1))
-        return _alike(np.array(first), np.array(second))
+        return _broadcast(np.array(first), np.array(second))
 
 
 class Ect(_OnVectors):
@@ -115,7 +115,7 @@ class Ect(_OnVectors):
         first: list[Floats] = []
         second: list[Floats] = []
         for targets, attributes, places in self._vectors(draws):
-            chosen = np.hstack(_alike(places.A1, places.A2))
+            chosen = np.hstack(_broadcast(places.A1, places.A2))
             for side, rows in ((first, places.T1), (second, places.T2)):
                 side.append(np.take_along_axis(unit_rows(_means(targets, rows)) @ attributes.T, chosen, axis=1))
         return np.array(first), np.array(second)
@@ -146,7 +146,7 @@ class Cbt:
             return scores[draws.T1], scores[draws.T2]
         words, attributes, kernel = self._kernel
         among_attributes = kernel[np.searchsorted(words, attributes)]
-        t1, t2, a1, a2 = _alike(*draws)
+        t1, t2, a1, a2 = _broadcast(*draws)
         labels = np.zeros((len(t1), len(attributes)))
         for side, label in ((a1, 0.5), (a2, -0.5)):
             np.put_along_axis(labels, np.searchsorted(attributes, side), label, axis=1)
@@ -174,7 +174,7 @@ def _means(values: Floats, rows: Integers) -> Floats:
     return sparse.csr_array(shares, shape=(draws, len(values))) @ values
 
 
-def _alike(*sides: np.ndarray) -> tuple[Any, ...]:
+def _broadcast(*sides: np.ndarray) -> tuple[Any, ...]:
     """With the same number of draws, whatever the lists' lengths."""
     leading = np.broadcast_shapes(*(side.shape[:-1] for side in sides))
     return tuple(np.broadcast_to(side, (*leading, side.shape[-1])) for side in sides)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from biasapp.measures.cells import Cell
-from biasapp.methods.divided_corpus import SENTENCES, Division, Slice
+from biasapp.methods.divided_corpus import SENTENCES, CorpusPeriod, DividedCorpus
 from biasapp.specifications.specification import TARGETS
 from parlascope.corpus.intervals import FEWEST_SPEECHES, clustered_difference
 from parlascope.corpus.scores import Scores
@@ -14,17 +14,17 @@ from parlascope.corpus.scores import Scores
 VIEW = "mentions"  # it uses no attributes, and so has no views
 
 
-def sentiment_cell(division: Division, of: Slice, scores: Scores) -> tuple[Cell, dict[str, Any]]:
+def sentiment_cell(divided: DividedCorpus, period: CorpusPeriod, scores: Scores) -> tuple[Cell, dict[str, Any]]:
     """The cell, and the figures behind it. A sentence that mentions both lists counts for neither."""
-    matched = next(iter(division.matches(of, SENTENCES).values()))
+    matched = next(iter(divided.matches(period, SENTENCES).values()))
     words = pl.DataFrame(
-        [(name, word, division.number_of[word]) for name in TARGETS for word in matched.used[name]],
+        [(name, word, divided.number_of[word]) for name in TARGETS for word in matched.used[name]],
         {"list": pl.String, "word": pl.String, "number": pl.Int32},
         orient="row",
     )
     scored = scores.scan().select(pl.col("part", "row").cast(pl.Int64), "sentiment")
     every_mention = (
-        _mentions(of, words).lazy().join(scored, on=["part", "row"]).rename({"part": "source"}).collect()
+        _mentions(period, words).lazy().join(scored, on=["part", "row"]).rename({"part": "source"}).collect()
     ).sort("source", "row", "word")
     is_shared = pl.col("list").n_unique().over("source", "row") > 1
     mentions = every_mention.filter(~is_shared)
@@ -50,10 +50,10 @@ def sentiment_cell(division: Division, of: Slice, scores: Scores) -> tuple[Cell,
     return cell, figures | {"shared_sentences": _sentences(every_mention.filter(is_shared)).height}
 
 
-def _mentions(of: Slice, words: pl.DataFrame) -> pl.DataFrame:
+def _mentions(period: CorpusPeriod, words: pl.DataFrame) -> pl.DataFrame:
     """A row for each sentence and each of the words in it."""
     frames = []
-    for passage in of.text.passages():
+    for passage in period.text.passages():
         places = np.flatnonzero(np.isin(passage.words, words["number"].to_numpy(), kind="table"))
         sentences = np.searchsorted(np.cumsum(passage.lengths), places, side="right")
         found = {"number": passage.words[places], "row": passage.rows[sentences], "speech": passage.speeches[sentences]}

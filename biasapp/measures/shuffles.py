@@ -1,31 +1,31 @@
-"""The control for a trend: the same analysis after the speeches have been dealt to the periods at random."""
+"""The control for a trend: the same analysis after the speeches have been assigned to the periods at random."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from biasapp.measures.draws import middle
-from biasapp.methods.arrays import ROUNDING, Flags, Floats, Integers, ratio
-from biasapp.methods.design import RESAMPLING_SEED
+from biasapp.arrays import ROUNDING, Flags, Floats, Integers, ratio
+from biasapp.measures.resampling import central_range
+from biasapp.parameters import RESAMPLING_SEED
 
 # One shuffle's scores, by measure, period and view. An undefined score is absent.
 Shuffle = dict[str, dict[str, dict[str, float]]]
 
 
-def deal(periods: Sequence[Flags], words: Integers, number: int) -> list[Flags]:
+def reassign(periods: Sequence[Flags], words: Integers, number: int) -> list[Flags]:
     """The periods' speeches, shuffled among them.
 
     Each period gets as many words as it had, to within a speech, because a period's size moves its scores.
     """
     order = np.random.default_rng([RESAMPLING_SEED, number]).permutation(np.flatnonzero(np.any(periods, axis=0)))
     middles = np.cumsum(words[order]) - words[order] / 2
-    dealt = np.full(len(words), -1)
-    dealt[order] = np.searchsorted(np.cumsum([words[chosen].sum() for chosen in periods]), middles)
-    return [dealt == place for place in range(len(periods))]
+    assigned = np.full(len(words), -1)
+    assigned[order] = np.searchsorted(np.cumsum([words[chosen].sum() for chosen in periods]), middles)
+    return [assigned == place for place in range(len(periods))]
 
 
-def compare(
+def compare_with_shuffles(
     results: list[dict[str, Any]], means: list[dict[str, Any]], shuffles: Sequence[Shuffle]
 ) -> list[dict[str, Any]]:
     """Give the cells and means their bands, and test whether the periods differ. A view of None is the mean."""
@@ -33,7 +33,7 @@ def compare(
     views_of: dict[tuple[str, str], list[Floats]] = {}
 
     def record(cell: dict[str, Any], shuffled: Floats) -> None:
-        cell["shuffled_band"] = middle(shuffled)
+        cell["shuffled_band"] = central_range(shuffled)
         if cell["shuffled_band"]:
             series.setdefault((cell["measure"], cell.get("view")), []).append(
                 np.append(cell["value"], _filled(shuffled))

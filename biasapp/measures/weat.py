@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from biasapp.methods.arrays import ROUNDING, Floats, ratio
+from biasapp.arrays import ROUNDING, Floats, ratio
 
-MOST_TARGETS_FOR_EXACT_P = 46
+MAX_TARGETS_FOR_EXACT_P = 46
 PERMUTATIONS = 100_000
 
 
@@ -21,10 +21,10 @@ def p_value(first: Floats, second: Floats) -> tuple[float, bool]:
     # must not count as greater than itself.
     threshold = first.sum() + ROUNDING
     pooled = np.sort(np.concatenate([first, second]))
-    if len(pooled) <= MOST_TARGETS_FOR_EXACT_P:
+    if len(pooled) <= MAX_TARGETS_FOR_EXACT_P:
         return _count_greater(pooled, len(first), threshold) / math.comb(len(pooled), len(first)), True
-    chance, batch = np.random.default_rng(0), PERMUTATIONS // 100
-    shuffles = (chance.permuted(np.tile(pooled, (batch, 1)), axis=1) for _ in range(100))
+    rng, batch = np.random.default_rng(0), PERMUTATIONS // 100
+    shuffles = (rng.permuted(np.tile(pooled, (batch, 1)), axis=1) for _ in range(100))
     greater = sum(int((shuffle[:, : len(first)].sum(axis=1) > threshold).sum()) for shuffle in shuffles)
     return (greater + 1) / (PERMUTATIONS + 1), False  # a sample cannot show that p is 0
 

@@ -1,5 +1,1 @@
-"""Everything that a bias analysis reads and computes. Nothing here needs Django.
-
-analysis.py is the whole, and design.py is what it was asked to do. measures.py puts WEAT, ECT and CBT behind one
-interface, so that scoring.py and resampling.py treat them alike.
-"""
+"""The steps of an analysis, from its design to the lookup of its words. Nothing here needs Django."""

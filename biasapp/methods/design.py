@@ -3,7 +3,6 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from biasapp.methods.terms import NORMALISER
 from biasapp.periods.period import Period, Unit, is_timeline, unit_of
 from biasapp.specifications.specification import Specification
 from parlascope.errors import UserError, listing
@@ -12,29 +11,10 @@ METHODS = {
     "word2vec": "word2vec, as in the paper",
     "counts": "Count-based (PPMI with SVD): much faster, and free of chance",
 }
-CHAIR_HELP = "Whether speech from the chair counts. By default it does, except for parties."
 # At a few million words, the effect size ranges by about 0.2 between seeds.
-DEFAULT_SEEDS, MOST_SEEDS = 3, 20
+DEFAULT_SEEDS, MAX_SEEDS = 3, 20
 # With fewer than 20, no p-value can fall below 0.05.
-FEWEST_SHUFFLES, MOST_SHUFFLES = 20, 1000
-
-FEWEST_TOKENS_FOR_VECTORS = 500_000
-FEWEST_TOKENS_FOR_STABLE_VECTORS = 5_000_000
-VECTOR_MIN_COUNT, GRAPH_MIN_COUNT, TINY_GRAPH_MIN_COUNT = 5, 10, 2
-WINDOW = 5
-# The paper's settings; the rest are gensim's defaults.
-WORD2VEC = {"sg": 0, "vector_size": 200, "window": WINDOW, "min_count": VECTOR_MIN_COUNT, "epochs": 5}
-COUNT_VECTORS = {"dimensions": 200, "contexts": 2000, "window": WINDOW, "min_count": VECTOR_MIN_COUNT}
-DRAWS, STAND_INS_A_TARGET, RESAMPLING_SEED = 1000, 40, 1
-
-SETTINGS = {
-    "normaliser": NORMALISER,
-    "word2vec": WORD2VEC,
-    "count_vectors": COUNT_VECTORS,
-    "graph": {"window": WINDOW, "min_count": GRAPH_MIN_COUNT, "tiny_min_count": TINY_GRAPH_MIN_COUNT},
-    "resampling": {"draws": DRAWS, "stand_ins_a_target": STAND_INS_A_TARGET, "seed": RESAMPLING_SEED},
-}
-LIBRARIES = ("gensim", "numpy", "scipy", "simplemma", "stopwordsiso")
+MIN_SHUFFLES, MAX_SHUFFLES = 20, 1000
 
 
 @dataclass(frozen=True)
@@ -52,12 +32,12 @@ class Design:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise UserError(f"“{self.method}” is not a method for word vectors. Use one of: {listing(METHODS)}.")
-        if not 1 <= self.seeds <= MOST_SEEDS:
-            raise UserError(f"Use 1 to {MOST_SEEDS} seeds.")
-        if self.shuffles and not FEWEST_SHUFFLES <= self.shuffles <= MOST_SHUFFLES:
+        if not 1 <= self.seeds <= MAX_SEEDS:
+            raise UserError(f"Use 1 to {MAX_SEEDS} seeds.")
+        if self.shuffles and not MIN_SHUFFLES <= self.shuffles <= MAX_SHUFFLES:
             raise UserError(
-                f"Shuffle {FEWEST_SHUFFLES} to {MOST_SHUFFLES:,} times, or not at all. "
-                f"With fewer than {FEWEST_SHUFFLES}, no trend could be significant."
+                f"Shuffle {MIN_SHUFFLES} to {MAX_SHUFFLES:,} times, or not at all. "
+                f"With fewer than {MIN_SHUFFLES}, no trend could be significant."
             )
 
     @property

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from biasapp.methods import design as settings
-from biasapp.methods.arrays import Flags, Integers
-from biasapp.methods.cache import Kept
+from biasapp import parameters
+from biasapp.arrays import Flags, Integers
+from biasapp.cache import CachedFile
 from biasapp.methods.design import Design
-from biasapp.methods.normalised_corpus import NormalisedCorpus
-from biasapp.methods.period_text import Text
-from biasapp.methods.terms import Matched, match, without_labelled_targets
 from biasapp.periods.period import Period
 from biasapp.specifications.single_words import unmatchable
 from biasapp.specifications.specification import LISTS
+from biasapp.text.matching import MatchedTerms, match, without_labelled_targets
+from biasapp.text.normalised_corpus import NormalisedCorpus
+from biasapp.text.passages import Text
 from parlascope.errors import UserError
 
 # What a measure is built on, which decides how often a word must occur.
@@ -26,12 +26,12 @@ NOT_COMMON = "not in every period"
 
 
 @dataclass
-class Slice:
+class CorpusPeriod:
     """A period that has speech."""
 
     period: Period
     text: Text
-    kept_counts: Kept
+    cached_counts: CachedFile
 
     @property
     def name(self) -> str:
@@ -39,11 +39,11 @@ class Slice:
 
     @property
     def has_vectors(self) -> bool:
-        return self.text.tokens >= settings.FEWEST_TOKENS_FOR_VECTORS
+        return self.text.tokens >= parameters.MIN_TOKENS_FOR_VECTORS
 
     @property
     def too_small(self) -> str:
-        return f"Too little text for vectors: {self.text.tokens:,} of {settings.FEWEST_TOKENS_FOR_VECTORS:,} words."
+        return f"Too little text for vectors: {self.text.tokens:,} of {parameters.MIN_TOKENS_FOR_VECTORS:,} words."
 
     @cached_property
     def dates(self) -> tuple[Any, Any]:
@@ -55,20 +55,20 @@ class Slice:
 
     def counts(self) -> Integers:
         """How often the period has each word of the corpus."""
-        path = self.kept_counts.made(lambda file: np.save(file, self.text.count_words()))
+        path = self.cached_counts.get_or_create(lambda file: np.save(file, self.text.count_words()))
         return np.asarray(np.load(path, mmap_mode="r"))
 
     def min_count(self, basis: str) -> int:
-        for_graph = settings.GRAPH_MIN_COUNT if self.has_vectors else settings.TINY_GRAPH_MIN_COUNT
-        return {VECTORS: settings.VECTOR_MIN_COUNT, GRAPH: for_graph, SENTENCES: 1}[basis]
+        for_graph = parameters.GRAPH_MIN_COUNT if self.has_vectors else parameters.TINY_GRAPH_MIN_COUNT
+        return {VECTORS: parameters.VECTOR_MIN_COUNT, GRAPH: for_graph, SENTENCES: 1}[basis]
 
 
-class Division:
+class DividedCorpus:
     def __init__(self, corpus: NormalisedCorpus, design: Design) -> None:
         self.corpus, self.design = corpus, design
-        every_slice = [self._slice(period) for period in design.periods]
-        self.slices = [each for each in every_slice if each.text.tokens]
-        if not self.slices:
+        all_periods = [self._corpus_period(period) for period in design.periods]
+        self.periods = [each for each in all_periods if each.text.tokens]
+        if not self.periods:
             raise UserError("None of the periods has any of the corpus's speech.")
         # Only an older analysis that is run again can have such terms. They stay as written, and match nothing.
         self._unmatchable = unmatchable(design.specification.terms)
@@ -77,16 +77,16 @@ class Division:
         self._term_counts: dict[str, dict[str, int]] = {}
         self._common: dict[tuple[str, str], dict[str, set[str]]] = {}
 
-    def term_counts(self, of: Slice) -> Mapping[str, int]:
+    def term_counts(self, period: CorpusPeriod) -> Mapping[str, int]:
         """How often the period has each term's word."""
-        if of.name not in self._term_counts:
-            found = dict(zip(self.number_of, of.counts()[list(self.number_of.values())].tolist(), strict=True))
-            self._term_counts[of.name] = dict.fromkeys(self.word_of.values(), 0) | found
-        return self._term_counts[of.name]
+        if period.name not in self._term_counts:
+            found = dict(zip(self.number_of, period.counts()[list(self.number_of.values())].tolist(), strict=True))
+            self._term_counts[period.name] = dict.fromkeys(self.word_of.values(), 0) | found
+        return self._term_counts[period.name]
 
-    def matches(self, of: Slice, basis: str, common_terms: bool | None = None) -> dict[str, Matched]:
+    def matches(self, period: CorpusPeriod, basis: str, common_terms: bool | None = None) -> dict[str, MatchedTerms]:
         """For each view. Whether only the terms of every period count is the design's choice, unless it is given."""
-        matches = {view: self._match(of, basis, view) for view in self.design.specification.views}
+        matches = {view: self._match(period, basis, view) for view in self.design.specification.views}
         if self.design.common_terms if common_terms is None else common_terms:
             for view, matched in matches.items():
                 for name, common in self._common_words(basis, view).items():
@@ -97,29 +97,31 @@ class Division:
         """The periods' sizes, and what belongs to none of them."""
         speeches = self.corpus.speeches
         is_counted = self._chosen(Period(""))
-        outside = speeches.filter(is_counted & ~np.any([each.text.is_chosen for each in self.slices], axis=0))
+        outside = speeches.filter(is_counted & ~np.any([each.text.is_chosen for each in self.periods], axis=0))
         undated = outside.filter(pl.col("date").is_null(), any(period.start for period in self.design.periods))
-        filled = {each.name for each in self.slices}
+        filled = {each.name for each in self.periods}
         return {
-            "periods": [_described(each) for each in self.slices],
+            "periods": [_details(each) for each in self.periods],
             "empty_periods": [period.name for period in self.design.periods if period.name not in filled],
             "undated_speeches": undated.height,
             "undated_tokens": undated["words"].sum(),
             "tokens_outside_periods": int(outside["words"].sum()) - int(undated["words"].sum()),
         }
 
-    def _match(self, of: Slice, basis: str, view: str) -> Matched:
-        counts, needed = self.term_counts(of), of.min_count(basis)
-        lists = self.design.specification.lists(view, of.year)
+    def _match(self, period: CorpusPeriod, basis: str, view: str) -> MatchedTerms:
+        counts, needed = self.term_counts(period), period.min_count(basis)
+        lists = self.design.specification.lists(view, period.year)
         matched = match(lists, self.word_of.__getitem__, lambda word: counts[word] >= needed)
         for reasons in matched.left_out.values():
-            reasons |= {term: fault for term, fault in self._unmatchable.items() if term in reasons}
+            reasons |= {term: fault.description for term, fault in self._unmatchable.items() if term in reasons}
         return without_labelled_targets(matched) if basis == GRAPH else matched
 
     def _common_words(self, basis: str, view: str) -> dict[str, set[str]]:
         """What is in force and common enough in every period that gets the measure."""
         if (basis, view) not in self._common:
-            used = [self._match(each, basis, view).used for each in self.slices if each.has_vectors or basis != VECTORS]
+            used = [
+                self._match(each, basis, view).used for each in self.periods if each.has_vectors or basis != VECTORS
+            ]
             self._common[basis, view] = {name: set.intersection(*(set(u[name]) for u in used)) for name in LISTS}
         return self._common[basis, view]
 
@@ -127,13 +129,13 @@ class Division:
         is_chosen = pl.all_horizontal(pl.col("words") >= 0, *period.conditions(self.design.with_chair))
         return self.corpus.speeches.select(is_chosen.fill_null(False)).to_series().to_numpy()
 
-    def _slice(self, period: Period) -> Slice:
+    def _corpus_period(self, period: Period) -> CorpusPeriod:
         recipe = {"period": period.to_json() | {"name": None}, "with_chair": self.design.with_chair}
         text = Text(self.corpus, self._chosen(period))
-        return Slice(period, text, self.corpus.kept_tokens.derived("counts.npy", **recipe))
+        return CorpusPeriod(period, text, self.corpus.cached_tokens.derived("counts.npy", **recipe))
 
 
-def _described(each: Slice) -> dict[str, Any]:
+def _details(each: CorpusPeriod) -> dict[str, Any]:
     first, last = (day and day.isoformat() for day in each.dates)
     return each.period.to_json() | {
         "first_speech": first,
@@ -143,5 +145,5 @@ def _described(each: Slice) -> dict[str, Any]:
         "sentences": each.text.speeches["sentences"].sum(),
         "tokens": each.text.tokens,
         "has_vectors": each.has_vectors,
-        "is_unstable": each.text.tokens < settings.FEWEST_TOKENS_FOR_STABLE_VECTORS,
+        "is_unstable": each.text.tokens < parameters.MIN_TOKENS_FOR_STABLE_VECTORS,
     }

@@ -5,33 +5,37 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from biasapp.methods.divided_corpus import Division
-from biasapp.methods.period_text import Passage, Text
+from biasapp.methods.divided_corpus import DividedCorpus
+from biasapp.text.passages import Passage, Text
 
-FEWEST_USES, DOMINANT_SHARE = 20, 1 / 3
+MIN_USES, DOMINANT_SHARE = 20, 1 / 3
 # An article is often beside any noun. So a phrase must also be this many times commoner than chance would make it.
-TIMES_CHANCE = 15
+MIN_LIFT = 15
 
 
-def dominant_phrases(division: Division) -> dict[str, dict[str, Any]]:
+def dominant_phrases(divided: DividedCorpus) -> dict[str, dict[str, Any]]:
     """For each such word: the phrase of two words as it is usually written, and its share of the word's uses."""
-    corpus = division.corpus
-    text = Text(corpus, np.any([each.text.is_chosen for each in division.slices], axis=0))
-    pairs = pl.concat(_pairs(passage, list(division.number_of.values())) for passage in text.passages())
+    corpus = divided.corpus
+    text = Text(corpus, np.any([each.text.is_chosen for each in divided.periods], axis=0))
+    pairs = pl.concat(_pairs(passage, list(divided.number_of.values())) for passage in text.passages())
     uses = pairs.filter(step=-1).group_by("number").agg(uses=pl.len(), opening_share=pl.col("other").is_null().mean())
-    chance = (pl.col("count") - pl.col("len")) / corpus.words["count"].sum()  # of the other word, outside the phrase
+    expected_share = (pl.col("count") - pl.col("len")) / corpus.words[
+        "count"
+    ].sum()  # of the other word, outside the phrase
     phrase = ["number", "step", "other"]
     dominant = (
         pairs.group_by(phrase)
         .len()
-        .join(uses.filter(pl.col("uses") >= FEWEST_USES), on="number")
+        .join(uses.filter(pl.col("uses") >= MIN_USES), on="number")
         .join(corpus.words.select("count", other="number"), on="other")
         .with_columns(share=pl.col("len") / pl.col("uses"))
-        .filter(pl.col("share") >= DOMINANT_SHARE, pl.col("share") >= TIMES_CHANCE * chance)
+        .filter(pl.col("share") >= DOMINANT_SHARE, pl.col("share") >= MIN_LIFT * expected_share)
         .sort("share", *phrase)
         .unique("number", keep="last")
     )
-    forms = pl.scan_parquet(corpus.kept_tokens.path, glob=False).select(pl.col("part", "token").cast(pl.Int64), "form")
+    forms = pl.scan_parquet(corpus.cached_tokens.path, glob=False).select(
+        pl.col("part", "token").cast(pl.Int64), "form"
+    )
     spellings = (
         pairs.lazy()
         .join(dominant.lazy(), on=phrase)
@@ -45,7 +49,7 @@ def dominant_phrases(division: Division) -> dict[str, dict[str, Any]]:
         .collect()
     )
     found = spellings.rows_by_key("number", named=True, unique=True)
-    return {word: found[number] for word, number in division.number_of.items() if number in found}
+    return {word: found[number] for word, number in divided.number_of.items() if number in found}
 
 
 def _pairs(passage: Passage, numbers: list[int]) -> pl.DataFrame:

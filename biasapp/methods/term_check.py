@@ -9,43 +9,43 @@ import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from biasapp.methods.design import VECTOR_MIN_COUNT
-from biasapp.methods.divided_corpus import GRAPH, VECTORS, Division
+from biasapp.methods.divided_corpus import GRAPH, VECTORS, DividedCorpus
 from biasapp.methods.phrases import dominant_phrases
-from biasapp.methods.terms import folded
+from biasapp.parameters import VECTOR_MIN_COUNT
 from biasapp.specifications.files import typed_term
-from biasapp.specifications.specification import ATTRIBUTES, TARGETS, Entry, is_in_force
+from biasapp.specifications.specification import ATTRIBUTES, TARGETS, Entry, applies_in
+from biasapp.text.normaliser import folded
 
-MOST_SUGGESTIONS = 3
-LETTERS_FOR_TWO_SLIPS = 8
+MAX_SUGGESTIONS = 3
+MIN_LETTERS_FOR_TWO_TYPOS = 8
 IMBALANCE = 3  # times
 
 
-def check(division: Division) -> dict[str, Any]:
-    speller, phrases = _Speller(division), dominant_phrases(division)
+def check(divided: DividedCorpus) -> dict[str, Any]:
+    speller, phrases = _Speller(divided), dominant_phrases(divided)
     lists = [
-        {"list": name, "view": view, "terms": [_term(division, speller, phrases, entry) for entry in entries]}
-        for name, view, entries in division.design.specification.all_lists()
+        {"list": name, "view": view, "terms": [_term(divided, speller, phrases, entry) for entry in entries]}
+        for name, view, entries in divided.design.specification.all_lists()
     ]
-    coverage = list(_coverage(division, division.design.common_terms))
+    coverage = list(_coverage(divided, divided.design.common_terms))
     return {
         "coverage": coverage,
         "cells": len(coverage),
         "scorable_cells": {
-            choice: sum(not cell["reason"] for cell in _coverage(division, is_common))
+            choice: sum(not cell["reason"] for cell in _coverage(divided, is_common))
             for choice, is_common in (("own_terms", False), ("common_terms", True))
         },
-        "lists_differ": _lists_differ(division),
+        "lists_differ": _lists_differ(divided),
         "lists": lists,
         "overlaps": list(dict.fromkeys(_overlaps(lists))),
-        "imbalances": list(_imbalances(division)),
+        "imbalances": list(_imbalances(divided)),
     }
 
 
-def _coverage(division: Division, common_terms: bool) -> Iterator[dict[str, Any]]:
-    for each in division.slices:
+def _coverage(divided: DividedCorpus, common_terms: bool) -> Iterator[dict[str, Any]]:
+    for each in divided.periods:
         for basis in [VECTORS] * each.has_vectors + [GRAPH]:
-            for view, matched in division.matches(each, basis, common_terms).items():
+            for view, matched in divided.matches(each, basis, common_terms).items():
                 known = [
                     {"list": name, "known": len(words), "listed": matched.listed(name), "needed": matched.needed(name)}
                     for name, words in matched.used.items()
@@ -53,45 +53,45 @@ def _coverage(division: Division, common_terms: bool) -> Iterator[dict[str, Any]
                 yield {"period": each.name, "basis": basis, "view": view, "reason": matched.shortage(), "lists": known}
 
 
-def _lists_differ(division: Division) -> bool:
+def _lists_differ(divided: DividedCorpus) -> bool:
     return any(
         own.used != common.used
-        for each in division.slices
+        for each in divided.periods
         for basis in [VECTORS] * each.has_vectors + [GRAPH]
-        for own, common in zip(*(division.matches(each, basis, flag).values() for flag in (False, True)), strict=True)
+        for own, common in zip(*(divided.matches(each, basis, flag).values() for flag in (False, True)), strict=True)
     )
 
 
 class _Speller:
     """The words that are common enough to be worth suggesting."""
 
-    def __init__(self, division: Division) -> None:
-        counts = sum(each.counts() for each in division.slices)
-        words = division.corpus.words.with_columns(count=counts).filter(pl.col("count") >= VECTOR_MIN_COUNT)
+    def __init__(self, divided: DividedCorpus) -> None:
+        counts = sum(each.counts() for each in divided.periods)
+        words = divided.corpus.words.with_columns(count=counts).filter(pl.col("count") >= VECTOR_MIN_COUNT)
         self._words = words["word"].to_list()
-        self._described = dict(zip(self._words, words.select("shown", "count").rows(), strict=True))
+        self._details = dict(zip(self._words, words.select("shown", "count").rows(), strict=True))
 
     def near(self, spellings: set[str], other_than: str) -> list[dict[str, Any]]:
         distances: dict[str, int] = {}
         for spelling in spellings:
-            slips = 1 + (len(spelling) >= LETTERS_FOR_TWO_SLIPS)
-            found = process.extract(spelling, self._words, scorer=OSA.distance, score_cutoff=slips, limit=None)
+            typos = 1 + (len(spelling) >= MIN_LETTERS_FOR_TWO_TYPOS)
+            found = process.extract(spelling, self._words, scorer=OSA.distance, score_cutoff=typos, limit=None)
             # A slip is seldom in the first letter, whereas a word's opposite often differs only at its start.
             alike = ((word, distance) for word, distance, _ in found if word[0] == spelling[0])
-            distances |= {word: min(distance, distances.get(word, slips)) for word, distance in alike}
-        nearest = sorted(set(distances) - {other_than}, key=lambda w: (distances[w], -self._described[w][1], w))
-        return [suggestion for word in nearest[:MOST_SUGGESTIONS] for suggestion in self.exactly(word)]
+            distances |= {word: min(distance, distances.get(word, typos)) for word, distance in alike}
+        nearest = sorted(set(distances) - {other_than}, key=lambda w: (distances[w], -self._details[w][1], w))
+        return [suggestion for word in nearest[:MAX_SUGGESTIONS] for suggestion in self.exactly(word)]
 
     def exactly(self, word: str) -> list[dict[str, Any]]:
-        return [{"term": shown, "count": count} for shown, count in filter(None, [self._described.get(word)])]
+        return [{"term": shown, "count": count} for shown, count in filter(None, [self._details.get(word)])]
 
 
-def _term(division: Division, speller: _Speller, phrases: dict[str, Any], entry: Entry) -> dict[str, Any]:
-    word, as_written = division.word_of[entry["term"]], folded(entry["term"], division.corpus.language)
-    counts = [division.term_counts(each)[word] if is_in_force(entry, each.year) else None for each in division.slices]
+def _term(divided: DividedCorpus, speller: _Speller, phrases: dict[str, Any], entry: Entry) -> dict[str, Any]:
+    word, as_written = divided.word_of[entry["term"]], folded(entry["term"], divided.corpus.language)
+    counts = [divided.term_counts(each)[word] if applies_in(entry, each.year) else None for each in divided.periods]
     is_known = [
         count >= min(each.min_count(VECTORS), each.min_count(GRAPH))
-        for count, each in zip(counts, division.slices, strict=True)
+        for count, each in zip(counts, divided.periods, strict=True)
         if count is not None
     ]
     is_missing = bool(is_known) and not any(is_known)
@@ -111,9 +111,9 @@ def _term(division: Division, speller: _Speller, phrases: dict[str, Any], entry:
 def _overlaps(lists: list[dict[str, Any]]) -> Iterator[str]:
     """Terms that come to the same word, in lists that meet in a view and in a period that has both in force."""
     places: dict[str, list[tuple[dict[str, Any], dict[str, Any]]]] = {}
-    for holder in lists:
-        for term in holder["terms"]:
-            places.setdefault(term["word"], []).append((holder, term))
+    for term_list in lists:
+        for term in term_list["terms"]:
+            places.setdefault(term["word"], []).append((term_list, term))
     for word, found in places.items():
         for (first, one), (second, other) in combinations(found, 2):
             coincide = any(None not in counts for counts in zip(one["counts"], other["counts"], strict=True))
@@ -132,15 +132,15 @@ def _overlap(word: str, first: dict[str, Any], second: dict[str, Any], written: 
     )
 
 
-def _imbalances(division: Division) -> Iterator[dict[str, Any]]:
+def _imbalances(divided: DividedCorpus) -> Iterator[dict[str, Any]]:
     """Vectors partly encode frequency, so lists that differ in it can differ for that reason alone.
 
     Each pair of lists is reported once, for the period in which their median frequencies differ most.
     """
     found: dict[str | None, list[dict[str, Any]]] = {}
-    for each in division.slices:
-        counts = division.term_counts(each)
-        for view, matched in division.matches(each, VECTORS if each.has_vectors else GRAPH).items():
+    for each in divided.periods:
+        counts = divided.term_counts(each)
+        for view, matched in divided.matches(each, VECTORS if each.has_vectors else GRAPH).items():
             for names, owner in ((TARGETS, None), (ATTRIBUTES, view)):
                 if all(matched.used[name] for name in names):
                     medians = {name: median(counts[word] for word in matched.used[name]) for name in names}

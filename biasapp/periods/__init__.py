@@ -1,0 +1,1 @@
+"""Periods: the presets, legislative terms, and the user's own lists."""

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from biasapp.periods.period import Period, first_clash, is_timeline
-from biasapp.specifications.specification import MOST_LETTERS, require_small
+from biasapp.specifications.specification import MAX_TEXT_LENGTH, require_small
 from parlascope.errors import FileError
 from parlascope.tables.dates import parse_dates
 from parlascope.tables.readers import read_table
@@ -73,8 +73,8 @@ def _periods(table: Table) -> list[Period]:
         if not (start and end) and (start or end or not (party or parliament)):
             raise table.error(row, "a period needs both its first and its last day, or year.")
         name = name or " ".join(filter(None, [parliament, party, f"{start} to {end}" if start else ""]))
-        if len(name) > MOST_LETTERS:
-            raise table.error(row, f"a period's name may have at most {MOST_LETTERS} characters.")
+        if len(name) > MAX_TEXT_LENGTH:
+            raise table.error(row, f"a period's name may have at most {MAX_TEXT_LENGTH} characters.")
         periods.append(Period(name, start, end, party or None, parliament or None))
     if clash := first_clash(periods):
         raise table.error(*clash)

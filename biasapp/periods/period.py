@@ -17,7 +17,7 @@ DIVISIONS = {
     "party": "Parties",
     "parliament": "Parliaments",
 }
-MOST_PERIODS = 250
+MAX_PERIODS = 250
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def unit_of(periods: Sequence[Period]) -> Unit:
 def first_clash(periods: Sequence[Period]) -> tuple[int, str] | None:
     """The first period that cannot stand with those before it, and why."""
     for place, period in enumerate(periods):
-        if place == MOST_PERIODS:
-            return place, f"an analysis may have at most {MOST_PERIODS} periods."
+        if place == MAX_PERIODS:
+            return place, f"an analysis may have at most {MAX_PERIODS} periods."
         if period.start and period.end and period.start > period.end:
             return place, f"“{period.name}” ends on {period.end}, before it begins on {period.start}."
         for earlier in periods[:place]:

@@ -11,7 +11,7 @@ from biasapp.periods.period import DEUPARL, DIVISIONS, Period, calendar_periods,
 from parlascope.corpus.models import CorpusVersion
 from parlascope.errors import UserError, listing
 
-MOST_PARTIES = 12  # the largest; the rest are reported as outside
+MAX_PARTIES = 12  # the largest; the rest are reported as outside
 
 
 def division_for(name_or_path: str) -> str | list[Period]:
@@ -48,7 +48,7 @@ def _preset(version: CorpusVersion, division: str) -> list[Period]:
                 f"To compare by {division}, one corpus must have two or more. “{version.corpus}” has: {listing(names)}."
             )
         if division == "party":
-            return [Period(name, party=name) for name in names[:MOST_PARTIES]]
+            return [Period(name, party=name) for name in names[:MAX_PARTIES]]
         return [Period(name, parliament=name) for name in names]
     first, last = _span(version)
     if division == "term":

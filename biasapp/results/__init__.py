@@ -1,0 +1,1 @@
+"""A finished analysis as grids, tables, sentences and a report."""

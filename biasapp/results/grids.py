@@ -4,17 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.template.loader import render_to_string
-
-from biasapp.measures.weat import MOST_TARGETS_FOR_EXACT_P, PERMUTATIONS
-from biasapp.methods import design as settings
-from biasapp.methods.terms import ENOUGH_TERMS, FEWEST_TERMS
 from biasapp.models import Analysis
-from biasapp.results.scope import rerun_reasons, score_notes
+from biasapp.requests import ScoreRequest
+from biasapp.results.descriptions import MeasureDescription, measure_of
+from biasapp.results.reruns import rerun_reasons
+from biasapp.results.scope import score_notes
 from biasapp.results.tables import term_rows
-from biasapp.results.texts import Measure, left_out_in_words, measure_of, verdicts
-from biasapp.specifications.single_words import refusal, unmatchable
-from biasapp.specifications.specification import without_years
+from biasapp.results.verdicts import verdicts
 from parlascope.errors import UserError, listing
 
 
@@ -26,7 +22,7 @@ class Grid:
     key: str
 
     def __post_init__(self) -> None:
-        self.measure: Measure = measure_of(self.analysis, self.key)
+        self.measure: MeasureDescription = measure_of(self.analysis, self.key)
         self.periods: list[dict[str, Any]] = self.analysis.findings["periods"]
 
     @cached_property
@@ -86,53 +82,13 @@ def grids(analysis: Analysis) -> list[Grid]:
     return [Grid(analysis, key) for key in analysis.measures]
 
 
-def opened_cell(analysis: Analysis, measure: str, period: str, view: str | None) -> dict[str, Any]:
-    """A result with the rows of its terms. A measure that has only one view needs none named."""
-    grid = Grid(analysis, measure)
-    view = view or (next(iter(grid.views)) if len(grid.views) == 1 else None)
+def score_details(analysis: Analysis, wanted: ScoreRequest) -> dict[str, Any]:
+    """A result with the rows of its terms. If the measure has only one view, the request need not name it."""
+    grid = Grid(analysis, wanted.measure)
+    view = wanted.view or (next(iter(grid.views)) if len(grid.views) == 1 else None)
     for result in analysis.results_with_terms():
-        if (result["measure"], result["period"], result["view"]) == (measure, period, view):
+        if (result["measure"], result["period"], result["view"]) == (wanted.measure, wanted.period, view):
             return result | {"rows": term_rows(analysis, result)}
     periods = listing((each["name"] for each in grid.periods), 30)
     unit, views = analysis.design.unit, listing(grid.views, 30)
     raise UserError(f"Name one of the analysis's {unit.many} ({periods}) and one of its views ({views}).")
-
-
-def laid_out_check(check: dict[str, Any]) -> dict[str, Any]:
-    """The check with its coverage as a grid for each basis, and the terms that need a look."""
-    coverage: dict[str, dict[str, list[dict[str, Any]]]] = {}
-    for cell in check["coverage"]:
-        coverage.setdefault(cell["basis"], {}).setdefault(cell["view"], []).append(cell)
-    terms = {term["term"]: term for holder in check["lists"] for term in holder["terms"]}.values()
-    dominated = {term["word"]: term for term in terms if term.get("dominant_phrase")}
-    faults = unmatchable([without_years(term["term"]) for term in terms])  # only older analyses have any
-    return check | {
-        "grids": [
-            {"basis": basis, "periods": [cell["period"] for cell in next(iter(views.values()))], "rows": views.items()}
-            for basis, views in sorted(coverage.items(), reverse=True)
-        ],
-        "scorable": sum(not cell["reason"] for cell in check["coverage"]),
-        "terms": len(terms),
-        "unmatchable": refusal(faults) if faults else None,
-        "missing": [term for term in terms if term["is_missing"] and without_years(term["term"]) not in faults],
-        "dominated": sorted(dominated.values(), key=lambda term: -term["dominant_phrase"]["uses"]),
-        "changed": [term for term in terms if term["is_changed"]],
-    }
-
-
-def methods_paragraph(analysis: Analysis) -> str:
-    context = {
-        **page_context(analysis),
-        "design": analysis.design,
-        "tokens": sum(period["tokens"] for period in analysis.findings["periods"]),
-        "unstable": [
-            each["name"] for each in analysis.findings["periods"] if each["has_vectors"] and each["is_unstable"]
-        ],
-        "left_out": left_out_in_words(analysis.findings),
-        "fewest_tokens": settings.FEWEST_TOKENS_FOR_VECTORS,
-        "enough_terms": ENOUGH_TERMS,
-        "fewest_terms": FEWEST_TERMS,
-        "exact_targets": MOST_TARGETS_FOR_EXACT_P,
-        "permutations": PERMUTATIONS,
-    }
-    return " ".join(render_to_string("biasapp/methods.txt", context | analysis.settings | analysis.findings).split())

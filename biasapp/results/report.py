@@ -15,16 +15,18 @@ from biasapp.analyses.manifests import manifest
 from biasapp.charts.chart import Chart
 from biasapp.charts.scores import mean_chart, views_chart
 from biasapp.charts.words import cloud_chart, frequency_chart, map_chart
-from biasapp.methods.terms import NUMBER
 from biasapp.models import Analysis
-from biasapp.results.grids import grids, laid_out_check, methods_paragraph, page_context
+from biasapp.results.check_display import check_for_display
+from biasapp.results.grids import grids, page_context
+from biasapp.results.methods_paragraph import methods_paragraph
 from biasapp.results.tables import TABLES, table_for_download
+from biasapp.text.normaliser import NUMBER
 from parlascope.errors import UserError
 from parlascope.tables.writers import csv_chunks
 from parlascope.ui import charts
 
-SAMPLE_TARGETS_A_LIST = 3
-MOST_CLOUDS = 12  # each takes half a second
+SAMPLE_TARGETS_PER_LIST = 3
+MAX_CLOUDS = 12  # each takes half a second
 
 
 def manifest_bytes(analysis: Analysis) -> bytes:
@@ -34,10 +36,10 @@ def manifest_bytes(analysis: Analysis) -> bytes:
 def sample_targets(analysis: Analysis) -> list[str]:
     """The commonest targets of T2 and then of T1, to show until the user names words of their own."""
     chosen = []
-    for holder in analysis.term_check["lists"][1::-1]:
-        counts = {term["word"]: sum(filter(None, term["counts"])) for term in holder["terms"]}
+    for term_list in analysis.term_check["lists"][1::-1]:
+        counts = {term["word"]: sum(filter(None, term["counts"])) for term in term_list["terms"]}
         counts.pop(NUMBER, None)
-        chosen += sorted(filter(counts.get, counts), key=lambda word: -counts[word])[:SAMPLE_TARGETS_A_LIST]
+        chosen += sorted(filter(counts.get, counts), key=lambda word: -counts[word])[:SAMPLE_TARGETS_PER_LIST]
     spellings = analysis.explorer.spellings(chosen)
     return [spellings[word] for word in chosen]
 
@@ -57,7 +59,7 @@ def report_bytes(analysis: Analysis) -> bytes:
         ]
         methods = methods_paragraph(analysis)
         context = page_context(analysis) | {"measures": measures, "methods": methods, "findings": analysis.findings}
-        context |= {"check": laid_out_check(analysis.term_check), "is_report": True} | _words(analysis, figures)
+        context |= {"check": check_for_display(analysis.term_check), "is_report": True} | _words(analysis, figures)
         archive.writestr("report.html", render_to_string("biasapp/report.html", context))
         archive.writestr("methods.txt", methods + "\n")
         archive.writestr("manifest.json", manifest_bytes(analysis))
@@ -86,7 +88,7 @@ class _Figures:
 def _words(analysis: Analysis, figures: _Figures) -> dict[str, Any]:
     """The paper's Figures 1 to 3, as far as the periods allow them."""
     explorer, targets = analysis.explorer, sample_targets(analysis)
-    clouded = list(explorer.periods)[:: math.ceil(len(explorer.periods) / MOST_CLOUDS)]
+    clouded = list(explorer.periods)[:: math.ceil(len(explorer.periods) / MAX_CLOUDS)]
     found: dict[str, Any] = {"clouds": [(name, figures.add(cloud_chart(analysis, name))) for name in clouded]}
     if targets:
         found["frequency"] = figures.add(frequency_chart(analysis, explorer.frequencies(targets)))

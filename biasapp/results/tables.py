@@ -6,8 +6,9 @@ from typing import Any
 import polars as pl
 
 from biasapp.models import Analysis
-from biasapp.results.scope import needs_rerun, score_columns, score_notes
-from biasapp.results.texts import MEASURES
+from biasapp.results.descriptions import MEASURES
+from biasapp.results.reruns import needs_rerun
+from biasapp.results.scope import score_columns, score_notes
 from biasapp.specifications.specification import LISTS
 
 
@@ -54,13 +55,18 @@ def terms_table(analysis: Analysis) -> pl.DataFrame:
 def term_rows(analysis: Analysis, result: dict[str, Any]) -> list[dict[str, Any]]:
     place = [period["name"] for period in analysis.findings["periods"]].index(result["period"])
     rows = []
-    for holder in analysis.term_check["lists"]:
-        name = holder["list"]
-        if name in result["terms"] and holder["view"] in (None, result["view"]):
-            in_force = {term["word"]: term for term in holder["terms"][::-1] if term["counts"][place] is not None}
+    for term_list in analysis.term_check["lists"]:
+        name = term_list["list"]
+        if name in result["terms"] and term_list["view"] in (None, result["view"]):
+            applicable = {term["word"]: term for term in term_list["terms"][::-1] if term["counts"][place] is not None}
             used = {term["word"]: term for term in result["terms"][name]}
             rows += [
-                {"list": name, "term": in_force[word]["term"], "word": word, "count": in_force[word]["counts"][place]}
+                {
+                    "list": name,
+                    "term": applicable[word]["term"],
+                    "word": word,
+                    "count": applicable[word]["counts"][place],
+                }
                 | {"score": used.get(word, {}).get("score"), "value_without": used.get(word, {}).get("without")}
                 | {"left_out": result["left_out"][name].get(word)}
                 for word in [*used, *result["left_out"][name]]

@@ -10,7 +10,15 @@ from typing import Any
 import polars as pl
 
 from biasapp.specifications.single_words import refusal, require_matchable, unmatchable
-from biasapp.specifications.specification import LISTS, TARGETS, Entry, Specification, checked, entry_of, require_small
+from biasapp.specifications.specification import (
+    LISTS,
+    TARGETS,
+    Entry,
+    Specification,
+    entry_of,
+    parse_specification,
+    require_small,
+)
 from parlascope.errors import UserError
 from parlascope.tables.readers import parse_json, read_table, read_text
 from parlascope.tables.table import Table
@@ -34,7 +42,7 @@ def read_specification(path: Path) -> Specification:
         document = _from_table(read_table(path, ["term"]))
     else:
         document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
-    specification = checked(document, path.name)
+    specification = parse_specification(document, path.name)
     require_matchable(specification, path.name, allow_underscores=True)
     return specification
 
@@ -53,8 +61,8 @@ def _from_table(table: Table) -> dict[str, Any]:
         if name in TARGETS and label:
             document.setdefault(f"{name}_label", label)
         unnamed += [row] * (name not in TARGETS and not view)
-        holder = document if name in TARGETS else document["views"].setdefault(view or "attributes", {})
-        holder.setdefault(name, []).append(entry_of(term, years["from"][row], years["until"][row]))
+        term_list = document if name in TARGETS else document["views"].setdefault(view or "attributes", {})
+        term_list.setdefault(name, []).append(entry_of(term, years["from"][row], years["until"][row]))
     if unnamed and len(document["views"]) > 1:
         raise table.error(unnamed[0], "this attribute has no view, while others have. Give the view in every row.")
     return document

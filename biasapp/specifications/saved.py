@@ -12,8 +12,9 @@ from parlascope.errors import UserError, listing
 from parlascope.names import new_name
 
 
-def all_specifications() -> list[Specification]:
-    return [*map(built_in, BUILT_IN), *(saved.specification for saved in SavedSpecification.objects.all())]
+def specifications_by_name() -> dict[str, Specification]:
+    saved = (each.specification for each in SavedSpecification.objects.all())
+    return {each.name: each for each in [*map(built_in, BUILT_IN), *saved]}
 
 
 def named_specification(name: str) -> Specification | None:
@@ -30,7 +31,7 @@ def specification_for(name_or_path: str) -> Specification:
         raise UserError(f"“{name_or_path}” is both a specification's name and a file. For the file, write ./{path}")
     if named or path.exists():
         return named or read_specification(path)
-    known = listing(specification.name for specification in all_specifications())
+    known = listing(specifications_by_name())
     raise UserError(f"“{name_or_path}” is neither a file nor a specification's name. Known names: {known}.")
 
 

@@ -1,22 +1,27 @@
 """A term is one word. Anything else could never match, and is refused."""
 
+from typing import NamedTuple
+
 import polars as pl
 
-from biasapp.methods.terms import is_number
 from biasapp.specifications.specification import Specification
+from biasapp.text.normaliser import is_number
 from parlascope.errors import FileError, listing
 from parlascope.text.words import words_of
 
-NUMBER, WILDCARD, NOT_ONE_WORD = "a number", "a wildcard", "not a single word"
-ADVICE = {
-    NUMBER: "An analysis reads all numbers as the same word, so it cannot tell them apart.",
-    WILDCARD: "Give each word that you mean. All forms of a word are found anyway.",
-    NOT_ONE_WORD: "Give single words without punctuation, with commas between them.",
-}
+
+class Fault(NamedTuple):
+    description: str
+    advice: str
 
 
-def unmatchable(terms: list[str], *, allow_underscores: bool = False) -> dict[str, str]:
-    """Each such term, and what it is. A file of vectors may have a phrase as "New_York", but a corpus cannot."""
+NUMBER = Fault("a number", "An analysis reads all numbers as the same word, so it cannot tell them apart.")
+WILDCARD = Fault("a wildcard", "Give each word that you mean. All forms of a word are found anyway.")
+NOT_ONE_WORD = Fault("not a single word", "Give single words without punctuation, with commas between them.")
+
+
+def unmatchable(terms: list[str], *, allow_underscores: bool = False) -> dict[str, Fault]:
+    """The terms that can never match, with their faults. Only a file of vectors can have "New_York"."""
     written = [term.replace("_", "-") if allow_underscores else term for term in terms]
     found = {}
     for term, text, words in zip(terms, written, words_of(pl.Series(written, dtype=pl.String)).to_list(), strict=True):
@@ -27,9 +32,9 @@ def unmatchable(terms: list[str], *, allow_underscores: bool = False) -> dict[st
     return found
 
 
-def refusal(faults: dict[str, str]) -> str:
-    named = listing(f"“{term}” is {fault}" for term, fault in faults.items())
-    return " ".join([f"{named}.", *(ADVICE[fault] for fault in dict.fromkeys(faults.values()))])
+def refusal(faults: dict[str, Fault]) -> str:
+    named = listing(f"“{term}” is {fault.description}" for term, fault in faults.items())
+    return " ".join([f"{named}.", *(fault.advice for fault in dict.fromkeys(faults.values()))])
 
 
 def require_matchable(specification: Specification, file: str = "", *, allow_underscores: bool = False) -> None:

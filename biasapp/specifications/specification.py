@@ -13,7 +13,7 @@ from parlascope.text.spelling import tidy
 
 TARGETS, ATTRIBUTES = ("T1", "T2"), ("A1", "A2")
 LISTS = (*TARGETS, *ATTRIBUTES)
-MOST_TERMS_A_LIST, MOST_VIEWS, MOST_LETTERS = 300, 30, 100
+MAX_TERMS_PER_LIST, MAX_VIEWS, MAX_TEXT_LENGTH = 300, 30, 100
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 
 Entry = dict[str, Any]  # a term, and perhaps the years "from" and "until" which it is in force
@@ -57,10 +57,10 @@ class Specification:
 
     def lists(self, view: str, year: int | None) -> dict[str, list[str]]:
         """T1, T2, A1 and A2 as they are written, with the terms in force in that year."""
-        return {name: [e["term"] for e in self.entries(name, view) if is_in_force(e, year)] for name in LISTS}
+        return {name: [e["term"] for e in self.entries(name, view) if applies_in(e, year)] for name in LISTS}
 
 
-def is_in_force(entry: Entry, year: int | None) -> bool:
+def applies_in(entry: Entry, year: int | None) -> bool:
     """Where the year is unknown, only the terms that are always in force are."""
     return len(entry) == 1 if year is None else entry.get("from", year) <= year <= entry.get("until", year)
 
@@ -70,21 +70,21 @@ def require_small(path: Path, megabytes: int = 5) -> None:
         raise FileError(path.name, f"this kind of file may have at most {megabytes} MB. Is it the right one?")
 
 
-def checked(document: Any, file: str) -> Specification:
+def parse_specification(document: Any, file: str) -> Specification:
     """Only what a specification can hold is kept. A document without a name is named for its file."""
     if not isinstance(document, dict):
         raise FileError(file, "a specification is a JSON object with T1, T2 and views.")
-    targets = {name: _checked_list(document.get(name), file, name) for name in TARGETS}
-    if not isinstance(document.get("views"), dict) or not 1 <= len(document["views"]) <= MOST_VIEWS:
+    targets = {name: _parse_list(document.get(name), file, name) for name in TARGETS}
+    if not isinstance(document.get("views"), dict) or not 1 <= len(document["views"]) <= MAX_VIEWS:
         example = '{"sentiment": {"A1": […], "A2": […]}}'
-        raise FileError(file, f"expected 1 to {MOST_VIEWS} views, such as {example}.", "views")
+        raise FileError(file, f"expected 1 to {MAX_VIEWS} views, such as {example}.", "views")
     views: dict[str, Any] = {}
     for name, view in document["views"].items():
         _check_text(name, file, "a view's name")
         if tidy(name) in map(tidy, views):
             raise FileError(file, f"two views are named “{tidy(name)}”.", "views")
         lists = view if isinstance(view, dict) else {}
-        views[name] = {side: _checked_list(lists.get(side), file, f"view “{name}”, {side}") for side in ATTRIBUTES}
+        views[name] = {side: _parse_list(lists.get(side), file, f"view “{name}”, {side}") for side in ATTRIBUTES}
     names = {key: document[key] for key in ("name", "T1_label", "T2_label") if document.get(key)}
     for key, text in names.items():
         _check_text(text, file, key)
@@ -92,7 +92,7 @@ def checked(document: Any, file: str) -> Specification:
         language = language_code(str(document["language"])) if document.get("language") else None
     except UserError as error:
         raise FileError(file, str(error), "language") from error
-    about = {"name": Path(file).stem[:MOST_LETTERS], "language": language}
+    about = {"name": Path(file).stem[:MAX_TEXT_LENGTH], "language": language}
     source = {"source": document["source"]} if _is_text(document.get("source"), 1000) else {}
     return Specification(about | source | names | targets | {"views": views})
 
@@ -107,24 +107,24 @@ def without_years(typed: str) -> str:
     return typed.partition(" (")[0]
 
 
-def _checked_list(terms: Any, file: str, place: str) -> list[str | Entry]:
-    if not isinstance(terms, list) or not 1 <= len(terms) <= MOST_TERMS_A_LIST:
-        cause = f"expected a list of 1 to {MOST_TERMS_A_LIST:,} terms{', but there is none' * (not terms)}."
+def _parse_list(terms: Any, file: str, place: str) -> list[str | Entry]:
+    if not isinstance(terms, list) or not 1 <= len(terms) <= MAX_TERMS_PER_LIST:
+        cause = f"expected a list of 1 to {MAX_TERMS_PER_LIST:,} terms{', but there is none' * (not terms)}."
         raise FileError(file, cause, place)
     entries = []
     for number, entry in enumerate(terms, 1):
         try:
-            entries.append(_checked_entry(entry if isinstance(entry, dict) else {"term": entry}))
+            entries.append(_parse_entry(entry if isinstance(entry, dict) else {"term": entry}))
         except ValueError as error:
             raise FileError(file, str(error), f"{place}, term {number}") from error
     return entries
 
 
-def _checked_entry(entry: Entry) -> str | Entry:
+def _parse_entry(entry: Entry) -> str | Entry:
     if not isinstance(entry.get("term"), str) or not set(entry) <= {"term", "from", "until"}:
         raise ValueError('a term is a word, or an object such as {"term": "Bürger", "from": 1949, "until": 1990}.')
     if not _is_text(entry["term"]):
-        raise ValueError(f"a term has 1 to {MOST_LETTERS} printable characters.")
+        raise ValueError(f"a term has 1 to {MAX_TEXT_LENGTH} printable characters.")
     first, last = (year if type(year) is int else parse_year(str(year)) for year in map(entry.get, ("from", "until")))
     if first and last and first > last:
         raise ValueError(f"“{entry['term']}” ends in {last}, before it begins in {first}.")
@@ -133,8 +133,8 @@ def _checked_entry(entry: Entry) -> str | Entry:
 
 def _check_text(text: Any, file: str, place: str) -> None:
     if not _is_text(text):
-        raise FileError(file, f"expected a text of 1 to {MOST_LETTERS} printable characters.", place)
+        raise FileError(file, f"expected a text of 1 to {MAX_TEXT_LENGTH} printable characters.", place)
 
 
-def _is_text(text: Any, most: int = MOST_LETTERS) -> bool:
-    return isinstance(text, str) and 1 <= len(tidy(text)) <= most and not _UNPRINTABLE.search(text)
+def _is_text(text: Any, limit: int = MAX_TEXT_LENGTH) -> bool:
+    return isinstance(text, str) and 1 <= len(tidy(text)) <= limit and not _UNPRINTABLE.search(text)

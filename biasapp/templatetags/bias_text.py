@@ -6,23 +6,24 @@ from urllib.parse import urlencode
 
 from django import template
 
-from biasapp.results import texts
+from biasapp.results import wording
+from biasapp.results.verdicts import is_change_untested
 from biasapp.specifications.specification import without_years
 
 register = template.Library()
 for function in (
-    texts.band_side,
-    texts.imbalance_in_words,
-    texts.is_change_untested,
-    texts.left_out_in_words,
-    texts.p_in_words,
-    texts.p_relation,
-    texts.phrase_in_words,
-    texts.repeat_in_words,
-    texts.score,
-    texts.significance,
-    texts.span,
-    texts.vectors_in_words,
+    wording.band_side,
+    wording.describe_imbalance,
+    is_change_untested,
+    wording.describe_left_out,
+    wording.describe_p,
+    wording.p_relation,
+    wording.describe_phrase,
+    wording.describe_repeat,
+    wording.score,
+    wording.significance,
+    wording.span,
+    wording.describe_vectors,
     without_years,
 ):
     register.filter(function)

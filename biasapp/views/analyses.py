@@ -7,20 +7,28 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from biasapp.analyses.manifests import order_repeat
-from biasapp.analyses.services import design_in, design_to_rerun, order_check, order_design, plan
-from biasapp.forms import RepeatForm, RunForm, SubjectForm
-from biasapp.methods.design import Design
+from biasapp.analyses.services import (
+    design_in,
+    design_to_rerun,
+    order_check,
+    order_design_check,
+    order_rerun,
+    order_with_options,
+)
+from biasapp.forms import OptionsForm, TermCheckForm
 from biasapp.models import Analysis
-from biasapp.results.grids import laid_out_check, page_context
-from biasapp.results.scope import needs_rerun
+from biasapp.requests import ManifestRequest, TermCheckRequest
+from biasapp.results.check_display import check_for_display
+from biasapp.results.grids import page_context
+from biasapp.results.reruns import needs_rerun
 from biasapp.specifications.saved import named_specification
 from biasapp.views import of_analysis
 from biasapp.views.drafts import drafted_choices, go_to_editor
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.corpus.models import Corpus, CorpusVersion
+from parlascope.corpus.models import Corpus
 from parlascope.jobs.services import enqueue, finished_job
-from parlascope.ui.forms import errors_shown_in, submitted
-from parlascope.ui.uploads import upload_folder
+from parlascope.operations.forms import RequestForm
+from parlascope.ui.forms import errors_shown_in
 
 
 @researchers_only
@@ -33,16 +41,13 @@ def analysis_list(request: SignedInRequest) -> HttpResponse:
 @researchers_only
 def new_analysis(request: SignedInRequest) -> HttpResponse:
     draft = drafted_choices(request)
-    form = SubjectForm(*submitted(request), initial=draft | request.GET.dict())
+    form = TermCheckForm(request, TermCheckRequest, initial=draft | request.GET.dict())
     if "edit" in request.POST:
         with errors_shown_in(form):
             return go_to_editor(request, draft | form.draft())
     elif form.is_valid():
-        typed = form.cleaned_data
         with errors_shown_in(form):
-            version = typed["corpus"].current
-            design = plan(version, typed["specification"], form.division(), form.chair_choice())
-            return redirect(enqueue(order_check(version, design, draft.get("options")), request.user))
+            return redirect(enqueue(order_check(form.wanted(), draft.get("options")), request.user))
     return render(request, "biasapp/new.html", {"form": form})
 
 
@@ -51,48 +56,40 @@ def check(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = finished_job(request.user, job_id, "bias-check")
     version, design = design_in(job.params)
     initial = {"name": f"{design.specification.name} in {version.corpus}"} | (job.params.get("typed_options") or {})
-    form = RunForm(version, design, submitted(request)[0], initial)
+    form = OptionsForm(request, version, design, initial)
     current = named_specification(design.specification.name)
     if "edit" in request.POST:
-        choices = SubjectForm.draft_of(version, design) | {"options": form.draft()}
+        choices = TermCheckForm.draft_of(version, design) | {"options": form.draft()}
         return go_to_editor(request, choices, current.name if current else "")
     if form.is_valid():
         with errors_shown_in(form):
             if current and current != design.specification:
-                again = enqueue(
-                    order_check(version, replace(design, specification=current), form.draft()), request.user
-                )
+                order = order_design_check(version, replace(design, specification=current), form.draft())
                 messages.info(request, "The lists were changed after that check, so they are checked again.")
-                return redirect(again)
-            return _start(request, form, version, design)
+                return redirect(enqueue(order, request.user))
+            return redirect(enqueue(order_with_options(form.wanted(), version, design), request.user))
     context = {"form": form, "corpus": version.corpus, "design": design, "unit": design.unit, "findings": job.result}
-    return render(request, "biasapp/check.html", context | {"check": laid_out_check(job.result["check"])})
+    return render(request, "biasapp/check.html", context | {"check": check_for_display(job.result["check"])})
 
 
 @of_analysis
 def again(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     """The address may name the option that the user came to change."""
     version, design = analysis.corpus_version, design_to_rerun(analysis)
-    form = RunForm(version, design, submitted(request)[0], request.GET.dict() | {"name": f"{analysis}, again"})
+    form = OptionsForm(request, version, design, request.GET.dict() | {"name": f"{analysis}, again"})
     if form.is_valid():
         with errors_shown_in(form):
-            return _start(request, form, version, design)
+            return redirect(enqueue(order_rerun(form.wanted(), analysis), request.user))
     loses_sentiment = design.scoring and not form.initial["scoring"]
     return render(
         request, "biasapp/again.html", page_context(analysis) | {"form": form, "loses_sentiment": loses_sentiment}
     )
 
 
-def _start(request: SignedInRequest, form: RunForm, version: CorpusVersion, design: Design) -> HttpResponse:
-    order = order_design(form.cleaned_data["name"], version, replace(design, **form.options()))
-    return redirect(enqueue(order, request.user))
-
-
 @researchers_only
 def repeat(request: SignedInRequest) -> HttpResponse:
-    form = RepeatForm(*submitted(request))
+    form = RequestForm(request, ManifestRequest)
     if form.is_valid():
-        with errors_shown_in(form), upload_folder() as uploads:
-            order = order_repeat(form.cleaned_data["name"], uploads.save([form.cleaned_data["manifest"]])[0])
-            return redirect(enqueue(order, request.user))
+        with errors_shown_in(form):
+            return redirect(enqueue(order_repeat(form.wanted()), request.user))
     return render(request, "biasapp/repeat.html", {"form": form})

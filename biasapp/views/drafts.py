@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-MOST_DRAFTS = 10  # one for each tab
+MAX_DRAFTS = 10  # one for each tab
 _KEY = "bias_drafts"
 
 
 def go_to_editor(request: HttpRequest, choices: dict[str, Any], specification: str = "") -> HttpResponse:
     token = secrets.token_hex(8)
-    request.session[_KEY] = [*request.session.get(_KEY, []), [token, choices]][-MOST_DRAFTS:]
+    request.session[_KEY] = [*request.session.get(_KEY, []), [token, choices]][-MAX_DRAFTS:]
     return redirect(reverse("biasapp:specification", query={"name": specification, "draft": token}))
 
 

@@ -5,9 +5,12 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from biasapp.charts.scores import mean_chart, views_chart
-from biasapp.methods.design import FEWEST_SHUFFLES
+from biasapp.methods.design import MIN_SHUFFLES
 from biasapp.models import Analysis
-from biasapp.results.grids import Grid, grids, laid_out_check, methods_paragraph, opened_cell, page_context
+from biasapp.requests import ScoreRequest
+from biasapp.results.check_display import check_for_display
+from biasapp.results.grids import Grid, grids, page_context, score_details
+from biasapp.results.methods_paragraph import methods_paragraph
 from biasapp.results.report import manifest_bytes, report_bytes
 from biasapp.results.tables import TABLES, table_for_download
 from biasapp.views import chart_response, of_analysis
@@ -19,7 +22,7 @@ from parlascope.vector_files import FORMATS
 
 @of_analysis
 def overview(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
-    context = page_context(analysis) | {"grids": grids(analysis), "fewest_shuffles": FEWEST_SHUFFLES}
+    context = page_context(analysis) | {"grids": grids(analysis), "min_shuffles": MIN_SHUFFLES}
     return render(request, "biasapp/overview.html", context)
 
 
@@ -35,8 +38,10 @@ def scores(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
 @of_analysis
 def cell(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     grid = _grid(request, analysis)
-    opened = opened_cell(analysis, grid.key, request.GET.get("period", ""), request.GET.get("view"))
-    return render(request, "biasapp/cell.html", page_context(analysis) | {"grid": grid, "cell": opened})
+    wanted = ScoreRequest(measure=grid.key, period=request.GET.get("period", ""), view=request.GET.get("view", ""))
+    return render(
+        request, "biasapp/cell.html", page_context(analysis) | {"grid": grid, "cell": score_details(analysis, wanted)}
+    )
 
 
 @of_analysis
@@ -51,7 +56,7 @@ def views_figure(request: SignedInRequest, analysis: Analysis) -> HttpResponseBa
 
 @of_analysis
 def terms(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
-    context = page_context(analysis) | {"findings": analysis.findings, "check": laid_out_check(analysis.term_check)}
+    context = page_context(analysis) | {"findings": analysis.findings, "check": check_for_display(analysis.term_check)}
     return render(request, "biasapp/terms.html", context)
 
 

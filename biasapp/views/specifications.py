@@ -8,24 +8,23 @@ from django.urls import reverse
 
 from biasapp.forms import SpecificationForm, SpecificationUploadForm
 from biasapp.models import SavedSpecification
-from biasapp.specifications.files import BUILT_IN, FORMATS, read_specification, specification_bytes
-from biasapp.specifications.saved import all_specifications, named_specification, save_specification
+from biasapp.specifications.files import BUILT_IN, FORMATS, specification_bytes
+from biasapp.specifications.saved import named_specification, save_specification, specifications_by_name
 from biasapp.specifications.specification import Specification
 from biasapp.views.drafts import draft_query
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.ui.downloads import download
 from parlascope.ui.forms import errors_shown_in, submitted, with_edit_check
-from parlascope.ui.uploads import upload_folder
 
 
 @researchers_only
 def specification_list(request: SignedInRequest) -> HttpResponse:
-    form = SpecificationUploadForm(*submitted(request))
+    form = SpecificationUploadForm(request)
     if form.is_valid():
-        with errors_shown_in(form), upload_folder() as uploads:
-            specification = read_specification(uploads.save([form.cleaned_data["file"]])[0])
-            return _saved(request, save_specification(specification, request.user, form.cleaned_data["name"]))
-    context = {"specifications": all_specifications(), "built_in": BUILT_IN, "form": form}
+        with errors_shown_in(form):
+            wanted = form.wanted()
+            return _saved(request, save_specification(wanted.specification(), request.user, wanted.name))
+    context = {"specifications": specifications_by_name().values(), "built_in": BUILT_IN, "form": form}
     return render(request, "biasapp/specifications.html", context)
 
 
@@ -46,11 +45,11 @@ def edit(request: SignedInRequest) -> HttpResponse:
     form = with_edit_check(form, own and own.document_json)
     if form.is_valid():
         with errors_shown_in(form):
-            typed = form.specification()
+            edited = form.specification()
             if "use" not in request.POST:
-                return _saved(request, save_specification(typed, request.user, replacing=own))
-            if not specification or typed.document != specification.document | {"name": proposed_name}:
-                name = save_specification(typed, request.user, replacing=own).name
+                return _saved(request, save_specification(edited, request.user, replacing=own))
+            if not specification or edited.document != specification.document | {"name": proposed_name}:
+                name = save_specification(edited, request.user, replacing=own).name
                 messages.success(request, f"“{name}” is saved.")
             return redirect(reverse("biasapp:new", query={"specification": name} | draft_query(request)))
     return render(request, "biasapp/editor.html", {"form": form, "specification": specification, "own": own})

@@ -9,7 +9,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from biasapp.charts.words import cloud_chart, frequency_chart, map_chart
-from biasapp.methods.word_search import FEWEST_OCCURRENCES_IN_A_CLOUD, MOST_PERIODS_ON_A_MAP
+from biasapp.methods.explorer import MAX_PERIODS_ON_A_MAP, MIN_OCCURRENCES_IN_A_CLOUD
 from biasapp.models import Analysis
 from biasapp.results.grids import page_context
 from biasapp.results.report import sample_targets
@@ -22,7 +22,7 @@ from parlascope.errors import UserError, listing
 from parlascope.tables.writers import csv_chunks
 from parlascope.ui.downloads import download
 
-SENTENCES_A_PAGE = 50
+SENTENCES_PER_PAGE = 50
 
 
 @of_analysis
@@ -30,7 +30,7 @@ def periods(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     explorer = analysis.explorer
     clouds = [(name, f"Word cloud of {name}: {listing(explorer.commonest(name))}") for name in explorer.periods]
     context = page_context(analysis) | {"findings": analysis.findings, "clouds": clouds}
-    return render(request, "biasapp/periods.html", context | {"fewest": FEWEST_OCCURRENCES_IN_A_CLOUD})
+    return render(request, "biasapp/periods.html", context | {"min_count": MIN_OCCURRENCES_IN_A_CLOUD})
 
 
 @of_analysis
@@ -41,8 +41,8 @@ def cloud(request: SignedInRequest, analysis: Analysis) -> HttpResponseBase:
 @of_analysis
 def sentences(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     found = _sentences(request, analysis)
-    page = Paginator(range(found.count()), SENTENCES_A_PAGE).get_page(request.GET.get("page"))
-    lines = found.records((page.number - 1) * SENTENCES_A_PAGE, SENTENCES_A_PAGE)
+    page = Paginator(range(found.count()), SENTENCES_PER_PAGE).get_page(request.GET.get("page"))
+    lines = found.records((page.number - 1) * SENTENCES_PER_PAGE, SENTENCES_PER_PAGE)
     context = page_context(analysis) | {"corpus": analysis.corpus_version.corpus, "word": found.query, "page": page}
     return render(request, "biasapp/sentences.html", context | {"lines": lines})
 
@@ -91,7 +91,7 @@ def meaning(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
             context["chosen"] = [period["period"] for period in found["periods"]]
         except UserError as error:
             context["refusal"] = error
-    return render(request, "biasapp/meaning.html", context | {"most_periods": MOST_PERIODS_ON_A_MAP})
+    return render(request, "biasapp/meaning.html", context | {"max_periods": MAX_PERIODS_ON_A_MAP})
 
 
 @of_analysis

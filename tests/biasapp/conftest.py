@@ -1,13 +1,13 @@
 import pytest
 
-from biasapp.methods import design
+from biasapp import parameters
 from tests.support import import_corpus, invented_file
 
 
 @pytest.fixture
 def small_vectors(monkeypatch):
     """The invented parliament has so few words that a small period is enough for vectors."""
-    monkeypatch.setattr(design, "FEWEST_TOKENS_FOR_VECTORS", 15_000)
+    monkeypatch.setattr(parameters, "MIN_TOKENS_FOR_VECTORS", 15_000)
 
 
 @pytest.fixture

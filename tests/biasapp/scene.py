@@ -1,20 +1,23 @@
 """This app's part of tests/everything.py."""
 
-from biasapp.analyses.services import order_check, order_vector_scores
+from biasapp import parameters
+from biasapp.analyses.own_vectors import order_vector_scores
+from biasapp.analyses.services import order_check
 from biasapp.demo import SPECIFICATION
-from biasapp.methods import design
+from biasapp.requests import OwnVectorsRequest, TermCheckRequest
 from biasapp.specifications.saved import save_specification
 from tests.biasapp.support import analyse
 from tests.support import run, write
 
 
 def add_to_scene(cast, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(design, "FEWEST_TOKENS_FOR_VECTORS", 1000)
+    monkeypatch.setattr(parameters, "MIN_TOKENS_FOR_VECTORS", 1000)
     analysis = analyse(corpus, method="counts")
+    vectors = OwnVectorsRequest(vectors=write(tmp_path, "v.txt", "miner 1 2"), specification=SPECIFICATION)
     return {
         "job_id": [
-            run(order_check(corpus.current, analysis.design), cast.lead).pk,
-            run(order_vector_scores(write(tmp_path, "v.txt", "miner 1 2"), SPECIFICATION, None), cast.lead).pk,
+            run(order_check(TermCheckRequest(corpus=corpus, specification=SPECIFICATION)), cast.lead).pk,
+            run(order_vector_scores(vectors), cast.lead).pk,
         ],
         "analysis_id": [analysis.pk],
         "specification_id": [save_specification(SPECIFICATION, cast.lead, "Own").pk],

@@ -1,16 +1,28 @@
 import polars as pl
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from biasapp.analyses.manifests import order_repeat
 from biasapp.analyses.services import order_analysis
 from biasapp.demo import SPECIFICATION
 from biasapp.models import Analysis
+from biasapp.requests import AnalysisRequest, ManifestRequest
 from biasapp.specifications.specification import Specification
 from parlascope.corpus.models import Scoring
 from tests.support import run, write
 
 
+def analysis_order(corpus, name="A", specification=SPECIFICATION, division="decade", **options):
+    return order_analysis(
+        AnalysisRequest(name=name, corpus=corpus, specification=specification, periods=division, **options)
+    )
+
+
+def repeat_order(name, manifest):
+    return order_repeat(ManifestRequest(name=name, manifest=manifest))
+
+
 def analyse(corpus, name="A", specification=SPECIFICATION, division="decade", **options):
-    run(order_analysis(name, corpus, specification, division, **options))
+    run(analysis_order(corpus, name, specification, division, **options))
     return Analysis.objects.get(name=name)
 
 

@@ -8,20 +8,21 @@ import polars as pl
 import pytest
 
 from biasapp.analyses import jobs
-from biasapp.analyses.manifests import order_repeat
 from biasapp.analyses.services import order_check, plan
 from biasapp.demo import SPECIFICATION
-from biasapp.methods import analysis as method
+from biasapp.methods import analyser
 from biasapp.models import Analysis
 from biasapp.periods.lists import parse_periods
+from biasapp.requests import TermCheckRequest
 from biasapp.results.report import manifest_bytes
 from biasapp.results.tables import scores_table
-from biasapp.results.texts import band_side, repeat_in_words, verdicts
+from biasapp.results.verdicts import verdicts
+from biasapp.results.wording import band_side, describe_repeat
 from biasapp.specifications.files import built_in
 from parlascope.corpus.invented import ISLANDS, UPLANDS
 from parlascope.errors import UserError
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, records, score_by_rule, with_lists
+from tests.biasapp.support import analyse, records, repeat_order, score_by_rule, with_lists
 from tests.support import import_corpus, invented_file, run, sentences_of, write, write_jsonl
 
 pytestmark = pytest.mark.django_db
@@ -57,7 +58,7 @@ def test_a_planted_drift_is_recovered_and_passes_the_controls(tmp_path, small_ve
     assert Job.objects.filter(kind="bias-word2vec").count() == 3 * 2
 
     for slow in ("train_word2vec", "count_pairs"):
-        monkeypatch.setattr(method, slow, None)  # what was kept must do
+        monkeypatch.setattr(analyser, slow, None)  # what was kept must do
     other_lists = with_lists(views={"order": SPECIFICATION.document["views"]["order"]})
     assert [cell["value"] for cell in records(analyse(corpus, "Again", other_lists, seeds=2), measure="weat")] == [
         pytest.approx(cell["value"]) for cell in records(analysis, measure="weat", view="order")
@@ -84,19 +85,19 @@ def test_a_manifest_repeats_a_run_from_the_corpus_files_alone(corpus, tmp_path, 
     first.delete()
     corpus.delete()
     with pytest.raises(UserError, match="No corpus here consists of exactly the 1 files of “Small”"):
-        order_repeat("B", manifest)
+        repeat_order("B", manifest)
     import_corpus("Renamed", tmp_path / "invented-1.jsonl", language="en")
-    run(order_repeat("B", manifest))
+    run(repeat_order("B", manifest))
     repeats = Analysis.objects.get().findings["repeats"]
     assert repeats["same"] == repeats["scores"] > 6
 
     document = json.loads(manifest.read_text())
     next(score for score in document["scores"] if score[-1] is not None)[-1] += 0.5
-    run(order_repeat("C", write(tmp_path, "changed.json", json.dumps(document))))
-    assert "the largest difference is 0.500" in repeat_in_words(Analysis.objects.get(name="C").findings["repeats"])
+    run(repeat_order("C", write(tmp_path, "changed.json", json.dumps(document))))
+    assert "the largest difference is 0.500" in describe_repeat(Analysis.objects.get(name="C").findings["repeats"])
     document["design"]["periods"][0]["start"] = "soon"
     with pytest.raises(UserError, match=r"changed\.json: the manifest has been changed"):
-        order_repeat("D", write(tmp_path, "changed.json", json.dumps(document)))
+        repeat_order("D", write(tmp_path, "changed.json", json.dumps(document)))
 
 
 def test_parties_parliaments_and_own_periods_get_exactly_their_speech(corpus, tmp_path):
@@ -136,7 +137,7 @@ def test_common_terms_give_every_period_the_same_lists(corpus):
 def test_the_check_finds_what_would_spoil_a_run(corpus):
     views = {"tone": {"A1": ["fair", "sound", "the", "miner"], "A2": ["unfair", "fair", "reckless", "alarming"]}}
     specification = with_lists(T1=["goverment", "families", "family", "miner", "zebra"], views=views)
-    check = run(order_check(corpus.current, plan(corpus.current, specification, "decade"))).result["check"]
+    check = run(order_check(TermCheckRequest(corpus=corpus, specification=specification))).result["check"]
     typo, plural, *_ = check["lists"][0]["terms"]
     assert typo["is_missing"]
     assert typo["suggestions"][0]["term"] == "government"
@@ -197,7 +198,10 @@ def test_real_germaparl_sittings(data, tmp_path, monkeypatch):
     corpus = import_corpus("G", tmp_path, language="de")
     analysis = analyse(corpus, "A", built_in("anticommunism"), "deuparl")
     assert [period["name"] for period in analysis.findings["periods"]] == ["CDU2", "SPD2", "CDU3"]
-    assert plan(corpus.current, built_in("anticommunism"), "term").periods[0].name == "WP 13"
+    assert (
+        plan(TermCheckRequest(corpus=corpus, specification=built_in("anticommunism"), periods="term")).periods[0].name
+        == "WP 13"
+    )
     table = scores_table(analysis)
     assert (table["value"].is_null() == table["reason"].is_not_null()).all()
     assert table["value"].is_finite().any()
@@ -211,10 +215,10 @@ def test_real_germaparl_sittings(data, tmp_path, monkeypatch):
 
     # The store's lemmas are only a short cut.
     monkeypatch.setattr(jobs, "_has_our_lemmas", lambda version: False)
-    words = pl.read_parquet(explorer.shelf / analysis.files["words"])
+    words = pl.read_parquet(explorer.cache_folder / analysis.files["words"])
     for key in ("words", "tokens"):
-        (explorer.shelf / analysis.files[key]).unlink()
+        (explorer.cache_folder / analysis.files[key]).unlink()
     with pytest.raises(UserError, match="were deleted"):
         explorer.find("Bürger")
     analyse(corpus, "B", built_in("anticommunism"), "deuparl")
-    assert pl.read_parquet(explorer.shelf / analysis.files["words"]).equals(words)
+    assert pl.read_parquet(explorer.cache_folder / analysis.files["words"]).equals(words)

@@ -9,9 +9,9 @@ import pytest
 
 from biasapp.measures import cbt
 from biasapp.measures.cells import on_graph, score_views
-from biasapp.methods import cooccurrence
-from biasapp.methods.terms import match, without_labelled_targets
 from biasapp.specifications.files import BUILT_IN, built_in
+from biasapp.text.matching import match, without_labelled_targets
+from biasapp.vectors import cooccurrence
 from tests.support import write
 
 

@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biasapp.methods.own_vectors import score_vector_file
+from biasapp.methods.vector_scores import score_vector_file
 from biasapp.periods.legislatures import bundestag_terms, parlamint_terms
 from biasapp.periods.lists import parse_periods, read_periods, typed_periods
 from biasapp.periods.period import DEUPARL, Period, first_clash

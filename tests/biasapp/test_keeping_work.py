@@ -6,15 +6,15 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from biasapp.analyses.manifests import manifest, order_repeat
-from biasapp.analyses.services import design_in, order_analysis
+from biasapp.analyses.manifests import manifest
+from biasapp.analyses.services import design_in
 from biasapp.demo import SPECIFICATION
 from biasapp.models import Analysis, SavedSpecification
 from biasapp.specifications.saved import save_specification
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, records, upload
+from tests.biasapp.support import analyse, analysis_order, records, repeat_order, upload
 from tests.support import token_of, work_through, write
 
 EDITOR = "/bias/specifications/edit/"
@@ -80,7 +80,7 @@ def test_a_second_tab_overwrites_nothing_and_keeps_its_text(client, editor, othe
 
 
 def test_a_cancelled_or_failed_analysis_leaves_its_name_free(corpus, small_vectors, monkeypatch):
-    cancelled = services.enqueue(order_analysis("A", corpus, SPECIFICATION, "decade", method="counts"), None)
+    cancelled = services.enqueue(analysis_order(corpus, method="counts"), None)
     work_through(most=2)
     services.cancel(cancelled)
     with monkeypatch.context() as broken:
@@ -94,8 +94,8 @@ def test_unknown_formats_are_refused(corpus, cast, client, command, tmp_path):
     analysis = analyse(corpus)
     later = write(tmp_path, "m.json", json.dumps(manifest(analysis) | {"parlascope_bias_manifest": 2}))
     with pytest.raises(UserError, match=r"The manifest m\.json is stored in format 2"):
-        order_repeat("B", later)
-    (analysis.explorer.shelf / analysis.files["words"]).with_suffix(".recipe").write_text('{"format": 2}')
+        repeat_order("B", later)
+    (analysis.explorer.cache_folder / analysis.files["words"]).with_suffix(".recipe").write_text('{"format": 2}')
     with pytest.raises(UserError, match=r"words\.parquet is stored in format 2"):
         analysis.explorer.find("miner")
 

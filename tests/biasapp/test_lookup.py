@@ -8,16 +8,17 @@ from dataclasses import replace
 
 import pytest
 
+from biasapp import parameters
+from biasapp.analyses.own_vectors import score_vectors
 from biasapp.analyses.services import order_design
-from biasapp.analyses.vector_origins import origin_of
-from biasapp.methods import design
-from biasapp.methods.own_vectors import score_vector_file
-from biasapp.methods.terms import normalise
+from biasapp.methods.vector_scores import score_vector_file
 from biasapp.models import Analysis, SavedSpecification
-from biasapp.results.grids import laid_out_check
-from biasapp.results.scope import rerun_reasons
-from biasapp.results.texts import phrase_in_words
+from biasapp.requests import OwnVectorsRequest
+from biasapp.results.check_display import check_for_display
+from biasapp.results.reruns import rerun_reasons
+from biasapp.results.wording import describe_phrase
 from biasapp.specifications.specification import Specification
+from biasapp.text.normaliser import normalise
 from parlascope.errors import UserError
 from tests.biasapp.support import analyse, records
 from tests.support import import_corpus, run, token_of, write, write_jsonl
@@ -34,7 +35,7 @@ WORDS = [*Specification(LISTS).terms, "Ehre", "ehren", "Hass", "hassen", "liebe"
 
 @pytest.fixture
 def german(db, tmp_path, monkeypatch):
-    monkeypatch.setattr(design, "FEWEST_TOKENS_FOR_VECTORS", 1000)
+    monkeypatch.setattr(parameters, "MIN_TOKENS_FOR_VECTORS", 1000)
     choices = random.Random(1).choices
     fixed = "Liebe Kolleginnen, hört zu! " * 300 + "Die frauen- und familienpolitische Lage ist ernst."
     speeches = [
@@ -74,9 +75,9 @@ def test_every_link_leads_to_the_word_that_it_shows(analysis, cast, client):
 
 
 def test_the_check_shows_a_term_that_one_phrase_dominates(analysis):
-    (term,) = laid_out_check(analysis.term_check)["dominated"]
+    (term,) = check_for_display(analysis.term_check)["dominated"]
     uses = sum(term["counts"])
-    assert phrase_in_words(term).startswith(
+    assert describe_phrase(term).startswith(
         f"Liebe: {600 / uses:.0%} of its {uses} uses are in “Liebe Kolleginnen”, and"
     )
 
@@ -86,7 +87,7 @@ def test_downloaded_vectors_give_the_analysis_s_scores(german, tmp_path, extensi
     specification = Specification(LISTS)
     analysis = analyse(german, "A", specification, method="counts", common_terms=common_terms)
     path = write(tmp_path, "download", b"".join(analysis.explorer.vector_file("1990s", 1, extension)))
-    found = score_vector_file(path, specification, None, origin_of(path, specification))["views"]["tone"]
+    found = score_vectors(OwnVectorsRequest(vectors=path, specification=specification))["views"]["tone"]
     weat, ect = (records(analysis, period="1990s", measure=measure)[0]["value"] for measure in ("weat", "ect"))
     assert found["weat"]["effect_size"] == pytest.approx(weat, abs=1e-6)
     assert found["ect"] == pytest.approx(ect, abs=1e-6)
@@ -127,6 +128,6 @@ def test_an_analysis_in_which_a_term_stood_for_all_numbers_is_marked_and_can_be_
     again = Analysis.objects.get(name="Again")
     assert rerun_reasons(again) == []
     assert again.terms[0]["left_out"]["T1"] == {"1989": "a number", "a b": "not a single word"}
-    check = laid_out_check(again.term_check)
+    check = check_for_display(again.term_check)
     assert check["missing"] == []
     assert "“a b” is not a single word" in check["unmatchable"]

@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from biasapp.measures import cbt, draws, ect, shuffles, weat
+from biasapp.measures import cbt, ect, resampling, shuffles, weat
 from biasapp.measures.cells import aggregate, holm, on_graph, on_vectors, score_views
-from biasapp.methods import cooccurrence, meaning
-from biasapp.methods.count_vectors import count_vectors
-from biasapp.methods.terms import match, normalise
-from biasapp.methods.vocabulary import Vocabulary
-from biasapp.results.texts import p_in_words
+from biasapp.results.wording import describe_p
+from biasapp.text.matching import match
+from biasapp.text.normaliser import normalise
+from biasapp.text.vocabulary import Vocabulary
+from biasapp.vectors import alignment, cooccurrence
+from biasapp.vectors.count_vectors import count_vectors
 
 seeds = st.integers(0, 10**6)
 few = settings(max_examples=5)
@@ -104,7 +105,7 @@ def test_propagated_scores_lie_between_the_labels_and_mirror_when_they_swap(seed
 
 @pytest.mark.parametrize("size", [30, 70_000])
 def test_pairs_are_counted_as_plain_loops_count_them_in_any_batches(size, monkeypatch):
-    monkeypatch.setattr(cooccurrence, "PAIRS_A_BATCH", 100)
+    monkeypatch.setattr(cooccurrence, "PAIRS_PER_BATCH", 100)
     sentences = [np.random.default_rng(n).choice([-1, 0, 1, size - 2, size - 1], n) for n in range(20)]
     kept = [words[words >= 0] for words in sentences]
     looped = Counter((a, b) for s in kept for i, a in enumerate(s) for j, b in enumerate(s) if 0 < abs(i - j) <= 5)
@@ -154,7 +155,7 @@ def test_a_p_of_zero_from_few_splits_does_not_read_as_significant():
     matrix = np.ones((len(ROWS), 2))
     matrix[[ROWS[word] for name in ("T2", "A2", "T1", "A1") for word in LISTS[name]], 1] = np.arange(len(ROWS)) / 100
     cell = vector_cells([matrix], T1=LISTS["T1"][:3], T2=LISTS["T2"][:3])["weat"]
-    assert (cell.p, cell.p_corrected, p_in_words(vars(cell))) == (0, 0.05, "p < 0.050 (only 20 splits)")
+    assert (cell.p, cell.p_corrected, describe_p(vars(cell))) == (0, 0.05, "p < 0.050 (only 20 splits)")
 
 
 def test_the_normaliser_lemmatises_before_it_folds():
@@ -164,12 +165,12 @@ def test_the_normaliser_lemmatises_before_it_folds():
 
 def test_random_targets_match_in_frequency_are_no_terms_and_never_repeat():
     counts, targets = 100_000 // np.arange(1, 3001), [60, 500, 501, 2900]
-    drawn = draws.stand_ins(targets, counts, ~np.isin(np.arange(3000), [*targets, 502]))
+    drawn = resampling.random_targets(targets, counts, ~np.isin(np.arange(3000), [*targets, 502]))
     for target, rows in drawn.items():
         assert 0.5 <= (counts[rows] / counts[target]).min() <= (counts[rows] / counts[target]).max() <= 2
         assert len(set(rows) - {*targets, 502}) == len(set(rows)) == 40
     assert (drawn[500] != drawn[501]).all()
-    assert draws.stand_ins(targets, counts, np.arange(3000) < 7) is None
+    assert resampling.random_targets(targets, counts, np.arange(3000) < 7) is None
 
 
 @few
@@ -177,10 +178,10 @@ def test_random_targets_match_in_frequency_are_no_terms_and_never_repeat():
 def test_a_shuffle_deals_each_speech_once_and_keeps_the_periods_sizes(number):
     words, place = np.repeat([500, 20, 7], 300), np.arange(900)
     periods = [place < 300, (place >= 300) & (place < 600)]
-    dealt = shuffles.deal(periods, words, number)
-    assert np.sum(dealt, axis=0).tolist() == [1] * 600 + [0] * 300
-    assert [words[each].sum() for each in dealt] == pytest.approx([150_000, 6000], abs=250)
-    assert dealt[0][300:].sum() > 200
+    assigned = shuffles.reassign(periods, words, number)
+    assert np.sum(assigned, axis=0).tolist() == [1] * 600 + [0] * 300
+    assert [words[each].sum() for each in assigned] == pytest.approx([150_000, 6000], abs=250)
+    assert assigned[0][300:].sum() > 200
 
 
 def test_the_test_of_change_holds_its_level_whatever_each_periods_own_level_and_spread():
@@ -191,13 +192,13 @@ def test_the_test_of_change_holds_its_level_whatever_each_periods_own_level_and_
 
 
 def test_alignment_undoes_a_rotation_and_finds_the_word_that_moved():
-    chance = np.random.default_rng(0)
-    vectors, vocabulary = chance.normal(size=(300, 10)), Vocabulary(np.full(300, 100), 5)
+    rng = np.random.default_rng(0)
+    vectors, vocabulary = rng.normal(size=(300, 10)), Vocabulary(np.full(300, 100), 5)
     turned = vectors @ stats.ortho_group.rvs(10, random_state=0)
     turned[7] = turned[8]
-    first, second = meaning.Space("a", vocabulary, [vectors]), meaning.Space("b", vocabulary, [turned])
-    moved = meaning.changes(first, second, np.ones(300, bool))
+    first, second = alignment.VectorSpace("a", vocabulary, [vectors]), alignment.VectorSpace("b", vocabulary, [turned])
+    moved = alignment.changes(first, second, np.ones(300, bool))
     assert (moved[0][0], moved[0][1] > 0.3, moved[1][1] < 0.001) == (7, True, True)
     assert second.neighbours(7)[0] == (8, pytest.approx(1))
-    (before, after), _ = meaning.flat_map([first, second], [[1, 2, 3], [1, 2, 3]])
+    (before, after), _ = alignment.flat_map([first, second], [[1, 2, 3], [1, 2, 3]])
     assert before == pytest.approx(after, abs=0.02)

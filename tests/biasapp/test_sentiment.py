@@ -7,7 +7,8 @@ import pytest
 
 from biasapp.analyses.services import order_rerun
 from biasapp.models import Analysis
-from biasapp.results.scope import needs_rerun
+from biasapp.requests import AnalysisOptionsRequest
+from biasapp.results.reruns import needs_rerun
 from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
 from tests.biasapp.support import analyse, score_by_rule
@@ -56,7 +57,7 @@ def test_a_rerun_takes_the_new_scores_of_the_same_model(analysis, corpus, settin
     assert needs_rerun(analysis)
     score_by_rule(corpus, settings.HOME, "Rerun")
     score_by_rule(corpus, settings.HOME, "Other", model_name="other")
-    run(order_rerun("B", analysis))
+    run(order_rerun(AnalysisOptionsRequest(name="B"), analysis))
     again = Analysis.objects.get(name="B")
     assert again.design.scoring == "Rerun"
     assert not needs_rerun(again)

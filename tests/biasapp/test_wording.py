@@ -3,9 +3,10 @@ from types import SimpleNamespace
 import pytest
 
 from biasapp.analyses.manifests import agreement
-from biasapp.methods.design import SETTINGS
+from biasapp.parameters import SETTINGS
 from biasapp.periods.period import DEUPARL, unit_of
-from biasapp.results.texts import repeat_in_words, verdicts
+from biasapp.results.verdicts import verdicts
+from biasapp.results.wording import describe_repeat
 
 
 @pytest.mark.parametrize(
@@ -29,5 +30,5 @@ def test_a_verdict_names_the_side_that_the_score_favours(measure, value, band, r
 def test_a_score_that_only_the_repeat_has_is_a_difference():
     scores = [["P", view, "cbt", value] for view, value in {"a": 1.0, "b": None, "c": None}.items()]
     results = [{"period": "P", "view": view, "measure": "cbt", "value": 1.0} for view in "ab"]
-    words = repeat_in_words(agreement({"name": "A", "scores": scores, "libraries": {}}, results, {}))
+    words = describe_repeat(agreement({"name": "A", "scores": scores, "libraries": {}}, results, {}))
     assert "only 1 of 2 scores came out the same. 1 are in only one of the runs" in words

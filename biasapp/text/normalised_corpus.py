@@ -9,9 +9,9 @@ from pathlib import Path
 import polars as pl
 import stopwordsiso
 
-from biasapp.methods.arrays import Integers
-from biasapp.methods.cache import Kept
-from biasapp.methods.terms import NORMALISER, NUMBER, folded, lemmatised, normalise
+from biasapp.arrays import Integers
+from biasapp.cache import CachedFile
+from biasapp.text.normaliser import NORMALISER, NUMBER, folded, lemmatised, normalise
 from parlascope.corpus.store import Store
 from parlascope.provenance import library_versions
 
@@ -23,45 +23,51 @@ STOP_WORDS_WITHOUT_A_LIST = 100  # the commonest
 class NormalisedCorpus:
     store: Store
     language: str
-    shelf: Path
+    cache_folder: Path
     # The store's lemmas save time, but not if they came with its files: terms could not match those.
     has_our_lemmas: bool = False
 
     @cached_property
-    def kept_tokens(self) -> Kept:
+    def cached_tokens(self) -> CachedFile:
         """A row for each token of each part, with its form, its count and the `number` of its word."""
         parts = [f"{part.stem.parent.name}/{part.stem.name}" for part in self.store.parts]
         recipe = {"parts": parts, "language": self.language, "normaliser": NORMALISER}
-        kept = Kept(self.shelf, "tokens.parquet", recipe | {"simplemma": library_versions("simplemma")["simplemma"]})
-        kept.made(lambda file: self._tokens.select("part", "token", "form", "count", "number").write_parquet(file))
-        return kept
+        cached = CachedFile(
+            self.cache_folder, "tokens.parquet", recipe | {"simplemma": library_versions("simplemma")["simplemma"]}
+        )
+        cached.get_or_create(
+            lambda file: self._tokens.select("part", "token", "form", "count", "number").write_parquet(file)
+        )
+        return cached
 
     @cached_property
-    def kept_words(self) -> Kept:
+    def cached_words(self) -> CachedFile:
         """A row for each word: its number, its usual spelling as `shown`, and whether it is a stop word."""
-        kept = self.kept_tokens.derived("words.parquet", stop_words=library_versions("stopwordsiso")["stopwordsiso"])
-        kept.made(lambda file: self._describe_words().write_parquet(file))
-        return kept
+        cached = self.cached_tokens.derived(
+            "words.parquet", stop_words=library_versions("stopwordsiso")["stopwordsiso"]
+        )
+        cached.get_or_create(lambda file: self._describe_words().write_parquet(file))
+        return cached
 
     @cached_property
     def words(self) -> pl.DataFrame:
-        return pl.read_parquet(self.kept_words.path, glob=False)
+        return pl.read_parquet(self.cached_words.path, glob=False)
 
     @cached_property
     def word_of_token(self) -> list[Integers]:
         """For each part."""
-        tokens = pl.read_parquet(self.kept_tokens.path, columns=["part", "number"], glob=False)
+        tokens = pl.read_parquet(self.cached_tokens.path, columns=["part", "number"], glob=False)
         return [part["number"].to_numpy() for part in tokens.partition_by("part")]
 
     @cached_property
     def speeches(self) -> pl.DataFrame:
         """In the corpus's order, each with its part, its size, and what a period can be chosen by."""
-        kept = self.kept_tokens.derived("speeches.parquet")
-        return pl.read_parquet(kept.made(lambda file: self._list_speeches().write_parquet(file)), glob=False)
+        cached = self.cached_tokens.derived("speeches.parquet")
+        return pl.read_parquet(cached.get_or_create(lambda file: self._list_speeches().write_parquet(file)), glob=False)
 
     def words_for(self, terms: list[str]) -> dict[str, str]:
-        """Kept, because loading the lemmatiser would take each of an analysis's jobs seconds."""
-        path = self.kept_tokens.derived("terms.json", terms=terms).made(
+        """CachedFile, because loading the lemmatiser would take each of an analysis's jobs seconds."""
+        path = self.cached_tokens.derived("terms.json", terms=terms).get_or_create(
             lambda file: file.write(json.dumps({term: normalise(term, self.language) for term in terms}).encode())
         )
         return json.loads(path.read_bytes())

@@ -3,37 +3,42 @@
 from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from biasapp.measures.cells import Cell, on_vectors, score_views
 from biasapp.methods.divided_corpus import NOT_COMMON
-from biasapp.methods.terms import NUMBER, is_number, lemmatised, match, normalise
 from biasapp.specifications.single_words import require_matchable
 from biasapp.specifications.specification import Specification
+from biasapp.text.matching import match
+from biasapp.text.normaliser import NUMBER, is_number, lemmatised, normalise
 from parlascope.errors import FileError
 from parlascope.text.spelling import fold, fold_umlauts
 from parlascope.vector_files import first_vectors, read_vectors
+
+if TYPE_CHECKING:
+    from biasapp.measures.cells import Cell
 
 WORDS_INSPECTED = 500
 
 
 @dataclass(frozen=True)
 class Origin:
-    """The analysis that a file was downloaded from, and how that chose its terms."""
+    """The analysis that a file was downloaded from, and how that analysis chose its terms."""
 
     analysis: str
     period: str
     seed: int | None  # if there are several
     language: str
     year: int | None
-    not_common: dict[tuple[str, str], list[str]]  # for each view and list, the words that other periods lack
+    left_out: dict[tuple[str, str], list[str]]  # if it used only common terms: the unused words of each view and list
 
 
 def score_vector_file(
     path: Path, specification: Specification, year: int | None, origin: Origin | None = None
 ) -> dict[str, Any]:
+    from biasapp.measures.cells import on_vectors, score_views  # it imports SciPy, which would slow every command
+
     require_matchable(specification, allow_underscores=True)
     year = year or (origin.year if origin else date.today().year)
     spellings, notes = _lookup(path, specification, origin)
@@ -47,8 +52,9 @@ def score_vector_file(
         view: match(specification.lists(view, year), word_for, rows.__contains__, "not in the file")
         for view in specification.views
     }
-    for (view, name), words in origin.not_common.items() if origin else ():
-        matches[view].leave_out(name, words, NOT_COMMON)
+    for (view, name), words in origin.left_out.items() if origin else ():
+        # If the analysis left out a word that has a vector here, another period must lack it.
+        matches[view].leave_out(name, [word for word in words if word in vectors and vectors[word].any()], NOT_COMMON)
     measures = on_vectors([np.array([vectors[word] for word in rows])], matches, rows)
     (weat, weat_mean), (ect, ect_mean) = (score_views(measures[name]) for name in ("weat", "ect"))
     views = {
@@ -68,7 +74,7 @@ def score_vector_file(
 
 
 def _lookup(path: Path, specification: Specification, origin: Origin | None) -> tuple[dict[str, list[str]], list[str]]:
-    """For each term, the spellings to look for in their order. Then sentences that say so."""
+    """For each term, the spellings to try in order. Also notes that explain the matching to the user."""
     language, terms = origin.language if origin else specification.language, specification.terms
     if origin or _is_normalised(path):
         if language:
@@ -106,6 +112,6 @@ def _spellings(term: str, language: str | None) -> list[str]:
     return [each for word in words for each in (word, word.lower(), fold(word), fold_umlauts(fold(word)))]
 
 
-def _evidence(cell: Cell) -> dict[str, Any]:
+def _evidence(cell: "Cell") -> dict[str, Any]:
     names = ["p", "p_corrected", "is_p_exact", "splits", "interval", "without_one", "terms"]
     return {name: value for name, value in asdict(cell).items() if name in names}

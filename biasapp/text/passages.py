@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from biasapp.methods.arrays import Flags, Integers
-from biasapp.methods.normalised_corpus import NormalisedCorpus
-from biasapp.methods.vocabulary import Vocabulary
+from biasapp.arrays import Flags, Integers
+from biasapp.text.normalised_corpus import NormalisedCorpus
+from biasapp.text.vocabulary import Vocabulary
 
 
 class Passage(NamedTuple):

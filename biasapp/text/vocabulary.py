@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from biasapp.methods.arrays import Integers
+from biasapp.arrays import Integers
 
 
 class Vocabulary:

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biasapp.methods.arrays import Flags, Floats, Integers, unit_rows
-from biasapp.methods.vocabulary import Vocabulary
+from biasapp.arrays import Flags, Floats, Integers, unit_rows
+from biasapp.text.vocabulary import Vocabulary
 from parlascope.errors import UserError
 
 NEIGHBOURS = 15
 # Rare words' vectors are mostly noise, which would pass for change.
-FEWEST_OCCURRENCES_TO_COMPARE = 100
-FEWEST_OCCURRENCES_OF_A_NEIGHBOUR = 20
-MOST_ANCHORS, FEWEST_ANCHORS = 5000, 20
+MIN_OCCURRENCES_TO_COMPARE = 100
+MIN_OCCURRENCES_OF_A_NEIGHBOUR = 20
+MAX_ANCHORS, MIN_ANCHORS = 5000, 20
 
 
 @dataclass
-class Space:
+class VectorSpace:
     """One period's vectors, for each seed."""
 
     name: str
@@ -29,7 +29,7 @@ class Space:
     def neighbours(self, number: int) -> list[tuple[int, float]]:
         """The nearest words by their cosine averaged over the seeds, which needs no alignment."""
         row = self.vocabulary.row_of[number]
-        candidates = int((self.vocabulary.counts >= FEWEST_OCCURRENCES_OF_A_NEIGHBOUR).sum())
+        candidates = int((self.vocabulary.counts >= MIN_OCCURRENCES_OF_A_NEIGHBOUR).sum())
         cosines = np.mean([unit_rows(matrix[:candidates]) @ unit_rows(matrix[row]) for matrix in self.seeds], axis=0)
         nearest = [other for other in np.argsort(-cosines, kind="stable")[: NEIGHBOURS + 1] if other != row]
         return [(int(self.vocabulary.numbers[other]), float(cosines[other])) for other in nearest[:NEIGHBOURS]]
@@ -41,27 +41,27 @@ def rotation(moving: Floats, fixed: Floats) -> Floats:
     return left @ right
 
 
-def shared_words(first: Space, second: Space, min_count: int = 0) -> Integers:
+def shared_words(first: VectorSpace, second: VectorSpace, min_count: int = 0) -> Integers:
     """The words that both periods have so often, the commonest first."""
     ours, theirs = (space.vocabulary.numbers[space.vocabulary.counts >= min_count] for space in (first, second))
     shared = ours[np.isin(ours, theirs)]
-    if len(shared) < FEWEST_ANCHORS:
+    if len(shared) < MIN_ANCHORS:
         raise UserError(f"{first.name} and {second.name} have too few words in common to be aligned.")
     return shared
 
 
-def changes(first: Space, second: Space, is_wanted: Flags) -> list[tuple[int, float, float | None]]:
+def changes(first: VectorSpace, second: VectorSpace, is_wanted: Flags) -> list[tuple[int, float, float | None]]:
     """Words with their cosine distance between the periods, the largest first.
 
     Where there are several seeds, each also has its distance between two seeds of one period: the noise.
     """
-    anchors = shared_words(first, second)[:MOST_ANCHORS]
-    words = shared_words(first, second, FEWEST_OCCURRENCES_TO_COMPARE)
+    anchors = shared_words(first, second)[:MAX_ANCHORS]
+    words = shared_words(first, second, MIN_OCCURRENCES_TO_COMPARE)
     words = words[is_wanted[words]]
 
-    def distances(one: Space, its_seed: int, other: Space, other_seed: int) -> Floats:
-        turn = rotation(one.vectors(anchors, its_seed), other.vectors(anchors, other_seed))
-        return 1 - ((one.vectors(words, its_seed) @ turn) * other.vectors(words, other_seed)).sum(axis=1)
+    def distances(one: VectorSpace, its_seed: int, other: VectorSpace, other_seed: int) -> Floats:
+        rotate = rotation(one.vectors(anchors, its_seed), other.vectors(anchors, other_seed))
+        return 1 - ((one.vectors(words, its_seed) @ rotate) * other.vectors(words, other_seed)).sum(axis=1)
 
     # word2vec models with one seed start alike, so each is compared with the next seed's.
     seeds = len(first.seeds)
@@ -73,14 +73,14 @@ def changes(first: Space, second: Space, is_wanted: Flags) -> list[tuple[int, fl
     ]
 
 
-def flat_map(spaces: list[Space], words: list[list[int]]) -> tuple[list[Floats], float]:
+def flat_map(spaces: list[VectorSpace], words: list[list[int]]) -> tuple[list[Floats], float]:
     """Each period's words on one plane, and the share of their variance that the plane keeps.
 
     The periods are turned to fit the last. The plane is that of the first two principal components.
     """
     aligned = []
     for space, numbers in zip(spaces, words, strict=True):
-        anchors = shared_words(space, spaces[-1])[:MOST_ANCHORS]
+        anchors = shared_words(space, spaces[-1])[:MAX_ANCHORS]
         aligned.append(space.vectors(np.array(numbers)) @ rotation(space.vectors(anchors), spaces[-1].vectors(anchors)))
     centre = np.vstack(aligned).mean(axis=0)
     _, lengths, axes = np.linalg.svd(np.vstack(aligned) - centre, full_matrices=False)

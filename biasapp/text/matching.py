@@ -5,40 +5,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from biasapp.specifications.specification import ATTRIBUTES, TARGETS
-from parlascope.text.spelling import fold, fold_umlauts
-from parlascope.text.words import lemma_of
 
-# Recorded with every analysis, and part of the name of kept files. Change it when `normalise` changes.
-NORMALISER = "simplemma on the word as written; case, ß, apostrophes and German umlauts folded; numbers are 0"
-NUMBER = "0"
-# Names that a lemmatiser may take for inflected nouns: Engels is not an angel.
-NEVER_LEMMATISED = {"de": {"Engels"}}
-ENOUGH_TERMS, FEWEST_TERMS = 4, 2
-
-
-def normalise(word: str, language: str) -> str:
-    """The one normaliser, for terms and for running text alike."""
-    return folded(lemmatised(word, language), language)
-
-
-def lemmatised(word: str, language: str, known_lemma: str | None = None) -> str:
-    """The first half of `normalise`. A known lemma must be the one that `lemma_of` gives."""
-    if is_number(word):
-        return NUMBER
-    return word if word in NEVER_LEMMATISED.get(language, ()) else known_lemma or lemma_of(word, language)
-
-
-def is_number(word: str) -> bool:
-    return not any(map(str.isalpha, word))
-
-
-def folded(lemma: str, language: str) -> str:
-    joined = "_".join(fold(lemma).split())
-    return fold_umlauts(joined) if language == "de" else joined
+ENOUGH_TERMS, MIN_TERMS = 4, 2
 
 
 @dataclass
-class Matched:
+class MatchedTerms:
     """One view's four lists after matching."""
 
     used: dict[str, list[str]]
@@ -53,7 +25,7 @@ class Matched:
 
     def needed(self, name: str) -> int:
         """Four terms or half of the list's own, and two at least."""
-        return max(FEWEST_TERMS, min(ENOUGH_TERMS, math.ceil(self.listed(name) / 2)))
+        return max(MIN_TERMS, min(ENOUGH_TERMS, math.ceil(self.listed(name) / 2)))
 
     def shortage(self) -> str | None:
         """Why no score can be given, if that is so."""
@@ -67,9 +39,9 @@ class Matched:
 
 def match(
     lists: dict[str, list[str]], word_for: Callable[[str], str], is_known: Callable[[str], bool], why: str = "too rare"
-) -> Matched:
+) -> MatchedTerms:
     """Lists are never cut to equal length, which can flip a score's sign."""
-    matched = Matched(
+    matched = MatchedTerms(
         {name: list(dict.fromkeys(map(word_for, terms))) for name, terms in lists.items()}, {name: {} for name in lists}
     )
     for first, second in (TARGETS, ATTRIBUTES):
@@ -80,7 +52,7 @@ def match(
     return matched
 
 
-def without_labelled_targets(matched: Matched) -> Matched:
+def without_labelled_targets(matched: MatchedTerms) -> MatchedTerms:
     """For CBT, where such a target would only repeat its own label."""
     for name in TARGETS:
         matched.leave_out(name, {*matched.used["A1"], *matched.used["A2"]}, "also an attribute")

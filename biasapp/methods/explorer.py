@@ -10,14 +10,15 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from biasapp.methods import meaning
-from biasapp.methods.arrays import Flags, Floats, Integers
-from biasapp.methods.cache import require_readable
-from biasapp.methods.design import VECTOR_MIN_COUNT, Design
-from biasapp.methods.terms import NUMBER, normalise
-from biasapp.methods.vocabulary import Vocabulary
+from biasapp.arrays import Flags, Floats, Integers
+from biasapp.cache import require_readable
+from biasapp.methods.design import Design
+from biasapp.parameters import VECTOR_MIN_COUNT
 from biasapp.periods.period import Period
 from biasapp.specifications.single_words import refusal, unmatchable
+from biasapp.text.normaliser import NUMBER, normalise
+from biasapp.text.vocabulary import Vocabulary
+from biasapp.vectors import alignment
 from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import MOST_TERMS, PER_WORDS
 from parlascope.corpus.search import Search
@@ -26,8 +27,8 @@ from parlascope.errors import UserError, listing
 from parlascope.text.spelling import tidy
 from parlascope.vector_files import vector_chunks
 
-FEWEST_OCCURRENCES_IN_A_CLOUD, WORDS_A_CLOUD = 50, 70
-MOST_PERIODS_ON_A_MAP, CHANGED_WORDS = 4, 25
+MIN_OCCURRENCES_IN_A_CLOUD, WORDS_PER_CLOUD = 50, 70
+MAX_PERIODS_ON_A_MAP, CHANGED_WORDS = 4, 25
 
 # While jobs keep the cores busy, the threads of a small SVD wait on one another for seconds.
 _on_one_thread = threadpool_limits.wrap(limits=1, user_api="blas")
@@ -38,7 +39,7 @@ class Explorer:
     store: Store
     language: str
     design: Design
-    shelf: Path
+    cache_folder: Path
     files: dict[str, Any]  # as `Analyser.files` names them
 
     @property
@@ -105,9 +106,9 @@ class Explorer:
 
     def commonest(self, period: str) -> dict[str, int]:
         """For a word cloud: no stop words, and none that is rare."""
-        numbers = Vocabulary(self._counts(period), FEWEST_OCCURRENCES_IN_A_CLOUD).numbers
-        numbers = numbers[self._is_content[numbers]][:WORDS_A_CLOUD]
-        return dict(zip(self._described(numbers)["shown"], self._counts(period)[numbers].tolist(), strict=True))
+        numbers = Vocabulary(self._counts(period), MIN_OCCURRENCES_IN_A_CLOUD).numbers
+        numbers = numbers[self._is_content[numbers]][:WORDS_PER_CLOUD]
+        return dict(zip(self._details(numbers)["shown"], self._counts(period)[numbers].tolist(), strict=True))
 
     @_on_one_thread
     def neighbourhood(self, typed: str, periods: Sequence[str] = ()) -> dict[str, Any]:
@@ -117,21 +118,21 @@ class Explorer:
         knowing = [name for name in self.periods_with_vectors if self._counts(name)[number] >= VECTOR_MIN_COUNT]
         spaces = [self._space(name) for name in dict.fromkeys(periods or _spread(knowing))]
         unit = self.design.unit
-        if len(spaces) > MOST_PERIODS_ON_A_MAP:
-            raise UserError(f"A map has room for {MOST_PERIODS_ON_A_MAP} {unit.many}.")
+        if len(spaces) > MAX_PERIODS_ON_A_MAP:
+            raise UserError(f"A map has room for {MAX_PERIODS_ON_A_MAP} {unit.many}.")
         if rare := [space.name for space in spaces if space.name not in knowing] if spaces else [f"every {unit.one}"]:
             raise UserError(
                 f"“{word['shown']}” occurs under {VECTOR_MIN_COUNT} times in {listing(rare)}, so it has no vector."
             )
         near = [dict(space.neighbours(number)) for space in spaces]
-        points, kept = meaning.flat_map(spaces, [[number, *neighbours] for neighbours in near])
+        points, kept = alignment.flat_map(spaces, [[number, *neighbours] for neighbours in near])
         mapped = [
             {
                 "period": space.name,
                 "occurrences": int(self._counts(space.name)[number]),
-                "is_unsteady": bool(self._counts(space.name)[number] < meaning.FEWEST_OCCURRENCES_TO_COMPARE),
+                "is_unsteady": bool(self._counts(space.name)[number] < alignment.MIN_OCCURRENCES_TO_COMPARE),
                 "place": places[0].tolist(),
-                "neighbours": self._spelt(list(neighbours))
+                "neighbours": self._with_spellings(list(neighbours))
                 .select(
                     "word",
                     "shown",
@@ -152,8 +153,8 @@ class Explorer:
         if len(names) < 2:
             raise UserError(f"To see words change, two {self.design.unit.many} must have word vectors.")
         first, last = self._space(names[0]), self._space(names[-1])
-        moved = meaning.changes(first, last, self._is_content)
-        words = self._spelt([number for number, _, _ in moved[:CHANGED_WORDS]]).to_dicts()
+        moved = alignment.changes(first, last, self._is_content)
+        words = self._with_spellings([number for number, _, _ in moved[:CHANGED_WORDS]]).to_dicts()
         return {
             "first": first.name,
             "last": last.name,
@@ -167,10 +168,12 @@ class Explorer:
             ],
         }
 
-    def _space(self, period: str) -> meaning.Space:
+    def _space(self, period: str) -> alignment.VectorSpace:
         if not (names := self.files["periods"][self._period(period).name]["vectors"]):
             raise UserError(f"{period} has too little text for word vectors.")
-        return meaning.Space(period, Vocabulary(self._counts(period), VECTOR_MIN_COUNT), list(map(self._array, names)))
+        return alignment.VectorSpace(
+            period, Vocabulary(self._counts(period), VECTOR_MIN_COUNT), list(map(self._array, names))
+        )
 
     def vector_file(self, period: str, seed: int, extension: str) -> Iterator[bytes]:
         """The words are the normalised ones, the commonest first."""
@@ -179,14 +182,14 @@ class Explorer:
             raise UserError(
                 f"The analysis has no seed {seed}. Its seeds are: {listing(range(1, len(space.seeds) + 1), 20)}."
             )
-        words = self._described(space.vocabulary.numbers)["word"].to_list()
+        words = self._details(space.vocabulary.numbers)["word"].to_list()
         return vector_chunks(words, space.seeds[seed - 1], extension)
 
     def source_of(self, first_vector: Floats) -> tuple[str, int] | None:
         """The period and seed whose vector file begins with this vector."""
         for period, files in self.files["periods"].items():
             for seed, name in enumerate(files["vectors"], 1):
-                if (self.shelf / name).exists() and np.array_equal(self._array(name)[:1], [first_vector]):
+                if (self.cache_folder / name).exists() and np.array_equal(self._array(name)[:1], [first_vector]):
                     return period, seed
         return None
 
@@ -199,13 +202,13 @@ class Explorer:
     def _counts(self, period: str) -> Integers:
         return self._array(self.files["periods"][self._period(period).name]["counts"])
 
-    def _described(self, numbers: Integers | list[int]) -> pl.DataFrame:
+    def _details(self, numbers: Integers | list[int]) -> pl.DataFrame:
         wanted = pl.LazyFrame({"number": pl.Series(numbers, dtype=pl.Int32)})
         return wanted.join(self._scan("words"), on="number", maintain_order="left").collect()
 
-    def _spelt(self, numbers: list[int]) -> pl.DataFrame:
+    def _with_spellings(self, numbers: list[int]) -> pl.DataFrame:
         """With what to type for each word. The one that stands for all numbers cannot be typed."""
-        words = self._described(numbers)
+        words = self._details(numbers)
         spellings = self.spellings(words["word"].to_list())
         return words.with_columns(
             shown=pl.when(word=NUMBER).then(pl.lit("(any number)")).otherwise("shown"),
@@ -223,7 +226,7 @@ class Explorer:
         return pl.scan_parquet(self._path(self.files[key]), glob=False)
 
     def _path(self, name: str) -> Path:
-        if not (path := self.shelf / name).exists():
+        if not (path := self.cache_folder / name).exists():
             raise UserError("This analysis's word counts and vectors were deleted. Run it again to bring them back.")
         require_readable(path)
         return path

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from biasapp.methods.arrays import Integers
-from biasapp.methods.design import WINDOW
+from biasapp.arrays import Integers
+from biasapp.parameters import WINDOW
 
 # Adding a batch to the total costs as much as the total is large, while a batch's own memory grows with this.
-PAIRS_A_BATCH = 24_000_000
+PAIRS_PER_BATCH = 24_000_000
 
 
 def count_pairs(chunks: Iterable[tuple[Integers, Integers]], size: int) -> sparse.csr_array:
@@ -38,7 +38,7 @@ def _batches(chunks: Iterable[tuple[Integers, Integers]], size: int) -> Iterator
         for distance in range(1, WINDOW + 1):
             codes = tokens[:-distance] * code_type(size) + tokens[distance:]
             batch.append(codes[sentences[:-distance] == sentences[distance:]])
-        if sum(map(len, batch)) >= PAIRS_A_BATCH:
+        if sum(map(len, batch)) >= PAIRS_PER_BATCH:
             whole, batch = np.concatenate(batch), []
             yield whole
     if any(map(len, batch)):

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import linalg, sparse
 
-from biasapp.methods.arrays import Floats
-from biasapp.methods.cooccurrence import ppmi
-from biasapp.methods.design import COUNT_VECTORS
+from biasapp.arrays import Floats
+from biasapp.parameters import COUNT_VECTORS
+from biasapp.vectors.cooccurrence import ppmi
 
-ROWS_A_BLOCK = 8192
+ROWS_PER_BLOCK = 8192
 # Below this share of the largest, an eigenvalue is the rounding error of 32-bit sums.
-SMALLEST_EIGENVALUE = 1e-6
+MIN_EIGENVALUE = 1e-6
 
 
 def count_vectors(counts: sparse.csr_array) -> Floats:
@@ -21,12 +21,12 @@ def count_vectors(counts: sparse.csr_array) -> Floats:
     weights = ppmi(counts, COUNT_VECTORS["contexts"]).astype(np.float32)
     words, contexts = weights.shape
     products = np.zeros((contexts, contexts))
-    for start in range(0, words, ROWS_A_BLOCK):
-        block = weights[start : start + ROWS_A_BLOCK].toarray()
+    for start in range(0, words, ROWS_PER_BLOCK):
+        block = weights[start : start + ROWS_PER_BLOCK].toarray()
         products += block.T @ block
     wanted = (max(contexts - COUNT_VECTORS["dimensions"], 0), contexts - 1)
     values, directions = linalg.eigh(products, subset_by_index=wanted, overwrite_a=True)
-    is_real = values > SMALLEST_EIGENVALUE * values[-1]
+    is_real = values > MIN_EIGENVALUE * values[-1]
     projection = np.zeros((contexts, COUNT_VECTORS["dimensions"]), np.float32)
     projection[:, : is_real.sum()] = (directions[:, is_real] / values[is_real] ** 0.25)[:, ::-1]
     return weights @ projection

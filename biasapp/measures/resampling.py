@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from biasapp.arrays import Flags, Floats, Integers
 from biasapp.measures.interface import Draws
-from biasapp.methods.arrays import Flags, Floats, Integers
-from biasapp.methods.design import DRAWS, RESAMPLING_SEED, STAND_INS_A_TARGET
+from biasapp.parameters import CANDIDATES_PER_TARGET, DRAWS, RESAMPLING_SEED
 
 # A stand-in this many times commoner or rarer than its target is taken only when there is no other.
 FAR_IN_FREQUENCY = 2
@@ -30,18 +30,18 @@ def without_each(lists: Draws, name: str) -> Draws:
     return lists._replace(**{name: np.array([np.delete(rows, place) for place in range(len(rows))])})
 
 
-def stand_ins(targets: Collection[int], counts: Integers, is_candidate: Flags) -> dict[int, Integers] | None:
+def random_targets(targets: Collection[int], counts: Integers, is_candidate: Flags) -> dict[int, Integers] | None:
     """For each target, a word of about its frequency in each draw. No draw has a word twice.
 
     None if the vocabulary is too small to draw from.
     """
-    chance = np.random.default_rng(RESAMPLING_SEED)
-    candidates = chance.permutation(np.flatnonzero(is_candidate))  # so that ties are not settled by the alphabet
+    rng = np.random.default_rng(RESAMPLING_SEED)
+    candidates = rng.permutation(np.flatnonzero(is_candidate))  # so that ties are not settled by the alphabet
     if len(candidates) < 2 * len(targets):
         return None
     levels = np.log(counts[candidates])
     # With more words than there are targets, one is always still free.
-    size = max(STAND_INS_A_TARGET, len(targets))
+    size = max(CANDIDATES_PER_TARGET, len(targets))
     distances = {target: np.abs(levels - np.log(counts[target])) for target in sorted(targets)}
     pools = {target: np.argsort(distance, kind="stable")[:size] for target, distance in distances.items()}
     pooled = np.unique(np.concatenate(list(pools.values())))
@@ -50,13 +50,13 @@ def stand_ins(targets: Collection[int], counts: Integers, is_candidate: Flags) -
     for target, pool in pools.items():
         places = np.searchsorted(pooled, pool)
         is_far = distances[target][pool] > np.log(FAR_IN_FREQUENCY)
-        choice = (chance.random((DRAWS, len(pool))) + is_far + 2 * is_taken[:, places]).argmin(axis=1)
+        choice = (rng.random((DRAWS, len(pool))) + is_far + 2 * is_taken[:, places]).argmin(axis=1)
         is_taken[np.arange(DRAWS), places[choice]] = True
         drawn[target] = candidates[pool[choice]]
     return drawn
 
 
-def with_stand_ins(lists: Draws, drawn: dict[int, Integers]) -> Draws:
+def with_random_targets(lists: Draws, drawn: dict[int, Integers]) -> Draws:
     first, second = (np.column_stack([drawn[row] for row in rows[0]]) for rows in (lists.T1, lists.T2))
     return lists._replace(T1=first, T2=second)
 
@@ -67,7 +67,7 @@ def tail_share(scores: Floats, value: float) -> float:
     return min(1, 2 * (int(min((defined <= value).sum(), (defined >= value).sum())) + 1) / (len(defined) + 1))
 
 
-def middle(scores: Floats) -> list[float] | None:
+def central_range(scores: Floats) -> list[float] | None:
     """The range that a further draw falls into 95 times in 100, or with under 40 draws the whole range.
 
     None if half of the draws have no score.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from biasapp.methods.arrays import Floats, Integers
-from biasapp.methods.design import WORD2VEC
+from biasapp.arrays import Floats, Integers
+from biasapp.parameters import WORD2VEC
 
 
 def train_word2vec(

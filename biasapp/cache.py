@@ -14,34 +14,34 @@ FORMAT = 1
 
 
 def require_readable(path: Path) -> None:
-    """For a file that is opened by its stored name. `Kept` finds only those of its own format."""
+    """For a file that is opened by its stored name. `CachedFile` finds only those of its own format."""
     if (recipe := path.with_suffix(".recipe")).exists():
         require_format(f"The cached file {path.name}", json.loads(recipe.read_bytes()).get("format"), FORMAT)
 
 
 @dataclass(frozen=True)
-class Kept:
+class CachedFile:
     """One such file. Its recipe lies beside it as JSON."""
 
-    shelf: Path
+    folder: Path
     name: str
     recipe: dict[str, Any]
 
     @property
     def path(self) -> Path:
-        return self.shelf / f"{hashlib.sha256(self._recipe_text).hexdigest()[:32]}-{self.name}"
+        return self.folder / f"{hashlib.sha256(self._recipe_text).hexdigest()[:32]}-{self.name}"
 
-    def made(self, write: Callable[[IO[bytes]], object]) -> Path:
+    def get_or_create(self, write: Callable[[IO[bytes]], object]) -> Path:
         """The file's path, after writing it if it is not there yet."""
         if not self.path.exists():
-            self.shelf.mkdir(exist_ok=True)
+            self.folder.mkdir(exist_ok=True)
             with whole_or_nothing(self.path) as file:
                 write(file)
                 write_file([self._recipe_text], self.path.with_suffix(".recipe"))
         return self.path
 
-    def derived(self, name: str, **recipe: Any) -> "Kept":
-        return Kept(self.shelf, name, {"from": self.path.name} | recipe)
+    def derived(self, name: str, **recipe: Any) -> "CachedFile":
+        return CachedFile(self.folder, name, {"from": self.path.name} | recipe)
 
     @property
     def _recipe_text(self) -> bytes:

@@ -1,0 +1,28 @@
+"""The paragraph that describes an analysis's methods, for a paper."""
+
+from django.template.loader import render_to_string
+
+from biasapp import parameters
+from biasapp.measures.weat import MAX_TARGETS_FOR_EXACT_P, PERMUTATIONS
+from biasapp.models import Analysis
+from biasapp.results.grids import page_context
+from biasapp.results.wording import describe_left_out
+from biasapp.text.matching import ENOUGH_TERMS, MIN_TERMS
+
+
+def methods_paragraph(analysis: Analysis) -> str:
+    context = {
+        **page_context(analysis),
+        "design": analysis.design,
+        "tokens": sum(period["tokens"] for period in analysis.findings["periods"]),
+        "unstable": [
+            each["name"] for each in analysis.findings["periods"] if each["has_vectors"] and each["is_unstable"]
+        ],
+        "left_out": describe_left_out(analysis.findings),
+        "min_tokens": parameters.MIN_TOKENS_FOR_VECTORS,
+        "enough_terms": ENOUGH_TERMS,
+        "min_terms": MIN_TERMS,
+        "exact_targets": MAX_TARGETS_FOR_EXACT_P,
+        "permutations": PERMUTATIONS,
+    }
+    return " ".join(render_to_string("biasapp/methods.txt", context | analysis.settings | analysis.findings).split())

@@ -1,0 +1,1 @@
+"""The normalised text of a corpus, and the matching of terms to its words. Nothing here needs Django."""
