@@ -84,8 +84,8 @@ def _speaker_named(typed: str, store: Store) -> str:
         closest = sorted(
             (name for name, words in speakers.items() if words & close), key=lambda n: -len(speakers[n] & close)
         )
-        similar = [f"“{name}”" for name in closest]
-        raise UserError(f"The corpus has no speaker “{typed}”." + f" Close: {listing(similar, 3)}." * bool(similar))
+        hint = f" Close: {listing((f'“{name}”' for name in closest), 3)}." if closest else ""
+        raise UserError(f"The corpus has no speaker “{typed}”.{hint}")
     return matches[0]
 
 

@@ -1,20 +1,18 @@
 from collections import Counter
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
 from parlascope.accounts.models import User
+from parlascope.corpus.scores import FORMAT as SCORES_FORMAT
+from parlascope.corpus.scores import Scores
+from parlascope.corpus.store import FORMAT, Part, Store
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.stored_formats import require_format
 from parlascope.text.languages import LANGUAGES
-
-if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
-    from parlascope.corpus.scores import Scores
-    from parlascope.corpus.store import Store
-
 
 MISCALIBRATED = "Parlascope 0.1.0 calibrated this kind of model wrongly, which changed probabilities and some labels."
 
@@ -77,9 +75,7 @@ class CorpusVersion(models.Model):
         constraints = [models.UniqueConstraint(fields=["corpus", "number"], name="one_version_a_number")]
 
     @property
-    def store(self) -> "Store":
-        from parlascope.corpus.store import FORMAT, Part, Store
-
+    def store(self) -> Store:
         if self.parts:
             require_format("This corpus", self.format, FORMAT)
         return Store([Part(settings.HOME / part) for part in self.parts])
@@ -135,10 +131,8 @@ class Scoring(models.Model):
         return self.name
 
     @property
-    def scores(self) -> "Scores":
-        from parlascope.corpus.scores import FORMAT, Scores
-
-        require_format(f"The scored corpus “{self}”", self.format, FORMAT)
+    def scores(self) -> Scores:
+        require_format(f"The scored corpus “{self}”", self.format, SCORES_FORMAT)
         return Scores(settings.HOME / self.folder, self.version.store, self.has_sentiment)
 
     @property

@@ -18,9 +18,9 @@ from parlascope.errors import UserError
 from parlascope.text.spelling import fold, fold_umlauts, tidy
 from parlascope.text.words import words_of
 
-MOST_WORDS_IN_A_PHRASE = 12
+MAX_WORDS_PER_PHRASE = 12
 # Comparing with a few numbers is several times faster than looking each token up in a table.
-MOST_TOKENS_COMPARED = 4
+MAX_TOKENS_COMPARED = 4
 LINES_AT_ONCE = 2000
 # Each hit repeats its sentence, so an unpunctuated speech is cut down to the text around the hit.
 # The longest sentence that we have seen in edited proceedings has 4,400 characters.
@@ -40,8 +40,8 @@ class Search:
 
     def __post_init__(self) -> None:
         self.terms = words_of(pl.Series([tidy(self.query).replace("*", _WILDCARD)]))[0].to_list()
-        if not 1 <= len(self.terms) <= MOST_WORDS_IN_A_PHRASE:
-            raise UserError(f"Search for a word, or a phrase of up to {MOST_WORDS_IN_A_PHRASE} words.")
+        if not 1 <= len(self.terms) <= MAX_WORDS_PER_PHRASE:
+            raise UserError(f"Search for a word, or a phrase of up to {MAX_WORDS_PER_PHRASE} words.")
 
     def count(self) -> int:
         return sum(hits.height for _, hits in self._hits())
@@ -153,7 +153,7 @@ def _phrase_starts(tokens: NDArray[np.uint32], matches: list[pl.DataFrame]) -> N
 
 def _is_among(tokens: NDArray[np.uint32], match: pl.DataFrame) -> NDArray[np.bool_]:
     wanted = match["token"].to_numpy()
-    if len(wanted) <= MOST_TOKENS_COMPARED:
+    if len(wanted) <= MAX_TOKENS_COMPARED:
         return np.logical_or.reduce([tokens == token for token in wanted])
     table = np.zeros(wanted.max() + 2, bool)
     table[wanted] = True

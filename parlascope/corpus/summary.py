@@ -7,12 +7,12 @@ import polars as pl
 from parlascope.corpus.store import SPEECH_SCHEMA, Part, Store
 
 # Everybody says "Thank you", which makes no speech a repeat.
-FEWEST_WORDS_IN_A_REPEAT = 30
+MIN_WORDS_IN_REPEAT = 30
 
 
 def summarise(store: Store) -> dict[str, Any]:
     speeches = pl.concat(_speeches(part) for part in store.parts)
-    long_speeches = speeches.filter(pl.col("tokens") >= FEWEST_WORDS_IN_A_REPEAT)
+    long_speeches = speeches.filter(pl.col("tokens") >= MIN_WORDS_IN_REPEAT)
     totals = speeches.select(
         sentences=pl.col("sentences").sum(),
         tokens=pl.col("tokens").sum(),

@@ -47,7 +47,7 @@ def xlsx_chunks(frames: Iterable[pl.DataFrame], text_sheets: dict[str, list[str]
         sheet.freeze_panes(1, 0)
         number = 0
         for frame in frames:
-            for row in [frame.columns] * (number == 0) + frame.rows():
+            for row in frame.rows() if number else [frame.columns, *frame.rows()]:
                 if sheet.write_row(number, 0, row):
                     raise UserError(f"Row {number + 1:,} is more than a spreadsheet can hold. Export JSONL or CSV.")
                 number += 1

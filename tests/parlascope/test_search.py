@@ -8,7 +8,7 @@ import pytest
 from parlascope.corpus import search
 from parlascope.corpus.filters import Filters
 from parlascope.corpus.frequency import frequencies
-from parlascope.corpus.imports import batches as building
+from parlascope.corpus.imports import batches
 from parlascope.corpus.requests import FilterRequest
 from parlascope.corpus.search import Search
 from parlascope.errors import UserError
@@ -119,7 +119,7 @@ def test_an_apostrophe_hides_no_word(tmp_path):
 
 
 def test_paging_over_many_parts_finds_what_a_plain_scan_finds(tmp_path, monkeypatch):
-    monkeypatch.setattr(building, "SENTENCES_A_PART", 60)
+    monkeypatch.setattr(batches, "SENTENCES_PER_PART", 60)
     monkeypatch.setattr(search, "LINES_AT_ONCE", 23)
     corpus = import_corpus("C", invented_file(tmp_path, {1990: (8000, 0)}), language="en")
     sentences = sentences_of(corpus)["sentence"]
@@ -200,6 +200,15 @@ def test_several_parties_mean_any_of_them(command, serbian, cast, client):
     assert len(client.get(f"/corpora/{serbian.pk}/search/?q=dobar&party=").context["lines"]) == 4
 
 
+def test_a_command_has_the_filters_of_the_page(command, corpus):
+    def hits(*options):
+        return command("corpus", "search", corpus.name, "the", "--json", *options)["hits"]
+
+    women, men = hits("--gender", "F"), hits("--gender", "M")
+    assert 0 < women < men
+    assert women + men == hits()
+
+
 def test_a_repeated_single_field_is_refused(serbian, cast, client):
     address = f"/corpora/{serbian.pk}/search/?q=dobar&q=zakon"
     assert client.get(f"/api{address}", headers=token_of(cast.lead)).json() == {
@@ -208,7 +217,7 @@ def test_a_repeated_single_field_is_refused(serbian, cast, client):
     body = {"name": ["One", "Two"], "language": "en"}
     assert list(client.post("/api/corpora/", body, headers=token_of(cast.lead)).json()) == ["name"]
     client.force_login(cast.lead)
-    assert "gives “q” more than once" in client.get(address).text
+    assert "“q” is given more than once" in client.get(address).text
 
 
 def test_a_phrase_with_a_comma_is_one_curve(serbian, cast, client):

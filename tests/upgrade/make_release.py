@@ -39,6 +39,7 @@ EXPORTS = [
     "scores export By-Praise -o praise-scores.jsonl",
     "bias show Sound --json",
     "bias vectors Sound --period 1990s -o vectors.bin",
+    "bias show Measured --json",
     "bias export-spec Own -o specification.json",
 ]
 
@@ -144,6 +145,8 @@ def make_installation():
     save_specification(SPECIFICATION, people["lead"], "Own")
     for name, scoring in {"Sound": "By-Fast", "Damaged": "By-XLM-R", "Reversed": "By-Praise"}.items():
         analyse(corpus, name, method="counts", scoring=scoring)
+    speeches = invented_file(WORK, {1990: (70_000, 0.5), 2000: (70_000, 0.0)}, seed=2)
+    analyse(import_corpus("Larger", speeches, language="en"), "Measured", method="counts")  # it has all of the terms
 
     (browser := Client(HTTP_HOST="localhost")).force_login(people["lead"])
     upload = {"name": "Waiting", "file": SimpleUploadedFile("waiting.csv", b"text\nHello.")}

@@ -15,8 +15,8 @@ from parlascope.corpus.readers.source import Reading, Source
 from parlascope.corpus.store import Part
 from parlascope.errors import FileError
 
-BYTES_A_BATCH = 12 * 2**20
-SENTENCES_A_PART = 100_000
+BYTES_PER_BATCH = 12 * 2**20
+SENTENCES_PER_PART = 100_000
 # Each process holds a dictionary of lemmas and a part, so many of them would need much memory.
 MAX_PROCESSES = 4
 
@@ -52,9 +52,9 @@ def build_parts(sources: list[Source], settings: BuildSettings, report: Callable
 
 def _batches(sources: list[Source]) -> list[list[Source]]:
     batches: list[list[Source]] = []
-    size = BYTES_A_BATCH
+    size = BYTES_PER_BATCH
     for source in sources:
-        if size >= BYTES_A_BATCH:
+        if size >= BYTES_PER_BATCH:
             batches.append([])
             size = 0
         batches[-1].append(source)
@@ -106,7 +106,7 @@ def _build_batch(number: int, sources: list[Source], settings: BuildSettings) ->
                 speeches_without_party=int(speech.party is None),
                 speeches_without_role=int(speech.is_chair is None),
             )
-            if len(writer.texts) >= SENTENCES_A_PART:
+            if len(writer.texts) >= SENTENCES_PER_PART:
                 flush()
                 writer = PartWriter(settings.reading.language)
     flush()

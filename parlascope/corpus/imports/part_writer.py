@@ -14,7 +14,7 @@ from parlascope.text.spelling import fold, tidy
 from parlascope.text.words import lemma_of, words_of
 
 # Small row groups let a page of search results, or one speech, be read without the rest of the part.
-SENTENCES_A_ROW_GROUP = 16_384
+SENTENCES_PER_ROW_GROUP = 16_384
 _SPEECH_FIELDS = SPEECH_SCHEMA.names()[2:]
 _NOTE_SCHEMA = pl.Schema({"row": pl.UInt32(), "form": pl.String(), "full_form": pl.String(), "lemma": pl.String()})
 
@@ -52,7 +52,7 @@ class PartWriter:
             position=pl.int_range(1, pl.len() + 1, dtype=pl.UInt32).over("source", "speech"),
             words=words.list.len(),
             text_hash=pl.Series([text_hash(text) for text in self.texts], dtype=pl.UInt64),
-        ).write_parquet(part.sentences_path, row_group_size=SENTENCES_A_ROW_GROUP)
+        ).write_parquet(part.sentences_path, row_group_size=SENTENCES_PER_ROW_GROUP)
 
         running = words.to_frame("form").with_row_index("row").explode("form")
         running = running.join(self._notes(), on=["row", "form"], how="left", maintain_order="left").drop("row")

@@ -26,7 +26,7 @@ from parlascope.names import new_name
 from parlascope.provenance import library_versions
 from parlascope.text.languages import dictionary_of
 
-MOST_FAULTS_SHOWN = 5
+MAX_FAULTS_SHOWN = 5
 
 
 def order_import(
@@ -160,9 +160,9 @@ def _require_whole(inventory: Inventory, has_others: bool, skip_broken: bool) ->
     """A broken file stops the import, unless the user has said to go on without it."""
     broken = inventory.broken
     if broken and not (skip_broken and has_others):
-        message = "\n".join(map(str, broken[:MOST_FAULTS_SHOWN]))
-        if len(broken) > MOST_FAULTS_SHOWN:
-            message += f"\n{len(broken) - MOST_FAULTS_SHOWN:,} more files cannot be read."
+        message = "\n".join(map(str, broken[:MAX_FAULTS_SHOWN]))
+        if len(broken) > MAX_FAULTS_SHOWN:
+            message += f"\n{len(broken) - MAX_FAULTS_SHOWN:,} more files cannot be read."
         if not has_others:
             raise UserError(message)
         these = "this file" if len(broken) == 1 else f"these {len(broken):,} files"

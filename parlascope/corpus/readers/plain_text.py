@@ -9,7 +9,7 @@ from parlascope.tables.readers import read_text
 from parlascope.text.line_breaks import is_wrapped, join_lines, unstick
 
 # A file without empty lines is cut into pieces, since a speech must fit on a page and in one part of the store.
-MOST_PARAGRAPHS_A_SPEECH = 200
+MAX_PARAGRAPHS_PER_SPEECH = 200
 
 
 def read_plain_text(source: Source, reading: Reading) -> Iterator[Speech]:
@@ -21,6 +21,6 @@ def read_plain_text(source: Source, reading: Reading) -> Iterator[Speech]:
         paragraphs = block.split("\n")
         if wrapped:
             paragraphs = [unstick(join_lines(paragraphs)) if reading.language == "de" else join_lines(paragraphs)]
-        for start in range(0, len(paragraphs), MOST_PARAGRAPHS_A_SPEECH):
+        for start in range(0, len(paragraphs), MAX_PARAGRAPHS_PER_SPEECH):
             number += 1
-            yield Speech(str(number), paragraphs[start : start + MOST_PARAGRAPHS_A_SPEECH])
+            yield Speech(str(number), paragraphs[start : start + MAX_PARAGRAPHS_PER_SPEECH])

@@ -18,8 +18,8 @@ from parlascope.ui import charts
 from parlascope.ui.downloads import download
 from parlascope.ui.forms import errors_shown_in
 
-LINES_A_PAGE = 50
-MOST_CONTEXT_LETTERS = 110
+LINES_PER_PAGE = 50
+MAX_CONTEXT_LETTERS = 110
 LONGEST_LABEL = 28
 
 
@@ -37,11 +37,11 @@ def search(request: SignedInRequest, corpus_id: int, answer: str = "page") -> Ht
             if answer == "count":
                 return render(request, "corpus/hit_count.html", {"hits": found.count()})
             page = form.page_number
-            lines = found.records((page - 1) * LINES_A_PAGE, LINES_A_PAGE + 1)
+            lines = found.records((page - 1) * LINES_PER_PAGE, LINES_PER_PAGE + 1)
             for line in lines:
-                if len(line["left"]) > MOST_CONTEXT_LETTERS:
-                    line["left"] = f"…{line['left'][-MOST_CONTEXT_LETTERS:]}"
-            context |= {"lines": lines[:LINES_A_PAGE], "page": page, "has_next": len(lines) > LINES_A_PAGE}
+                if len(line["left"]) > MAX_CONTEXT_LETTERS:
+                    line["left"] = f"…{line['left'][-MAX_CONTEXT_LETTERS:]}"
+            context |= {"lines": lines[:LINES_PER_PAGE], "page": page, "has_next": len(lines) > LINES_PER_PAGE}
     return render(request, "corpus/search.html", context)
 
 
