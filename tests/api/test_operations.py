@@ -10,8 +10,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from annotation.models import Assignment, Revision
+from biasapp import parameters
 from biasapp.demo import SPECIFICATION
-from biasapp.methods import design
 from biasapp.models import Analysis
 from tests.support import answer, label_all, label_item, token_of, work_through
 
@@ -181,7 +181,7 @@ def test_from_a_dataset_to_a_scored_corpus(lead, study, corpus):
 
 
 def test_a_bias_study_is_checked_run_and_repeated(lead, corpus, monkeypatch):
-    monkeypatch.setattr(design, "FEWEST_TOKENS_FOR_VECTORS", 1000)
+    monkeypatch.setattr(parameters, "MIN_TOKENS_FOR_VECTORS", 1000)
     saved = lead("POST bias/specifications/", name="Mine", document=SPECIFICATION.document)
     subject = {"corpus": corpus.pk, "specification": "Mine", "own_periods": "Early, 1990, 1999\nLate, 2000, 2009"}
     assert [each["name"] for each in lead.done("bias/checks/", **subject)["result"]["periods"]] == ["Early", "Late"]

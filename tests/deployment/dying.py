@@ -12,7 +12,7 @@ from parlascope import start_django
 
 start_django()
 
-from biasapp.methods import design  # noqa: E402
+from biasapp import parameters  # noqa: E402
 from parlascope.jobs.attempt import Attempt, execute  # noqa: E402
 from parlascope.jobs.models import Job  # noqa: E402
 
@@ -26,5 +26,5 @@ def never_finishing(attempt):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-Attempt.finishing, design.FEWEST_TOKENS_FOR_VECTORS = never_finishing, 1000
+Attempt.finishing, parameters.MIN_TOKENS_FOR_VECTORS = never_finishing, 1000
 execute(Job.objects.get(pk=sys.argv[1]))

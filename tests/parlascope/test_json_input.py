@@ -3,11 +3,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.readers.labels import read_labelled
 from annotation.readers.lexicons import read_lexicon
-from biasapp.analyses.manifests import order_repeat
 from biasapp.periods.lists import read_periods
 from biasapp.specifications.files import read_specification
 from parlascope.errors import FileError, UserError
 from parlascope.tables.readers import parse_json, read_table
+from tests.biasapp.support import repeat_order
 from tests.support import import_corpus, token_of, write
 
 pytestmark = pytest.mark.django_db
@@ -24,7 +24,7 @@ def test_every_reader_names_a_file_that_is_nested_too_deeply(tmp_path, name, dep
     for read in (
         lambda path: read_table(path, ["text"]),
         lambda path: import_corpus("C", path, language="en"),
-        lambda path: order_repeat("A", path),
+        lambda path: repeat_order("A", path),
         read_labelled,
         read_lexicon,
         read_periods,

@@ -10,12 +10,11 @@ import pytest
 from django.utils import timezone
 
 from annotation.imports import labels as importing
-from biasapp.analyses.services import order_analysis
-from biasapp.demo import SPECIFICATION
 from biasapp.models import Analysis
 from parlascope.corpus.models import Corpus
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
+from tests.biasapp.support import analysis_order
 from tests.servers import wait_until
 from tests.support import answer, corpus_order, descendants, import_corpus, invented_file, serving, write
 
@@ -100,7 +99,7 @@ def test_ctrl_c_stops_workers_that_run_apart():
 def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path):
     corpus = import_corpus("Big", speeches, language="en")
     with serving() as server:
-        slow = services.enqueue(order_analysis("A", corpus, SPECIFICATION, "decade", seeds=20), None)
+        slow = services.enqueue(analysis_order(corpus, seeds=20), None)
         wait_until(lambda: slow.parts.filter(stage="Training word vectors").exists())
         running = [child for worker in descendants(server, "worker bias") for child in worker.children()]
 

@@ -9,6 +9,7 @@ from annotation.exports.datasets import freeze
 from annotation.sampling.later_rounds import order_validation_round
 from biasapp.analyses.services import plan
 from biasapp.demo import SPECIFICATION
+from biasapp.requests import TermCheckRequest
 from parlascope.corpus.filters import Filters
 from parlascope.errors import UserError
 from parlascope.jobs import services
@@ -165,7 +166,7 @@ def test_a_collapsed_models_scores_say_so_everywhere(classifier, corpus, client,
     assert "collapsed" in client.get(scored.get_absolute_url()).text
     assert "collapsed" in " ".join(scored.notes())
     assert rows_of(scored)["collapsed"].all()
-    assert plan(corpus.current, SPECIFICATION, "decade").scoring is None
+    assert plan(TermCheckRequest(corpus=corpus, specification=SPECIFICATION)).scoring is None
 
 
 def test_a_score_models_confusion_matrix_counts_the_labels_that_it_gives(dataset):
@@ -178,7 +179,7 @@ def test_a_score_models_confusion_matrix_counts_the_labels_that_it_gives(dataset
 def test_an_analysis_takes_no_filtered_scores_unasked(classifier, corpus):
     whole = score(classifier, corpus, Selection(), 50)
     score(classifier, corpus, Selection(Filters(start=date(2000, 1, 1))))
-    assert plan(corpus.current, SPECIFICATION, "decade").scoring == whole.name
+    assert plan(TermCheckRequest(corpus=corpus, specification=SPECIFICATION)).scoring == whole.name
 
 
 def test_the_next_round_has_the_least_certain_sentences_and_they_only_ever_train(classifier, corpus, dataset):
