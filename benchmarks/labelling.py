@@ -133,6 +133,7 @@ def save_and_next_ms(annotators, study):
 
 def measure_save(ours, lead, size):
     study, _ = lead.import_study(f"plain{size}", PEER["as_csv"](PEER["rows"](size)))
+    time.sleep(SECONDS_TO_FILL_THE_FORM)
     return {"save_and_next_ms": save_and_next_ms(seat_annotators(ours, f"plain{size}"), study)}
 
 
@@ -170,6 +171,7 @@ def saves_beside(annotator, study, lead, path):
         "saves": len(saves),
         "idle_save_ms": statistics.median(idle),
         "save_ms": statistics.median(saves),
+        "mean_save_ms": statistics.mean(saves),  # the median can hide a slow phase, in which few saves are made
         "slowest_save_ms": max(saves),
     }
 

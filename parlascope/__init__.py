@@ -1,4 +1,4 @@
-"""The ground that the annotation, training and bias apps stand on."""
+"""The core that the annotation, training and bias apps share."""
 
 import gc
 import os
@@ -11,6 +11,6 @@ def start_django() -> None:
 
     if not settings.configured:
         os.environ["DJANGO_SETTINGS_MODULE"] = "parlascope.settings"
-    # Imports and exports make millions of small rows, and by default Python looks for cycles after every 700.
+    # Imports and exports create millions of small rows, and by default Python looks for cycles after every 700.
     gc.set_threshold(200_000)
     django.setup()

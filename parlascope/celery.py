@@ -1,4 +1,4 @@
-"""The Celery app. It carries one task, whose message holds only a job's id."""
+"""The Celery app. It has one task, whose message holds only a job's id."""
 
 from functools import cache
 
@@ -24,7 +24,7 @@ app.conf.update(
 
 @cache
 def prepare_broker() -> None:
-    """The SQLite broker makes its tables and queues on first use, and two processes doing so at once collide."""
+    """The SQLite broker creates its tables and queues on first use, and two processes doing so at once collide."""
     if not settings.REDIS_URL:
         with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as broker:
             for queue in settings.WORKERS:

@@ -23,12 +23,12 @@ COMMANDS = {
     "bias": ("biasapp.commands", "Measure bias over time."),
     "user": ("parlascope.accounts.commands", "Invite people and list their accounts."),
     "job": ("parlascope.jobs.commands", "List, follow and cancel jobs."),
-    "worker": ("parlascope.jobs.fleet", "Run workers without the web server."),
-    "doctor": ("parlascope.ops.doctor", "Check the installation, and say how to put it right."),
+    "worker": ("parlascope.jobs.pool", "Run workers without the web server."),
+    "doctor": ("parlascope.ops.doctor", "Check the installation, and say how to fix it."),
     "backup": ("parlascope.ops.backup", "Write the database and all files to one ZIP file."),
     "restore": ("parlascope.ops.restore", "Fill an empty installation from a backup."),
 }
-TAKE_THE_DATABASE_AS_IT_IS = {"doctor", "backup", "restore"}
+COMMANDS_WITHOUT_MIGRATION = {"doctor", "backup", "restore"}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -44,7 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
     except OperationalError as error:
         sys.exit(f"Error: the database says: {str(error).splitlines()[0]}. `parlascope doctor` may say more.")
     except OSError as error:
-        # A path that is missing, read-only or on a full disk is the user's to put right.
+        # A path that is missing, read-only or on a full disk is for the user to fix.
         sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
 
 
@@ -56,10 +56,10 @@ def _dispatch(arguments: list[str]) -> None:
     start_django()
     from django.core.management import execute_from_command_line, get_commands
 
-    from parlascope.home import migrate_if_needed, prepare_upgrade
+    from parlascope.ops.upgrades import migrate_if_needed, prepare_upgrade
 
     if name in COMMANDS:
-        if "--help" not in arguments and name not in TAKE_THE_DATABASE_AS_IT_IS:
+        if "--help" not in arguments and name not in COMMANDS_WITHOUT_MIGRATION:
             migrate_if_needed()
         import_module(COMMANDS[name][0]).app(arguments[1:], prog_name=f"parlascope {name}")
     elif name in get_commands():

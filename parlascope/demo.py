@@ -1,5 +1,6 @@
 """The demo: each app adds its part of an invented parliament, through the same jobs as real work."""
 
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ app = command_group()
 
 @dataclass
 class DemoStep:
-    """What an app's `demo.load` is given. It does nothing if its part is there, so a demo can resume."""
+    """What an app's `demo.load` is given. It does nothing if its part exists, so a demo can be resumed."""
 
     attempt: Attempt
     number: int
@@ -39,7 +40,7 @@ class DemoStep:
         def show(job: Job) -> None:
             self.attempt.report((self.number + job.progress) / len(settings.DEMO_STEPS), job.title)
 
-        return run_to_end(order, self.owner, show, whole=demo, part_name=f"{demo.attempt}: {order.title}").result
+        return run_to_end(order, self.owner, show, parent=demo, part_name=uuid.uuid4().hex).result
 
 
 def order_demo() -> JobOrder:

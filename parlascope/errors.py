@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 class UserError(Exception):
-    """A problem that the user can put right. Pages, jobs and commands show its message as it is."""
+    """A problem that the user can fix. Pages, jobs and commands show its message as it is."""
 
 
 class FileError(UserError):

@@ -11,7 +11,7 @@ Named = TypeVar("Named", bound=Model)
 
 
 def new_name(existing: QuerySet[Named], name: str) -> str:
-    """Tidy the name of something about to be made, or say why it cannot have it."""
+    """Normalise the name of something new, or say why it cannot be used."""
     name = " ".join(name.split())
     noun = existing.model._meta.verbose_name
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():

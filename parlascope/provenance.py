@@ -1,11 +1,11 @@
-"""What every stored artefact records about how it was made."""
+"""What every stored artefact records about how it was created."""
 
 import hashlib
 from functools import cache
 from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from pathlib import Path
 
-MAX_SEED = 2**31 - 1  # the most that every library and database here accepts
+MAX_SEED = 2**31 - 1  # the largest that every library and database here accepts
 
 
 def file_sha256(path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Atomic writes: a file appears complete or not at all."""
 
 import fcntl
 import os
@@ -65,7 +65,7 @@ def _open_unnamed(folder: Path, mode: int) -> int | None:
 
 
 def _remove_abandoned_parts(folder: Path) -> None:
-    """Elsewhere a killed writer leaves its part file. A live one holds a lock, which it takes before it writes."""
+    """On other systems a killed writer leaves its part file. A live one locks its file before it writes."""
     for partial in folder.glob(_PART_NAME.format("*")):
         with suppress(OSError):
             if partial.stat().st_size:

@@ -19,7 +19,7 @@ SECRET_KEY = secret_key(HOME)
 LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 _hosts = env.list("PARLASCOPE_HOSTS", default=[])
 ALLOWED_HOSTS = [*LOCAL_HOSTS, *_hosts]
-# The name under which other computers reach this one. A pattern such as .example.org is no name.
+# The name under which other computers reach this one. A pattern such as .example.org is not a name.
 MAIN_HOST = _hosts[0] if _hosts and _hosts[0] not in LOCAL_HOSTS and not _hosts[0].startswith((".", "*")) else ""
 
 PUBLIC_URL = env.str("PARLASCOPE_URL", default="").rstrip("/")
@@ -41,7 +41,7 @@ SECURE_HSTS_SECONDS = 180 * 24 * 3600 if IS_BEHIND_HTTPS else 0
 # These would bind every other site under the same name to HTTPS, which is for its owner to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
-# The ground knows the apps only by these names.
+# The core names the other apps only in strings.
 INSTALLED_APPS = [
     "parlascope",
     "parlascope.accounts",
@@ -93,7 +93,7 @@ JOB_KINDS = {
 
 # One worker process for each queue, and how many jobs it runs at once. Imports never wait behind the others.
 # A training job uses every core. A bias job uses one, with up to 3 GB, and two of them share each core, so
-# that none stands idle while the last model of an odd number is trained.
+# that none is idle while the last model of an odd number is trained.
 _GIGABYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 30
 WORKERS = {"data": 2, "training": 1, "bias": max(1, min(2 * (os.cpu_count() or 1), _GIGABYTES // 4, 8))}
 
@@ -109,7 +109,7 @@ else:
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # WAL lets people read while a job writes. FULL keeps an acknowledged label through a power cut.
-        # Checkpoints every 40 MB, not 4, spare an import from writing the same index pages again and again.
+        # Checkpoints every 40 MB, not 4, save an import from writing the same index pages again and again.
         # An insert of many rows keeps a journal of its own, which would otherwise be a temporary file.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=10000;"
         "PRAGMA temp_store=MEMORY",

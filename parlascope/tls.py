@@ -1,4 +1,4 @@
-"""A connection that asks for TLS also checks the server's certificate and host name, which its library would not."""
+"""TLS connections check the server's certificate and host name, which the libraries skip by default."""
 
 import os
 import ssl
@@ -17,7 +17,7 @@ def verified_redis_url(url: str) -> str:
 
 
 def verified_postgres_options(options: dict[str, Any]) -> dict[str, Any]:
-    """To libpq, sslmode=require means encryption with whoever answers."""
+    """To libpq, sslmode=require means encryption without checking who answers."""
     if options.get("sslmode") not in ("require", "verify-full"):
         return options
     trusted = {}

@@ -25,7 +25,7 @@ def home(request: SignedInRequest) -> HttpResponse:
         name: list(apps.get_model(model).objects.visible_to(request.user).order_by("-pk")[:4])
         for name, model in LISTED_MODELS.items()
     }
-    jobs = Job.objects.visible_to(request.user).filter(whole=None)
+    jobs = Job.objects.visible_to(request.user).filter(parent=None)
     context = {"is_empty": not any(newest.values()), "jobs": jobs.active(), "stopped_demo": jobs.stopped_demo()}
     return render(request, "home.html", newest | context)
 
@@ -37,5 +37,5 @@ def health(_: HttpRequest) -> HttpResponse:
     try:
         Job.objects.exists()
     except DatabaseError:
-        return HttpResponse("The database does not answer.\n", "text/plain", status=503)
+        return HttpResponse("The database is unavailable.\n", "text/plain", status=503)
     return HttpResponse("ok\n", "text/plain")

@@ -1,4 +1,4 @@
-"""Who may open a page. Signing in is required everywhere by middleware; these add a role."""
+"""Who may open a page. Signing in is required everywhere by middleware; these decorators also require a role."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -36,5 +36,5 @@ def _guarded(view: View, is_allowed: Callable[[User], bool]) -> View:
 
 
 def throttled_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
-    """Every spelling that signs in as one person shares one count of wrong passwords."""
+    """All spellings of one username share one count of wrong passwords."""
     return User.normalize_username((credentials or request.POST).get("username") or "").strip().casefold()

@@ -1,4 +1,4 @@
-"""Accounts. No token makes another, so that revoking one leaves no copy of it."""
+"""Accounts. A token cannot create another token, so revoking one really ends its access."""
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -6,8 +6,9 @@ from rest_framework import serializers
 
 from parlascope.accounts import invitations, people, tokens
 from parlascope.accounts.models import ApiToken, Invitation, Role, User
-from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
-from parlascope.api.fields import Input, Link, Paged
+from parlascope.accounts.requests import AccessRequest, InvitationRequest
+from parlascope.api.endpoints import Endpoint, PageOf, operation
+from parlascope.api.fields import Link
 
 
 class Account(serializers.ModelSerializer):
@@ -30,15 +31,6 @@ class OpenLink(serializers.ModelSerializer):
         fields = ["id", "purpose", "description", "password_of", "created_by", "created_with", "expires_at"]
 
 
-class Access(Input):
-    role = serializers.ChoiceField(Role.choices, required=False)
-    is_active = serializers.BooleanField(required=False, allow_null=True)
-
-
-class NewInvitation(Input):
-    role = serializers.ChoiceField(Role.choices)
-
-
 class Me(Endpoint):
     least_role = Role.ANNOTATOR
 
@@ -51,8 +43,8 @@ class Me(Endpoint):
 class Tokens(Endpoint):
     least_role = Role.ANNOTATOR
 
-    @operation(Paged, PageOf(Token))
-    def get(self, _: Typed) -> QuerySet[ApiToken]:
+    @operation(answer=PageOf(Token))
+    def get(self) -> QuerySet[ApiToken]:
         """Your tokens."""
         return self.user.api_tokens.all()
 
@@ -65,43 +57,43 @@ class OneToken(Endpoint):
 
     @operation(answer=None)
     def delete(self) -> None:
-        """Revoke one of your tokens, and withdraw the open links that it made."""
+        """Revoke one of your tokens, and withdraw the open links that it created."""
         tokens.revoke(ApiToken.objects.filter(pk=self.token.pk))
 
 
 class People(Endpoint):
     least_role = Role.ADMIN
 
-    @operation(Paged, PageOf(Account))
-    def get(self, _: Typed) -> QuerySet[User]:
+    @operation(answer=PageOf(Account))
+    def get(self) -> QuerySet[User]:
         """Everybody's account. For admins."""
         return User.objects.order_by("username")
 
-    @operation(NewInvitation, Link, 201)
-    def post(self, typed: Typed) -> dict[str, str]:
-        """Invite somebody to make an account. For admins."""
-        return {"link": invitations.link_to(invitations.account_path(typed["role"], self.user), self.request)}
+    @operation(answer=Link, status=201)
+    def post(self, wanted: InvitationRequest) -> dict[str, str]:
+        """Invite somebody to create an account. For admins."""
+        return {"link": invitations.link_to(invitations.account_path(wanted.role, self.user), self.request)}
 
 
-class OfPerson(Endpoint):
+class PersonEndpoint(Endpoint):
     least_role = Role.ADMIN
 
     def find(self) -> None:
         self.person = get_object_or_404(User.objects.managed_by(self.user), pk=self.kwargs["user_id"])
 
 
-class Person(OfPerson):
-    @operation(Access, Account)
-    def patch(self, typed: Typed) -> User:
-        """Change somebody else's role, or shut them out. For admins.
+class Person(PersonEndpoint):
+    @operation(answer=Account)
+    def patch(self, wanted: AccessRequest) -> User:
+        """Change somebody else's role, or deactivate their account. For admins.
 
-        Shutting somebody out ends their sessions, tokens and links for good. A lower role ends the links that it
-        could not make.
+        Deactivating ends their sessions, tokens and links permanently. Lowering a role ends the links that the new
+        role may not create.
         """
-        return people.change_access(self.person, **typed)
+        return people.change_access(self.person, wanted)
 
 
-class PasswordLink(OfPerson):
+class PasswordLink(PersonEndpoint):
     @operation(answer=Link, status=201)
     def post(self) -> dict[str, str]:
         """A link with which somebody sets a new password. It replaces their earlier one. For admins."""
@@ -111,8 +103,8 @@ class PasswordLink(OfPerson):
 class OpenLinks(Endpoint):
     least_role = Role.ADMIN
 
-    @operation(Paged, PageOf(OpenLink))
-    def get(self, _: Typed) -> QuerySet[Invitation]:
+    @operation(answer=PageOf(OpenLink))
+    def get(self) -> QuerySet[Invitation]:
         """The invitations and password links that still work. For admins."""
         return invitations.open_links()
 

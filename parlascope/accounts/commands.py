@@ -7,7 +7,8 @@ from django.conf import settings
 
 from parlascope.accounts import tokens
 from parlascope.accounts.invitations import account_path, password_reset_path
-from parlascope.accounts.models import Role, User
+from parlascope.accounts.models import User
+from parlascope.accounts.requests import InvitationRequest, TokenName, TokenRequest
 from parlascope.errors import UserError
 from parlascope.ui.console import AsJson, command_group, print_records
 
@@ -17,13 +18,14 @@ DEFAULT_ADDRESS = settings.PUBLIC_URL or "http://127.0.0.1:8000"
 app = command_group()
 
 
+class TokenOptions(TokenRequest):
+    name: TokenName = "Created by a command"
+
+
 @app.command()
-def invite(
-    role: Annotated[Role, typer.Option(help="What the new account may do.")] = Role.RESEARCHER,
-    address: Address = DEFAULT_ADDRESS,
-) -> None:
+def invite(wanted: InvitationRequest, address: Address = DEFAULT_ADDRESS) -> None:
     """Print a link with which one person creates an account."""
-    print(address.rstrip("/") + account_path(role, None))
+    print(address.rstrip("/") + account_path(wanted.role, None))
 
 
 @app.command("list")
@@ -33,9 +35,9 @@ def list_users(as_json: AsJson = False) -> None:
 
 
 @app.command()
-def token(username: str, name: Annotated[str, typer.Option(help="What it is for.")] = "Made by a command") -> None:
-    """Print a new API token. Its owner revokes it on the page of their tokens."""
-    print(tokens.issue(_find(username), name[:100]))
+def token(username: str, wanted: TokenOptions) -> None:
+    """Print a new API token. Its owner can revoke it on the page “API tokens”."""
+    print(tokens.issue(_find(username), wanted.name))
 
 
 @app.command()

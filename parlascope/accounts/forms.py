@@ -3,7 +3,7 @@ from contextlib import suppress
 from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm
 
-from parlascope.accounts.models import Role, User
+from parlascope.accounts.models import User
 
 
 class NewAccountForm(BaseUserCreationForm):
@@ -23,16 +23,3 @@ class NewAccountForm(BaseUserCreationForm):
             User.objects.get_by_natural_key(username)
             raise forms.ValidationError("Somebody has this username already. Choose another.")
         return username
-
-
-class InviteForm(forms.Form):
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.RESEARCHER)
-
-
-class AccessForm(forms.Form):
-    role = forms.ChoiceField(choices=Role.choices)
-    is_active = forms.BooleanField(required=False)
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(max_length=100, label="What is it for?", help_text="Such as “My notebook”.")

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from parlascope.accounts.models import ACCOUNT, FIRST_ADMIN, PASSWORD, Invitation, Role, User, hashed
 from parlascope.accounts.people import change_access
+from parlascope.accounts.requests import AccessRequest
 from parlascope.errors import UserError
 
 LIFETIME, PASSWORD_LIFETIME = timedelta(days=14), timedelta(days=3)
@@ -38,7 +39,7 @@ def account_path(role: str, created_by: User | None) -> str:
 
 
 def first_admin_path() -> str | None:
-    """A fresh link for as long as there is no admin. It replaces those printed before."""
+    """A new link, if there is no admin yet. It replaces earlier ones."""
     Invitation.objects.filter(purpose=FIRST_ADMIN, accepted_by=None).delete()
     if User.objects.filter(role=Role.ADMIN, is_active=True).exists():
         return None
@@ -49,13 +50,13 @@ def first_admin_path() -> str | None:
 def password_reset_path(person: User, created_by: User | None) -> str:
     """It replaces the person's earlier link."""
     if not User.objects.select_for_update().get(pk=person.pk).is_active:
-        raise UserError(f"{person} may not sign in. Allow that first, and then make the link.")
+        raise UserError(f"{person} may not sign in. Allow that first, and then create the link.")
     Invitation.objects.filter(password_of=person).delete()
     return reverse("accounts:reset", args=[invite(PASSWORD, person.role, created_by, person)[1]])
 
 
 def link_to(path: str, request: HttpRequest) -> str:
-    """The link is for somebody else, even if its creator sits at the server itself."""
+    """The link is for somebody else, so it avoids localhost even if its creator uses that."""
     if settings.PUBLIC_URL:
         return settings.PUBLIC_URL + path
     if settings.MAIN_HOST and split_domain_port(request.get_host())[0] in settings.LOCAL_HOSTS:
@@ -71,13 +72,13 @@ def open_links() -> QuerySet[Invitation]:
     return Invitation.objects.open().select_related("created_by", "created_with", "password_of").order_by("-pk")
 
 
-def spend(invitation: Invitation, user: User) -> None:
+def mark_used(invitation: Invitation, user: User) -> None:
     if not Invitation.objects.open().filter(pk=invitation.pk).update(accepted_by=user):
         raise UserError("This link has just been used or withdrawn. Ask for a new one.")
 
 
 def accept(invitation: Invitation, user: User) -> None:
-    """Spend the invitation. It can raise the user's role, and never lowers it."""
-    spend(invitation, user)
+    """Use the invitation. It can raise the user's role, and never lowers it."""
+    mark_used(invitation, user)
     if Role.values.index(invitation.role) > Role.values.index(user.role):
-        user.role = change_access(user, role=invitation.role).role
+        user.role = change_access(user, AccessRequest(role=invitation.role)).role

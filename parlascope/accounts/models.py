@@ -11,7 +11,7 @@ ACCOUNT, FIRST_ADMIN, PASSWORD = "account", "first-admin", "password"
 
 
 def hashed(token: str) -> str:
-    """Only this is stored of a link or token, so that a copy of the database lets nobody in."""
+    """Only the hash of a link or token is stored, so nobody can sign in with a copy of the database."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -41,12 +41,12 @@ class User(AbstractBaseUser):
     USERNAME_FIELD = "username"
     objects = UserManager()
 
-    # The API token through which this request acts as the user, if any. Links remember it.
+    # The API token through which this request acts as the user, if any. Links record it.
     acting_token: "ApiToken | None" = None
     _password: str | None  # Django sets this for a new password, but not when it only upgrades a hash
 
     @transaction.atomic
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         """A new password ends the password link. This is here because Django's own command calls no service of ours."""
         if self.pk and self._password is not None:
             Invitation.objects.filter(password_of=self).delete()
@@ -63,7 +63,7 @@ class User(AbstractBaseUser):
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def open(self) -> "InvitationQuerySet":
-        """A link stops working when its creator loses the access that was needed to make it."""
+        """A link stops working when its creator loses the access that was needed to create it."""
         active = User.objects.filter(is_active=True)
         is_for_admins = models.Q(purpose__in=[ACCOUNT, PASSWORD])
         is_allowed = (
@@ -78,7 +78,7 @@ class Invitation(models.Model):
     """A link that works once: to an account, to a seat or to a new password. Withdrawing one deletes it."""
 
     token_hash = models.CharField(max_length=64, unique=True)
-    # Each purpose has its own page, and a link opens no other.
+    # Each purpose has its own page, and a link works only on that page.
     purpose = models.CharField(max_length=20)
     role = models.CharField(max_length=20, choices=Role)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

@@ -1,4 +1,4 @@
-"""Changing somebody's role, and shutting them out."""
+"""Changing somebody's role, and deactivating their account."""
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
@@ -6,22 +6,23 @@ from django.db import transaction
 from django.utils import timezone
 
 from parlascope.accounts.models import Invitation, User
+from parlascope.accounts.requests import AccessRequest
 
 
 @transaction.atomic
-def change_access(person: User, role: str | None = None, is_active: bool | None = None) -> User:
-    """What a loss of access ends stays ended when the access is given back."""
+def change_access(person: User, wanted: AccessRequest) -> User:
+    """Sessions, tokens and links that end here do not come back if the access is restored."""
     person = User.objects.select_for_update().get(pk=person.pk)
-    # Before the change as well: a request under way during an earlier change may have left something behind.
-    _end_what_is_not_allowed(person)
-    person.role = role or person.role
-    person.is_active = person.is_active if is_active is None else is_active
+    # Also before the change: a request that overlapped an earlier change may have left a session or link behind.
+    _revoke_what_is_not_allowed(person)
+    person.role = wanted.role or person.role
+    person.is_active = person.is_active if wanted.is_active is None else wanted.is_active
     person.save(update_fields=["role", "is_active"])
-    _end_what_is_not_allowed(person)
+    _revoke_what_is_not_allowed(person)
     return person
 
 
-def _end_what_is_not_allowed(person: User) -> None:
+def _revoke_what_is_not_allowed(person: User) -> None:
     Invitation.objects.filter(created_by=person, accepted_by=None).exclude(pk__in=Invitation.objects.open()).delete()
     if not person.is_active:
         Invitation.objects.filter(password_of=person).delete()

@@ -12,14 +12,14 @@ from rest_framework.exceptions import AuthenticationFailed
 from parlascope.accounts.models import ApiToken, Invitation, User, hashed
 from parlascope.errors import UserError
 
-# Noting every use would make each reading request a writer.
-NOTE_USE_EVERY = timedelta(minutes=10)
+# Recording every use would add a write to every request.
+RECORD_USE_EVERY = timedelta(minutes=10)
 
 
 def issue(user: User, name: str) -> str:
     """The token, which cannot be recovered later."""
     if not user.is_active:
-        raise UserError(f"{user} may not sign in. Allow that first, and then make the token.")
+        raise UserError(f"{user} may not sign in. Allow that first, and then create the token.")
     token = secrets.token_urlsafe(32)
     ApiToken.objects.create(user=user, name=name, token_hash=hashed(token))
     return token
@@ -27,7 +27,7 @@ def issue(user: User, name: str) -> str:
 
 @transaction.atomic
 def revoke(tokens: QuerySet[ApiToken]) -> int:
-    """A token may have leaked, so the open links that it made are withdrawn with it. Returns their number."""
+    """A token may have leaked, so the open links that it created are withdrawn with it. Returns their number."""
     links = Invitation.objects.filter(created_with__in=tokens, accepted_by=None)
     withdrawn = links.open().count()
     links.delete()
@@ -45,7 +45,7 @@ class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
         if not (token := find(key)):
             raise AuthenticationFailed("This token is unknown or has been revoked.")
-        if not token.used_at or token.used_at < timezone.now() - NOTE_USE_EVERY:
+        if not token.used_at or token.used_at < timezone.now() - RECORD_USE_EVERY:
             ApiToken.objects.filter(pk=token.pk).update(used_at=timezone.now())
         token.user.acting_token = token
         return token.user, token

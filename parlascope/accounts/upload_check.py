@@ -1,4 +1,4 @@
-"""Only researchers may send a large request. Its headers decide, so that a refused one is never stored."""
+"""Only researchers may send a large request. The headers alone decide, so a refused body is never stored."""
 
 from collections.abc import Callable
 

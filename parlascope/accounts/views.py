@@ -9,7 +9,7 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.views import LogoutView, PasswordChangeView
 from django.db import transaction
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -23,9 +23,11 @@ from django.views.decorators.http import require_POST
 
 from parlascope.accounts import invitations, tokens
 from parlascope.accounts.access import SignedInRequest, admins_only
-from parlascope.accounts.forms import AccessForm, InviteForm, NewAccountForm, TokenForm
+from parlascope.accounts.forms import NewAccountForm
 from parlascope.accounts.models import ACCOUNT, FIRST_ADMIN, PASSWORD, Invitation, Role, User
 from parlascope.accounts.people import change_access
+from parlascope.accounts.requests import AccessRequest, InvitationRequest, TokenRequest
+from parlascope.operations.forms import RequestForm
 from parlascope.submissions.secret_pages import SecretPage
 from parlascope.ui.forms import errors_as_messages, errors_shown_in, submitted, with_edit_check
 
@@ -43,13 +45,13 @@ class JoinView(View):
         return "Create the first admin" if self.purpose == FIRST_ADMIN else "Join Parlascope"
 
     def welcome(self, invitation: Invitation, user: User) -> str:
-        """Runs in the transaction that spends the link, and names the page to go to."""
+        """Runs in the transaction that uses the link. Returns the page to go to."""
         return "home"
 
     def get(self, request: HttpRequest, token: str) -> HttpResponse:
         invitation = invitations.find_open(self.purpose, token)
         if invitation is None:
-            return render(request, "accounts/link_spent.html", status=410)
+            return render(request, "accounts/link_invalid.html", status=410)
         form = NewAccountForm(request.POST if request.method == "POST" else None)
         if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
             with errors_as_messages(request):
@@ -76,7 +78,7 @@ def sign_out(request: HttpRequest) -> HttpResponseBase:
     return LogoutView.as_view()(request) if request.user.is_authenticated else redirect("accounts:login")
 
 
-class ChangeView(PasswordChangeView):
+class ChangePasswordView(PasswordChangeView):
     template_name = "accounts/password.html"
 
     def form_valid(self, form: Any) -> HttpResponse:
@@ -92,25 +94,25 @@ class ChangeView(PasswordChangeView):
 def reset_password(request: HttpRequest, token: str) -> HttpResponse:
     link = invitations.find_open(PASSWORD, token)
     if not link or not link.password_of:
-        return render(request, "accounts/link_spent.html", status=410)
+        return render(request, "accounts/link_invalid.html", status=410)
     form = SetPasswordForm(link.password_of, *submitted(request))
     if form.is_valid():
         person = form.save(commit=False)
         with errors_shown_in(form), transaction.atomic():
-            invitations.spend(link, person)
+            invitations.mark_used(link, person)
             person.save(update_fields=["password"])
-            tokens.revoke(person.api_tokens.all())  # whoever had the old password may have made one
+            tokens.revoke(person.api_tokens.all())  # whoever had the old password may have created one
             login(request, person, backend=BACKEND)
             return redirect("home")
     return render(request, "accounts/reset.html", {"form": form})
 
 
 def show_link(request: HttpRequest, path: str, back: str, **context: Any) -> HttpResponse:
-    """The one time that an invitation's link can be seen."""
+    """An invitation's link is shown only this once."""
     link = invitations.link_to(path, request)
     is_local = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
     context = {"link": link, "is_local": is_local, "back": back, "days": invitations.LIFETIME.days} | context
-    notice = "The link was already made, and is not shown again. If you did not copy it, make a new one."
+    notice = "The link was already created, and is not shown again. If you did not copy it, create a new one."
     return SecretPage(render_to_string("accounts/link.html", context, request), back, notice)
 
 
@@ -123,12 +125,12 @@ def people(request: SignedInRequest) -> HttpResponse:
         else:
             messages.error(request, "That link is no longer open. It has been used or withdrawn, or has expired.")
         return redirect("accounts:people")
-    form = InviteForm(request.POST or None)
+    form = RequestForm(request, InvitationRequest)
     if form.is_valid():
-        role = form.cleaned_data["role"]
+        role = form.wanted().role
         path = invitations.account_path(role, request.user)
         return show_link(request, path, heading=f"Invitation for a new {role}", back=request.path)
-    rows = [(person, _access_form(person)) for person in User.objects.order_by("username")]
+    rows = [(person, _access_form(request, person)) for person in User.objects.order_by("username")]
     context = {"form": form, "people": rows, "roles": Role.choices, "links": invitations.open_links()}
     return render(request, "accounts/people.html", context)
 
@@ -143,8 +145,8 @@ def manage_person(request: SignedInRequest, user_id: int) -> HttpResponse:
         with errors_as_messages(request):
             path, days = invitations.password_reset_path(person, request.user), invitations.PASSWORD_LIFETIME.days
             return show_link(request, path, heading=f"New password for {person}", back=back, days=days)
-    elif (form := _access_form(person, request.POST)).is_valid():
-        person = change_access(person, form.cleaned_data["role"], form.cleaned_data["is_active"])
+    elif (form := _access_form(request, person)).is_valid():
+        person = change_access(person, form.wanted())
         ended = "" if person.is_active else " Their sessions, tokens and links have ended."
         messages.success(request, f"Saved the access of {person}.{ended}")
     else:
@@ -152,8 +154,8 @@ def manage_person(request: SignedInRequest, user_id: int) -> HttpResponse:
     return redirect(back)
 
 
-def _access_form(person: User, data: QueryDict | None = None) -> AccessForm:
-    return with_edit_check(AccessForm(data, auto_id=False), [person.role, person.is_active])
+def _access_form(request: HttpRequest, person: User) -> RequestForm[AccessRequest]:
+    return with_edit_check(RequestForm(request, AccessRequest, auto_id=False), [person.role, person.is_active])
 
 
 def _chosen(rows: Iterable[Row], posted_id: str) -> Row | None:
@@ -166,13 +168,17 @@ def api_tokens(request: SignedInRequest) -> HttpResponse:
     if "revoke" in request.POST:
         if revoked := _chosen(own, request.POST["revoke"]):
             count = tokens.revoke(own.filter(pk=revoked.pk))
-            links = f", and withdrew the {count} open link{pluralize(count)} that it had made" if count else ""
+            links = f", and withdrew the {count} open link{pluralize(count)} that it had created" if count else ""
             messages.success(request, f"Revoked “{revoked.name}”{links}.")
         return redirect("accounts:tokens")
-    form = TokenForm(request.POST or None)
+    form = RequestForm(request, TokenRequest)
+    context = {"form": form, "tokens": own}
     if not form.is_valid():
-        return render(request, "accounts/tokens.html", {"form": form, "tokens": own})
-    token = tokens.issue(request.user, form.cleaned_data["name"])
-    page = render_to_string("accounts/tokens.html", {"form": TokenForm(), "token": token, "tokens": own}, request)
-    notice = "The token was already made, and is not shown again. If you did not copy it, revoke it and make another."
+        return render(request, "accounts/tokens.html", context)
+    token = tokens.issue(request.user, form.wanted().name)
+    form.is_bound = False  # empty again, for the next token
+    page = render_to_string("accounts/tokens.html", context | {"token": token}, request)
+    notice = (
+        "The token was already created, and is not shown again. If you did not copy it, revoke it and create another."
+    )
     return SecretPage(page, request.path, notice)

@@ -1,4 +1,4 @@
-"""Long work answers with its job, which the caller follows until it is no longer active."""
+"""An operation that takes long answers with its job, which the caller polls until it is no longer active."""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,12 +8,11 @@ from django.shortcuts import get_object_or_404
 from django.urls import resolve
 from rest_framework import serializers
 
-from parlascope.api.endpoints import Endpoint, PageOf, Typed, operation
-from parlascope.api.fields import Input, Paged, text
+from parlascope.api.endpoints import Endpoint, PageOf, operation
 from parlascope.demo import order_demo
 from parlascope.jobs import services
-from parlascope.jobs.models import Job, State
-from parlascope.names import MAX_NAME_LENGTH
+from parlascope.jobs.models import Job
+from parlascope.jobs.requests import FollowUpRequest, JobListRequest
 
 
 class JobRow(serializers.ModelSerializer):
@@ -29,7 +28,8 @@ class JobRow(serializers.ModelSerializer):
 class JobState(JobRow):
     lacks_worker = serializers.BooleanField()
     running_parts = JobRow(many=True)
-    made = serializers.SerializerMethodField(help_text='The id of what a finished job made, as in {"study_id": 3}.')
+    result = serializers.DictField(help_text="Its keys depend on the kind of job. A failed job may have `follow_up`.")
+    made = serializers.SerializerMethodField(help_text='The id of what a finished job created, as in {"study_id": 3}.')
 
     class Meta(JobRow.Meta):
         fields = [*JobRow.Meta.fields, "lacks_worker", "made", "result", "running_parts"]
@@ -41,22 +41,11 @@ class JobState(JobRow):
 STARTED: dict[str, Any] = {"answer": JobState, "status": 202}
 
 
-class JobFilter(Paged):
-    state = serializers.ChoiceField(State.choices, required=False)
-    kind = serializers.CharField(required=False)
-
-
 class Jobs(Endpoint):
-    @operation(JobFilter, PageOf(JobRow))
-    def get(self, typed: Typed) -> QuerySet[Job]:
+    @operation(answer=PageOf(JobRow))
+    def get(self, wanted: JobListRequest) -> QuerySet[Job]:
         """Your jobs, the newest first. An admin gets everybody's."""
-        wanted = {name: typed[name] for name in ("state", "kind") if name in typed}
-        return (
-            Job.objects.visible_to(self.user)
-            .filter(whole=None, **wanted)
-            .select_related("owner")
-            .defer("params", "result")
-        )
+        return Job.objects.visible_to(self.user).listed(wanted.state, wanted.kind)
 
 
 class Demo(Endpoint):
@@ -66,19 +55,19 @@ class Demo(Endpoint):
         return services.enqueue(order_demo(), self.user)
 
 
-class OfJob(Endpoint):
+class JobEndpoint(Endpoint):
     def find(self) -> None:
         self.job = get_object_or_404(Job.objects.visible_to(self.user), pk=self.kwargs["job_id"])
 
 
-class OneJob(OfJob):
+class OneJob(JobEndpoint):
     @operation(answer=JobState)
     def get(self) -> Job:
         """A job's progress, and its result or why it failed."""
         return self.job
 
 
-class Cancellation(OfJob):
+class Cancellation(JobEndpoint):
     @operation(answer=JobState)
     def post(self) -> Job:
         """Stop a job and its parts."""
@@ -86,12 +75,8 @@ class Cancellation(OfJob):
         return Job.objects.get(pk=self.job.pk)
 
 
-class FollowUpAnswer(Input):
-    name = text("Another name, if the job failed because its own was taken.", MAX_NAME_LENGTH)
-
-
-class FollowUp(OfJob):
-    @operation(FollowUpAnswer, **STARTED)
-    def post(self, typed: Typed) -> Job:
-        """Take up the offer in a failed job's `result.follow_up`, such as to go on without broken files."""
-        return services.follow_up(self.job, self.user, typed["name"])
+class FollowUp(JobEndpoint):
+    @operation(**STARTED)
+    def post(self, wanted: FollowUpRequest) -> Job:
+        """Continue a failed job as its `result.follow_up` offers, for example without the broken files."""
+        return services.follow_up(self.job, self.user, wanted.name)

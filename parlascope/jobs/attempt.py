@@ -21,7 +21,7 @@ from django.utils.module_loading import import_string
 from parlascope.errors import UserError
 from parlascope.jobs import foreground, services
 from parlascope.jobs.models import Job, State
-from parlascope.jobs.supervisor import LOST_THE_DATABASE
+from parlascope.jobs.supervisor import EXIT_DATABASE_UNAVAILABLE
 from parlascope.ui.outages import shortage
 from parlascope.ui.uploads import with_current_paths
 
@@ -33,7 +33,7 @@ class SupersededError(Exception):
 
 
 class ChoiceError(UserError):
-    """A failure after which the user may choose to go on, by running the job again with `params` added.
+    """A failure after which the user may choose to continue, by running the job again with `params` added.
 
     If `params` has a "name", the user is asked for another.
     """
@@ -68,63 +68,63 @@ class Attempt:
         self.job.folder.mkdir(parents=True, exist_ok=True)
         return Path(tempfile.mkdtemp(prefix="attempt-", dir=self.job.folder))
 
-    def drop_scratch(self) -> None:
+    def remove_scratch(self) -> None:
         if "scratch" in vars(self):
             shutil.rmtree(self.scratch, ignore_errors=True)
 
     def report(self, progress: float, stage: str, *, now: bool = False) -> None:
-        """Say how far the work is, from 0 to 1. Unless it is needed `now`, a quick repeat is dropped."""
+        """Say how far the work is, from 0 to 1. Without `now`, frequent reports are dropped."""
         self.progress = progress
         if now or time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
-            with _unless_database_is_away():
-                if not services.still_ours(self.job).update(progress=min(progress, 1), stage=stage[:200]):
+            with _ignoring_database_outage():
+                if not services.owned_row(self.job).update(progress=min(progress, 1), stage=stage[:200]):
                     raise SupersededError
-                if self.job.whole_id:
-                    services.follow_parts(self.job.whole_id)
+                if self.job.parent_id:
+                    services.update_parent(self.job.parent_id)
             self._reported_at = time.monotonic()
 
     def show(self, **live: Any) -> None:
-        """Keep results so far in the job's row. The progress page shows a `picture`: its address and description."""
-        with _unless_database_is_away():
-            services.still_ours(self.job).update(result=live)
+        """Store preliminary results. The progress page shows a `picture`: its address and description."""
+        with _ignoring_database_outage():
+            services.owned_row(self.job).update(result=live)
 
     def gather(self, orders: dict[str, services.JobOrder]) -> dict[str, dict[str, Any]]:
-        """Have each order done as a job of its own, and return their results under the same names.
+        """Run each order as a job of its own, and return their results under the same names.
 
         On the workers this attempt ends here, and the job's function is called again once the parts are done.
-        So it must reach this call again with the same names. If a part fails, the whole job does.
+        So it must reach this call again with the same names. If a part fails, this job fails too.
         """
-        parts = Job.objects.filter(whole=self.job)
-        begun = set(parts.values_list("part_name", flat=True))
-        if new := {name: order for name, order in orders.items() if name not in begun}:
+        parts = Job.objects.filter(parent=self.job)
+        started = set(parts.values_list("part_name", flat=True))
+        if new := {name: order for name, order in orders.items() if name not in started}:
             if self.job.queue:
-                services.hand_out(self.job, new)
+                services.queue_parts(self.job, new)
                 raise SupersededError
-            if broken := foreground.run_parts(self.job, new):
-                services.end(self.job, **services.ending_of_whole(broken))
+            if stopped_part := foreground.run_parts(self.job, new):
+                services.end(self.job, **services.parent_failure(stopped_part))
                 raise SupersededError
         results = dict(parts.values_list("part_name", "result"))
         return {name: results[name] for name in orders}
 
     def stage(self, start: float, share: float, stage: str) -> Callable[[float], None]:
-        """A reporter for a step that goes from 0 to 1 itself, and takes `share` of the whole."""
+        """A progress callback for a step that goes from 0 to 1 itself, and takes `share` of the job."""
         self.report(start, stage, now=True)
         return lambda done: self.report(start + share * done, stage)
 
-    def publish(self, folder: Path, shelf: str) -> str:
-        """Name the place, relative to the data folder, to which `finishing` will move a scratch folder."""
+    def publish(self, folder: Path, top_folder: str) -> str:
+        """Return the path, relative to the data folder, to which `finishing` will move a scratch folder."""
         for path in folder.rglob("*"):
             # The row that names these files will survive a power cut, so they must too.
             descriptor = os.open(path, os.O_RDONLY)
             os.fsync(descriptor)
             os.close(descriptor)
-        place = f"{shelf}/{uuid.uuid4().hex}"
+        place = f"{top_folder}/{uuid.uuid4().hex}"
         self._published.append((folder, settings.HOME / place))
         return place
 
     @contextmanager
     def finishing(self) -> Iterator[Outcome]:
-        """A short transaction for the job's rows. They appear, once, exactly when the job becomes done."""
+        """A short transaction for the job's rows. They become visible exactly when the job is marked as done."""
         outcome = Outcome(reverse("home"))
         with transaction.atomic():
             if not services.end(self.job, State.DONE, progress=1, stage=""):
@@ -142,7 +142,7 @@ class Attempt:
 
 
 @contextmanager
-def _unless_database_is_away() -> Iterator[None]:
+def _ignoring_database_outage() -> Iterator[None]:
     """Hours of work must not end because the database restarted while we were only reporting progress."""
     try:
         yield
@@ -163,11 +163,11 @@ def execute(job: Job) -> None:
         services.end(job, State.FAILED, error=str(error))
     except Exception as error:
         if isinstance(error, OperationalError) and not (connection.connection and connection.is_usable()):
-            raise SystemExit(LOST_THE_DATABASE) from error
+            raise SystemExit(EXIT_DATABASE_UNAVAILABLE) from error
         message = _crash_message(error)
-        attempt.drop_scratch()  # on a full disk, this makes room to record the failure
+        attempt.remove_scratch()  # on a full disk, this makes room to record the failure
         services.end(job, State.CRASHED, error=message, traceback=traceback.format_exc())
 
 
 def _crash_message(error: Exception) -> str:
-    return shortage(error) or f"Parlascope met a fault of its own ({type(error).__name__}: {error})."
+    return shortage(error) or f"Parlascope had an internal error ({type(error).__name__}: {error})."

@@ -18,18 +18,18 @@ def main() -> None:
     from parlascope.jobs import services
     from parlascope.jobs.attempt import execute
     from parlascope.jobs.models import Job
-    from parlascope.jobs.supervisor import WATCHED_QUEUES
+    from parlascope.jobs.supervisor import INTERACTIVE_QUEUES
 
     settings.ROOT_URLCONF = "parlascope.page_urls"
     reverse("home")  # imports the URLs, which must not happen later, while the job holds the database's lock
     if not select.select([0], [], [], 0)[0]:  # a spare child has time to load what its jobs need
         for work, queue in settings.JOB_KINDS.values():
-            if queue in WATCHED_QUEUES:
+            if queue in INTERACTIVE_QUEUES:
                 import_string(work)
         from parlascope.tables.readers import warm_up
 
         warm_up()
-    gc.freeze()  # or each collection walks through all that was imported
+    gc.freeze()  # or each garbage collection scans everything that was imported
     if not (order := os.read(0, 100).split()):
         return  # the worker ended before it had a job for us
     job_id, attempt = map(int, order)
@@ -37,13 +37,13 @@ def main() -> None:
     if job is None:
         return
 
-    def give_up() -> None:
+    def abort() -> None:
         try:
             services.release(job, died=True)  # sooner than the sweep would notice
         finally:
             os.killpg(0, signal.SIGKILL)
 
-    when_parent_is_gone(give_up)
+    when_parent_is_gone(abort)
     execute(job)
 
 

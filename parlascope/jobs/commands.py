@@ -7,6 +7,7 @@ from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.foreground import progress_bar, require_done
 from parlascope.jobs.models import Job
+from parlascope.jobs.requests import JobListRequest
 from parlascope.jobs.supervisor import HEARTBEAT_SECONDS
 from parlascope.ui.console import AsJson, command_group, print_json, print_records
 
@@ -14,9 +15,9 @@ app = command_group()
 
 
 @app.command("list")
-def list_jobs(as_json: AsJson = False) -> None:
+def list_jobs(wanted: JobListRequest, as_json: AsJson = False) -> None:
     """List the newest 50 jobs."""
-    jobs = Job.objects.filter(whole=None)[:50]
+    jobs = Job.objects.listed(wanted.state, wanted.kind)[:50]
     print_records([{"job": j.pk, "title": j.title, "state": j.state, "progress": j.progress} for j in jobs], as_json)
 
 

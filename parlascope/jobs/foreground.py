@@ -38,31 +38,31 @@ def run_to_end(order: services.JobOrder, owner: User | None, show: Callable[[Job
     return require_done(_run(order, owner, show, **fields))
 
 
-def run_parts(whole: Job, orders: dict[str, services.JobOrder]) -> Job | None:
-    """Run as many parts at once as their worker would. Returns the first that did not get done, if any."""
-    parts = Job.objects.filter(whole=whole)
+def run_parts(parent: Job, orders: dict[str, services.JobOrder]) -> Job | None:
+    """Run as many parts at once as their worker would. Returns the first that failed or was cancelled, if any."""
+    parts = Job.objects.filter(parent=parent)
     planned = parts.count() + len(orders)
-    broken: list[Job] = []
+    stopped: list[Job] = []
 
     def show(_: Job) -> None:
-        services.still_ours(whole).update(**services.progress_of_parts(whole.pk, planned))
+        services.owned_row(parent).update(**services.progress_of_parts(parent.pk, planned))
 
     def run_part(name: str) -> None:
-        if broken:
+        if stopped:
             return
         try:
-            part = _run(orders[name], whole.owner, show, whole=whole, part_name=name)
+            part = _run(orders[name], parent.owner, show, parent=parent, part_name=name)
             if part.state != State.DONE:
-                broken.append(part)
+                stopped.append(part)
                 for other in parts.active():
                     services.cancel(other)
         finally:
             connection.close()
 
-    at_once = min(settings.WORKERS[services.queue_of(order)] for order in orders.values())
-    with ThreadPoolExecutor(at_once) as pool:
+    concurrency = min(settings.WORKERS[services.queue_of(order)] for order in orders.values())
+    with ThreadPoolExecutor(concurrency) as pool:
         list(pool.map(run_part, orders))
-    return broken[0] if broken else None
+    return stopped[0] if stopped else None
 
 
 def _run(order: services.JobOrder, owner: User | None, show: Callable[[Job], None], **fields: Any) -> Job:

@@ -8,31 +8,21 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from socket import socket
 from typing import IO
 
 
 def start_child(
-    module: str,
-    *arguments: object,
-    output: IO[bytes] | None = None,
-    answers: bool = False,
-    line: socket | None = None,
-    keeps_folder: bool = False,
+    module: str, *arguments: object, output: IO[bytes] | None = None, answers: bool = False
 ) -> subprocess.Popen[bytes]:
-    """What the child prints goes to `output` or our standard error; with `answers`, to its `stdout` pipe.
-
-    Its standard input is a pipe, or the `line` whose other end the parent keeps.
-    With `keeps_folder`, a relative path means to it what it means to us.
-    """
+    """What the child prints goes to `output` or our standard error; with `answers`, to its `stdout` pipe."""
     return subprocess.Popen(
-        # With -P and the data folder as its own, a user's training.py cannot shadow our package.
+        # With -P and the data folder as its working folder, a user's training.py cannot shadow our package.
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
-        cwd=None if keeps_folder else os.environ["PARLASCOPE_HOME"],
-        stdin=line.fileno() if line else subprocess.PIPE,
+        cwd=os.environ["PARLASCOPE_HOME"],
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE if answers else output or sys.__stderr__,
         stderr=output,
-        # Ctrl-C then reaches the parent alone, which stops its children in good order.
+        # Ctrl-C then reaches the parent alone, which stops its children cleanly.
         start_new_session=True,
     )
 

@@ -15,11 +15,11 @@ from django.utils import timezone
 
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
-from parlascope.jobs.models import SILENCE_MEANS_DEAD, Job, JobQuerySet, State
+from parlascope.jobs.models import HEARTBEAT_TIMEOUT, STOPPED_STATES, Job, JobQuerySet, State
 from parlascope.ui.uploads import remove_uploads, uploads_of
 
 MAX_DEATHS = 3
-OFFERS_LAST = timedelta(days=1)
+FOLLOW_UP_LIFETIME = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
 
@@ -31,11 +31,11 @@ class JobOrder:
     kind: str
     title: str
     params: dict[str, Any]
-    lock: str | None = None  # what it makes, as "KIND:NAME" or "KIND:ID". Only one active job can hold a lock
+    lock: str | None = None  # what it creates, as "KIND:NAME" or "KIND:ID". Only one active job can hold a lock
 
 
 def create(order: JobOrder, owner: User | None, **fields: Any) -> Job:
-    release_silent_jobs()  # or a job that died unseen would keep its lock
+    release_dead_jobs()  # or a job that died unnoticed would keep its lock
     try:
         with transaction.atomic():
             return Job.objects.create(**vars(order), owner=owner, **fields)
@@ -73,46 +73,46 @@ def queue_of(order: JobOrder) -> str:
 
 
 @transaction.atomic
-def hand_out(job: Job, orders: dict[str, JobOrder]) -> None:
+def queue_parts(job: Job, orders: dict[str, JobOrder]) -> None:
     """Queue parts of a running job, which is queued again itself when the last of them is done."""
-    if still_ours(job).update(state=State.IN_PARTS, stage=""):
+    if owned_row(job).update(state=State.IN_PARTS, stage=""):
         for name, order in orders.items():
-            enqueue(order, job.owner, whole=job, part_name=name)
+            enqueue(order, job.owner, parent=job, part_name=name)
 
 
-def follow_parts(whole_id: int) -> None:
+def update_parent(parent_id: int) -> None:
     """Bring a job that waits for its parts up to date with them. It is safe to call at any time."""
-    waiting, parts = Job.objects.filter(pk=whole_id, state=State.IN_PARTS), Job.objects.filter(whole=whole_id)
-    if broken := parts.filter(state__in=[State.FAILED, State.CRASHED, State.CANCELLED]).order_by("finished_at").first():
-        if waiting.update(**ending_of_whole(broken), finished_at=timezone.now()):
-            cancel(Job.objects.get(pk=whole_id))  # its other parts
+    waiting, parts = Job.objects.filter(pk=parent_id, state=State.IN_PARTS), Job.objects.filter(parent=parent_id)
+    if stopped_part := parts.filter(state__in=STOPPED_STATES).order_by("finished_at").first():
+        if waiting.update(**parent_failure(stopped_part), finished_at=timezone.now()):
+            cancel(Job.objects.get(pk=parent_id))  # its other parts
     elif parts.active().exists():
-        waiting.update(**progress_of_parts(whole_id))
-    # A part that ended since the look above may have failed, so the UPDATE itself checks again.
-    elif waiting.exclude(pk__in=parts.exclude(state=State.DONE).values("whole")).update(state=State.QUEUED):
-        send(Job.objects.get(pk=whole_id))
+        waiting.update(**progress_of_parts(parent_id))
+    # A part that ended since the query above may have failed, so the UPDATE itself checks again.
+    elif waiting.exclude(pk__in=parts.exclude(state=State.DONE).values("parent")).update(state=State.QUEUED):
+        send(Job.objects.get(pk=parent_id))
 
 
-def progress_of_parts(whole_id: int, planned: int | None = None) -> dict[str, Any]:
-    parts = Job.objects.filter(whole=whole_id)
+def progress_of_parts(parent_id: int, planned: int | None = None) -> dict[str, Any]:
+    parts = Job.objects.filter(parent=parent_id)
     sums = parts.aggregate(all=Count("pk"), done=Count("pk", Q(state=State.DONE)), sum=Sum("progress", default=0))
     planned = planned or sums["all"]
     return {"progress": sums["sum"] / planned, "stage": f"{sums['done']:,} of {planned:,} parts are done"}
 
 
-def ending_of_whole(broken: Job) -> dict[str, Any]:
-    error = f"{broken.title}: {broken.error or 'it was cancelled.'}"
-    return {"state": broken.state, "error": error, "traceback": broken.traceback}
+def parent_failure(stopped_part: Job) -> dict[str, Any]:
+    error = f"{stopped_part.title}: {stopped_part.error or 'it was cancelled.'}"
+    return {"state": stopped_part.state, "error": error, "traceback": stopped_part.traceback}
 
 
 def follow_up(job: Job, owner: User, name: str = "", **params: Any) -> Job:
-    """Run a job that stopped to ask the user something again, with their answer and the same uploads.
+    """Rerun a job that stopped to ask the user something, with their answer and the same uploads.
 
     The question stays open until an answer has worked, so that the user can go back and give another.
     """
     job.refresh_from_db()
     if not (offer := job.result.get("follow_up")):
-        raise UserError("This has been done already, or it waited for more than a day. Begin again.")
+        raise UserError("This has been done already, or it waited for more than a day. Start again.")
     order = JobOrder(job.kind, job.title, job.params | offer["params"] | params, job.lock)
     if name:
         if "name" not in offer["params"]:
@@ -122,9 +122,9 @@ def follow_up(job: Job, owner: User, name: str = "", **params: Any) -> Job:
 
 
 def _renamed(order: JobOrder, name: str) -> JobOrder:
-    old, new = f"“{order.params['name']}”", f"“{name}”"
-    lock = order.lock and f"{order.lock.partition(':')[0]}:{name}"
-    return JobOrder(order.kind, order.title.replace(old, new), order.params | {"name": name}, lock)
+    """Only an import asks for another name. Its lock says what kind of thing it creates."""
+    noun = (order.lock or "").partition(":")[0]
+    return JobOrder(order.kind, f"Import the {noun} “{name}”", order.params | {"name": name}, f"{noun}:{name}")
 
 
 def send(job: Job) -> None:
@@ -154,50 +154,50 @@ def claim(job_id: int) -> Job | None:
         return Job.objects.get(pk=job_id) if claimed else None
 
 
-def still_ours(job: Job) -> JobQuerySet:
+def owned_row(job: Job) -> JobQuerySet:
     """The job's row for as long as this attempt holds it, and nothing afterwards."""
     return Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
 
 
 def end(job: Job, state: State, **fields: Any) -> bool:
-    return bool(still_ours(job).update(state=state, finished_at=timezone.now(), **fields))
+    return bool(owned_row(job).update(state=state, finished_at=timezone.now(), **fields))
 
 
 def cancel(job: Job) -> None:
     """A running job notices at its next heartbeat, and can publish nothing from this moment on."""
-    with_parts = Job.objects.filter(Q(pk=job.pk) | Q(whole=job))
+    with_parts = Job.objects.filter(Q(pk=job.pk) | Q(parent=job))
     with_parts.active().update(state=State.CANCELLED, finished_at=timezone.now())
     for each in with_parts:
         tidy(each)
 
 
 def release(job: Job, *, died: bool) -> None:
-    """Put an interrupted job back in its queue. An orderly stop does not count against it."""
+    """Put an interrupted job back in its queue. A clean shutdown does not count towards MAX_DEATHS."""
     if not job.queue:
         end(job, State.CANCELLED, error="The command or job that ran this one was stopped.")
     elif died and job.deaths + 1 >= MAX_DEATHS:
         error = f"The job's worker died {MAX_DEATHS} times. The machine may have too little memory for it."
         end(job, State.CRASHED, error=error)
     else:
-        still_ours(job).update(state=State.QUEUED, deaths=F("deaths") + int(died), sent_at=None, progress=0)
+        owned_row(job).update(state=State.QUEUED, deaths=F("deaths") + int(died), sent_at=None, progress=0)
     tidy(job)
 
 
-def release_silent_jobs() -> None:
-    silent = Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_MEANS_DEAD)
-    for job in silent:
+def release_dead_jobs() -> None:
+    dead = Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=timezone.now() - HEARTBEAT_TIMEOUT)
+    for job in dead:
         with transaction.atomic():
-            if silent.select_for_update().filter(pk=job.pk):  # it may have beaten since
+            if dead.select_for_update().filter(pk=job.pk):  # it may have sent a heartbeat since
                 release(job, died=True)
 
 
 def sweep(queue: str, resend_after: timedelta | None = None) -> None:
     """Recover from dead workers and unsent messages. With `resend_after`, older messages count as lost."""
-    release_silent_jobs()
+    release_dead_jobs()
     for job in Job.objects.filter(state=State.IN_PARTS):
-        follow_parts(job.pk)
-    for job in Job.objects.filter(result__has_key="follow_up", finished_at__lt=timezone.now() - OFFERS_LAST):
-        _close_offer(job)
+        update_parent(job.pk)
+    for job in Job.objects.filter(result__has_key="follow_up", finished_at__lt=timezone.now() - FOLLOW_UP_LIFETIME):
+        _close_follow_up(job)
         tidy(job)
     overdue = Q(sent_at=None) | (Q() if resend_after is None else Q(sent_at__lt=timezone.now() - resend_after))
     for job in Job.objects.filter(overdue, state=State.QUEUED, queue=queue).order_by("pk"):
@@ -210,18 +210,18 @@ def tidy(job: Job) -> None:
     if job.is_active:
         return
     shutil.rmtree(job.folder, ignore_errors=True)
-    if job.whole_id:
-        follow_parts(job.whole_id)
+    if job.parent_id:
+        update_parent(job.parent_id)
     if job.uploads:
         sharing = Job.objects.filter(uploads=job.uploads)
         offering = sharing.filter(result__has_key="follow_up")
         if job.state == State.DONE and job not in offering:
             for earlier in offering:
-                _close_offer(earlier)
+                _close_follow_up(earlier)
         if not (sharing.active().exists() or offering.all().exists()):
             remove_uploads(job.uploads)
 
 
-def _close_offer(job: Job) -> None:
+def _close_follow_up(job: Job) -> None:
     job.result.pop("follow_up", None)
     job.save(update_fields=["result"])

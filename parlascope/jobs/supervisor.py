@@ -1,4 +1,4 @@
-"""Run one attempt in a child process, so that it can be killed and cannot take its worker down."""
+"""Run one attempt in a child process, so that it can be killed and cannot crash its worker."""
 
 import logging
 import os
@@ -19,9 +19,9 @@ from parlascope.jobs.models import Job, State
 from parlascope.ui.outages import shortage
 
 HEARTBEAT_SECONDS = 0.5
-OUTPUT_BYTES_KEPT = 4000
-LOST_THE_DATABASE = os.EX_TEMPFAIL  # a child's exit code
-WATCHED_QUEUES = {"data"}
+MAX_OUTPUT_BYTES = 4000
+EXIT_DATABASE_UNAVAILABLE = os.EX_TEMPFAIL  # a child's exit code
+INTERACTIVE_QUEUES = {"data"}  # people wait for these jobs, so they should start at once
 
 stopping = threading.Event()
 logger = logging.getLogger(__name__)
@@ -39,12 +39,12 @@ _spares: list[_Child] = []
 
 
 def keep_spare(queue: str) -> None:
-    """Starting a child takes a second, which is most of a small import. People watch those, so one stands ready."""
-    if queue in WATCHED_QUEUES and not _spares and not stopping.is_set():
+    """Starting a child takes a second, which is most of a small import. So one is started in advance."""
+    if queue in INTERACTIVE_QUEUES and not _spares and not stopping.is_set():
         _spares.append(_Child())
 
 
-def supervise(job: Job, on_beat: Callable[[], None] = lambda: None) -> None:
+def supervise(job: Job, on_heartbeat: Callable[[], None] = lambda: None) -> None:
     """Return when the claimed job has ended, or is back in its queue because this process is stopping."""
     spare = None
     with suppress(IndexError):
@@ -56,20 +56,20 @@ def supervise(job: Job, on_beat: Callable[[], None] = lambda: None) -> None:
             try:
                 assert child.stdin
                 os.write(child.stdin.fileno(), f"{job.pk} {job.attempt}".encode())
-                while not _has_exited(child) and not stopping.is_set() and _beat(job):
-                    on_beat()
+                while not _has_exited(child) and not stopping.is_set() and _heartbeat(job):
+                    on_heartbeat()
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(child.pid, signal.SIGKILL)  # the child's own processes too
                 child.wait()
         if stopping.is_set():
             services.release(job, died=False)
-        elif child.returncode == LOST_THE_DATABASE:
-            services.release(job, died=True)  # if the database is still away, the sweep does this later
+        elif child.returncode == EXIT_DATABASE_UNAVAILABLE:
+            services.release(job, died=True)  # if the database is still unavailable, the sweep does this later
         else:
             # This changes nothing if the child has ended the job itself.
             tail = _tail(output)
-            services.end(job, State.CRASHED, error=_death_message(child.returncode, tail), traceback=tail)
+            services.end(job, State.CRASHED, error=_exit_message(child.returncode, tail), traceback=tail)
     services.tidy(job)
 
 
@@ -79,17 +79,17 @@ def _has_exited(child: subprocess.Popen[bytes]) -> bool:
     return child.returncode is not None
 
 
-def _beat(job: Job) -> bool:
+def _heartbeat(job: Job) -> bool:
     """False once the job is cancelled, finished or taken over."""
     try:
-        return bool(services.still_ours(job).update(heartbeat_at=timezone.now()))
+        return bool(services.owned_row(job).update(heartbeat_at=timezone.now()))
     except DatabaseError as error:
         logger.warning("Job %s missed a heartbeat: %s", job.pk, error)
         connection.close()
         return True
 
 
-def _death_message(code: int, output: str) -> str:
+def _exit_message(code: int, output: str) -> str:
     if cause := shortage(output):  # Polars and other compiled libraries abort where Python would raise
         return cause
     if code == -signal.SIGKILL:
@@ -98,5 +98,5 @@ def _death_message(code: int, output: str) -> str:
 
 
 def _tail(output: IO[bytes]) -> str:
-    output.seek(max(0, output.seek(0, os.SEEK_END) - OUTPUT_BYTES_KEPT))
+    output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
     return output.read().decode(errors="replace").replace("\0", "")

@@ -7,5 +7,5 @@ urlpatterns = [
     path("", views.job_list, name="list"),
     path("<int:job_id>/", views.job_detail, name="detail"),
     path("<int:job_id>/cancel/", views.cancel_job, name="cancel"),
-    path("<int:job_id>/go-on/", views.go_on, name="go-on"),
+    path("<int:job_id>/go-on/", views.follow_up, name="go-on"),
 ]

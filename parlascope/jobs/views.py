@@ -7,14 +7,15 @@ from django_htmx.http import HttpResponseClientRedirect
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.demo import order_demo
 from parlascope.jobs import services
-from parlascope.jobs.forms import FollowUpForm
 from parlascope.jobs.models import Job, unserved_queues
+from parlascope.jobs.requests import FollowUpRequest
+from parlascope.operations.forms import RequestForm
 from parlascope.ui.forms import errors_as_messages, errors_shown_in
 
 
 @researchers_only
 def job_list(request: SignedInRequest) -> HttpResponse:
-    jobs = Job.objects.visible_to(request.user).filter(whole=None).select_related("owner").defer("params", "result")
+    jobs = Job.objects.visible_to(request.user).listed()
     page = Paginator(jobs, 50).get_page(request.GET.get("page"))
     context = {"page": page, "any_active": jobs.active().exists(), "unserved": unserved_queues()}
     return render(request, "jobs/list.html", context)
@@ -27,7 +28,7 @@ def job_detail(request: SignedInRequest, job_id: int) -> HttpResponse:
         # A quick job can be done before its page is first shown.
         if job.result_url:
             return redirect(job.result_url)
-        return render(request, "jobs/detail.html", {"job": job, "form": FollowUpForm()})
+        return render(request, "jobs/detail.html", {"job": job, "form": RequestForm(request, FollowUpRequest)})
     if job.is_active:
         return render(request, "jobs/progress.html", {"job": job})
     return HttpResponseClientRedirect(job.result_url or job.get_absolute_url())
@@ -43,12 +44,12 @@ def cancel_job(request: SignedInRequest, job_id: int) -> HttpResponse:
 
 @require_POST
 @researchers_only
-def go_on(request: SignedInRequest, job_id: int) -> HttpResponse:
+def follow_up(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
-    form = FollowUpForm(request.POST)
+    form = RequestForm(request, FollowUpRequest)
     if form.is_valid():
         with errors_shown_in(form):
-            return redirect(services.follow_up(job, request.user, form.cleaned_data["name"]))
+            return redirect(services.follow_up(job, request.user, form.wanted().name))
     return render(request, "jobs/detail.html", {"job": job, "form": form})
 
 

@@ -44,10 +44,10 @@ def resend_ages(concurrency: int) -> Iterator[timedelta | None]:
     leave thousands of messages for later jobs to wait behind.
     """
     yield timedelta(0)  # the worker before this one may have taken messages with it
-    has_room = False
+    is_free = False
     while True:
-        had_room, has_room = has_room, len(_busy_threads) < concurrency
-        yield RESEND_AFTER if had_room and has_room else None  # and not just between two jobs
+        was_free, is_free = is_free, len(_busy_threads) < concurrency
+        yield RESEND_AFTER if was_free and is_free else None  # and not just between two jobs
 
 
 def keep_sweeping(queue: str, concurrency: int) -> None:
@@ -67,7 +67,7 @@ def keep_sweeping(queue: str, concurrency: int) -> None:
             logger.warning("The sweep for lost jobs will try again: %s", error)
             connection.close()
             ages = resend_ages(concurrency)  # a message that came during an outage was taken and not claimed
-        # After a laptop's sleep every job looks silent, so the jobs are given a moment to beat again.
+        # After a laptop's sleep every job looks dead, so the jobs get a moment to send a heartbeat.
         paused_at = 0.0
         while time.time() - paused_at > 2 * SWEEP_SECONDS:
             paused_at = time.time()
@@ -95,9 +95,9 @@ def set_polling_interval(seconds: float) -> None:
 def main(queue: str, concurrency: int) -> None:
     start_django()
     from parlascope.celery import RUN_JOB, app, prepare_broker
-    from parlascope.jobs.supervisor import WATCHED_QUEUES
+    from parlascope.jobs.supervisor import INTERACTIVE_QUEUES
 
-    set_polling_interval(0.1 if queue in WATCHED_QUEUES else 0.5)
+    set_polling_interval(0.1 if queue in INTERACTIVE_QUEUES else 0.5)
     prepare_broker()
     app.task(name=RUN_JOB)(run_job)
     sweeper = threading.Thread(target=keep_sweeping, args=[queue, concurrency], daemon=True)

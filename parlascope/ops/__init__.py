@@ -1,0 +1,1 @@
+"""Running an installation: the server, upgrades, backups and checks."""

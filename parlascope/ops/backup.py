@@ -1,4 +1,4 @@
-"""`parlascope backup`: one ZIP file with the database and the data folder, made while people work."""
+"""`parlascope backup`: one ZIP file with the database and the data folder, written while people work."""
 
 import json
 import os
@@ -20,15 +20,15 @@ from parlascope.ui.console import command_group, tell
 
 FORMAT = 1
 MANIFEST, FILES = "manifest.json", "files/"
-# Folders of the data folder that hold nothing to keep. A running job begins again after a restore.
-PASSING = {"tmp", "jobs", "backups", "lost+found"}
+# Folders of the data folder that are not backed up. A running job starts again after a restore.
+TEMPORARY_FOLDERS = {"tmp", "jobs", "backups", "lost+found"}
 
 app = command_group()
 
 
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
-    """Write everything to one file. People can go on working meanwhile."""
+    """Write everything to one file. People can keep working meanwhile."""
     (settings.HOME / "backups").mkdir(exist_ok=True)
     if file.resolve().is_relative_to(settings.HOME) and not file.resolve().is_relative_to(settings.HOME / "backups"):
         raise FileError(str(file), "this is inside the data folder. Put a backup somewhere else, best on another disk.")
@@ -39,7 +39,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")])
 
 
 def write_backup(path: Path, *, with_files: bool) -> None:
-    """The database comes first. A file is in place before any row names it, and never changes, so none is missed."""
+    """The database comes first. A file is in place before a row refers to it, and never changes, so none is missed."""
     with (
         whole_or_nothing(path, private=True) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
@@ -54,19 +54,19 @@ def write_backup(path: Path, *, with_files: bool) -> None:
             "rows": snapshots.write_tables(archive, migrations),
             "with_files": with_files,
         }
-        for kept in _kept_files() if with_files else []:
+        for stored in _files_to_back_up() if with_files else []:
             with suppress(FileNotFoundError):  # an upload whose job has just ended
-                archive.write(kept, FILES + kept.relative_to(settings.HOME).as_posix(), zipfile.ZIP_STORED)
+                archive.write(stored, FILES + stored.relative_to(settings.HOME).as_posix(), zipfile.ZIP_STORED)
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
 
-def _unless_gone(error: OSError) -> None:
+def _ignore_missing(error: OSError) -> None:
     if not isinstance(error, FileNotFoundError):
         raise error
 
 
-def _kept_files() -> Iterator[Path]:
-    for shelf in sorted(settings.HOME.iterdir()):
-        if shelf.is_dir() and shelf.name not in PASSING:
-            for folder, _, names in os.walk(shelf, onerror=_unless_gone, followlinks=True):
+def _files_to_back_up() -> Iterator[Path]:
+    for top_folder in sorted(settings.HOME.iterdir()):
+        if top_folder.is_dir() and top_folder.name not in TEMPORARY_FOLDERS:
+            for folder, _, names in os.walk(top_folder, onerror=_ignore_missing, followlinks=True):
                 yield from (Path(folder, name) for name in sorted(names) if not name.endswith(".part"))

@@ -1,4 +1,4 @@
-"""`parlascope doctor`: what is wrong with an installation, and how to put it right."""
+"""`parlascope doctor`: what is wrong with an installation, and how to fix it."""
 
 import shutil
 import subprocess
@@ -12,13 +12,15 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.models import Model
 
+from parlascope.celery import app as celery_app
 from parlascope.errors import UserError, listing
-from parlascope.home import pending_migrations, unwritable
+from parlascope.home import unwritable
 from parlascope.jobs.models import unserved_queues
 from parlascope.ops import snapshots
+from parlascope.ops.upgrades import has_pending_migrations
 from parlascope.ui.console import AsJson, command_group, print_json
 
-LEAST_FREE_GB = 5  # a checkpoint of XLM-R and the finished model
+MIN_FREE_GB = 5  # a checkpoint of XLM-R and the finished model
 
 app = command_group()
 
@@ -33,7 +35,7 @@ def doctor(as_json: AsJson = False) -> None:
         except UserError as error:
             results.append({"check": name, "ok": False, "message": str(error)})
         except DatabaseError:
-            results.append({"check": name, "ok": False, "message": "This needs the database. Put that right first."})
+            results.append({"check": name, "ok": False, "message": "This needs the database. Fix that first."})
         if not as_json:
             print(f"{'ok  ' if results[-1]['ok'] else 'FAIL'}  {name}: {results[-1]['message']}", flush=True)
     if as_json:
@@ -51,8 +53,8 @@ def _folder() -> str:
 
 def _disk() -> str:
     free = shutil.disk_usage(settings.HOME).free / 1e9
-    if free < LEAST_FREE_GB:
-        raise UserError(f"Only {free:.1f} GB are free, and training needs {LEAST_FREE_GB}. Make room on that disk.")
+    if free < MIN_FREE_GB:
+        raise UserError(f"Only {free:.1f} GB are free, and training needs {MIN_FREE_GB}. Free some space on that disk.")
     return f"{free:,.0f} GB are free."
 
 
@@ -67,32 +69,32 @@ def _database() -> str:
         is_file = connection.vendor == "sqlite"
         advice = "Restore a backup into a new data folder." if is_file else "Start it, or correct DATABASE_URL."
         raise UserError(f"{connection.display_name} says: {str(error).splitlines()[0]}. {advice}") from error
-    if pending_migrations():
+    if has_pending_migrations():
         raise UserError("It is new, or from an older version. `parlascope serve` backs it up and brings it up to date.")
     return f"{connection.display_name} answers, and is up to date."
 
 
 def _files() -> str:
-    places = [place for model in apps.get_models() for place in _stored_places(model)]
-    if missing := [place for place in places if not (settings.HOME / place).exists()]:
+    paths = [path for model in apps.get_models() for path in _stored_paths(model)]
+    if missing := [path for path in paths if not (settings.HOME / path).exists()]:
         advice = "Every machine needs the same data folder. If it is the right one, restore a backup."
-        raise UserError(f"The database names files that {settings.HOME} lacks: {listing(missing, 3)}. {advice}")
-    return f"All {len(places):,} that the database names are there."
+        raise UserError(
+            f"Files that the database refers to are missing from {settings.HOME}: {listing(missing, 3)}. {advice}"
+        )
+    return f"All {len(paths):,} files that the database refers to exist."
 
 
-def _stored_places(model: type[Model]) -> list[str]:
+def _stored_paths(model: type[Model]) -> list[str]:
     """By convention, a `folder` or `file` is relative to the data folder, and so are a corpus's `parts`."""
     names = {field.name for field in model._meta.local_concrete_fields}
     stored = model._base_manager.all()
-    places = [place for name in names & {"folder", "file"} for place in stored.values_list(name, flat=True) if place]
+    paths = [path for name in names & {"folder", "file"} for path in stored.values_list(name, flat=True) if path]
     if model._meta.label == "corpus.CorpusVersion":
-        places += [f"{part}.sentences.parquet" for parts in stored.values_list("parts", flat=True) for part in parts]
-    return places
+        paths += [f"{part}.sentences.parquet" for parts in stored.values_list("parts", flat=True) for part in parts]
+    return paths
 
 
 def _broker() -> str:
-    from parlascope.celery import app as celery_app
-
     try:
         with celery_app.connection_for_write(connect_timeout=3) as broker:
             broker.ensure_connection(max_retries=0)
@@ -104,19 +106,19 @@ def _broker() -> str:
 def _workers() -> str:
     if queues := unserved_queues():
         advice = "Run `parlascope worker`." if settings.REDIS_URL else "`parlascope serve` starts them."
-        raise UserError(f"No worker is alive for {listing(queues)} jobs. {advice}")
+        raise UserError(f"No worker is running for {listing(queues)} jobs. {advice}")
     return "Every kind of job has a worker."
 
 
 def _device() -> str:
-    """In a process of its own, since a broken driver can crash the one that asks."""
+    """In a process of its own, since a broken driver can crash the process."""
     code = "from training.methods.devices import *; print(d := best_device(), 'in', training_precision(d))"
-    asked = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, check=False)
-    if asked.returncode:
-        raise UserError(f"torch does not start: {asked.stderr.strip().rpartition(chr(10))[2]}. Install it again.")
-    if asked.stdout.startswith("cpu") and shutil.which("nvidia-smi"):
+    probe = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, check=False)
+    if probe.returncode:
+        raise UserError(f"torch does not start: {probe.stderr.strip().rpartition(chr(10))[2]}. Install it again.")
+    if probe.stdout.startswith("cpu") and shutil.which("nvidia-smi"):
         raise UserError("This machine has NVIDIA's tools, but torch finds no GPU. Install a CUDA build of torch.")
-    return f"Models train on {asked.stdout.strip()}."
+    return f"Models train on {probe.stdout.strip()}."
 
 
 CHECKS: dict[str, Callable[[], str]] = {

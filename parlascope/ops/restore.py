@@ -44,15 +44,15 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `parlascope b
     call_command("migrate", verbosity=0, skip_checks=True)
     tell(f"Restored the backup of {manifest['made_at'][:16].replace('T', ' ')} UTC into {settings.HOME}.")
     if not manifest["with_files"]:
-        tell("It held the database alone, which belongs with the data folder that it was made in.")
+        tell("This backup has only the database. Use it with the data folder that it came from.")
 
 
 def _unpack_files(archive: zipfile.ZipFile, file: Path) -> None:
     for name in archive.namelist():
         if name.startswith(FILES) and not name.endswith("/"):
-            place = (settings.HOME / name.removeprefix(FILES)).resolve()
-            if not place.is_relative_to(settings.HOME):
-                raise FileError(str(file), "a file of it would lie outside the data folder.", name)
-            place.parent.mkdir(parents=True, exist_ok=True)
+            target = (settings.HOME / name.removeprefix(FILES)).resolve()
+            if not target.is_relative_to(settings.HOME):
+                raise FileError(str(file), "a file in it would be written outside the data folder.", name)
+            target.parent.mkdir(parents=True, exist_ok=True)
             with archive.open(name) as source:
-                write_file(iter(lambda: source.read(2**20), b""), place)
+                write_file(iter(lambda: source.read(2**20), b""), target)

@@ -14,7 +14,7 @@ from waitress.server import BaseWSGIServer, MultiSocketServer
 
 from parlascope.accounts.invitations import first_admin_path
 from parlascope.errors import UserError
-from parlascope.jobs.fleet import Fleet
+from parlascope.jobs.pool import WorkerPool
 from parlascope.ui.console import command_group
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -46,7 +46,7 @@ def serve(
     print("Press Ctrl-C to stop.", flush=True)
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with nullcontext() if settings.REDIS_URL else Fleet(settings.WORKERS):
+    with nullcontext() if settings.REDIS_URL else WorkerPool(settings.WORKERS):
         server.run()  # returns on Ctrl-C
     print("Stopped. Unfinished jobs continue at the next start.")
 

@@ -1,7 +1,7 @@
 """The database as JSON lines, a file for each table, which SQLite and PostgreSQL can both read back.
 
 Tables are read and written through the models of the migrations that were applied, and never today's. So a
-snapshot of an old version loads into that version's tables, from which the usual migrations go on.
+snapshot of an old version loads into that version's tables, from which the usual migrations continue.
 """
 
 import json
@@ -18,8 +18,8 @@ from django.db.models import JSONField
 
 from parlascope.errors import UserError
 
-ROWS_AT_ONCE = 2000
-# Reading must hold no lock that a writer waits for, and must see one moment from start to end.
+ROWS_PER_BATCH = 2000
+# Reading must hold no lock that a writer waits for, and must see the same state from start to end.
 BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 
 Migrations = list[tuple[str, str]]
@@ -37,25 +37,25 @@ def require_known(migrations: Migrations, subject: str) -> None:
 def write_tables(archive: zipfile.ZipFile, migrations: Migrations) -> dict[str, int]:
     """Returns each table's number of rows."""
     models, counts = _models(migrations), {}
-    with _one_moment():
+    with _consistent_read():
         for table, model in models.items():
             names = [field.attname for field in model._meta.local_concrete_fields]
-            rows = model._base_manager.order_by("pk").values_list(*names).iterator(ROWS_AT_ONCE)
+            rows = model._base_manager.order_by("pk").values_list(*names).iterator(ROWS_PER_BATCH)
             if table == "django_session":  # its keys would sign a reader of the backup in
                 rows = iter(())
             counts[table] = 0
             with archive.open(f"database/{table}.jsonl", "w", force_zip64=True) as file:
-                while some := list(islice(rows, ROWS_AT_ONCE)):
-                    file.write("".join(json.dumps(row, default=str) + "\n" for row in some).encode())
-                    counts[table] += len(some)
+                while batch := list(islice(rows, ROWS_PER_BATCH)):
+                    file.write("".join(json.dumps(row, default=str) + "\n" for row in batch).encode())
+                    counts[table] += len(batch)
     return counts
 
 
 def has_data() -> bool:
     """Whether anybody has used the database. Starting a server on it does not count."""
-    made_unasked = ("django_", "auth_", "axes_", "jobs_servedqueue", "accounts_invitation")
+    automatic = ("django_", "auth_", "axes_", "jobs_servedqueue", "accounts_invitation")
     with connection.cursor() as cursor:
-        for table in (name for name in connection.introspection.table_names() if not name.startswith(made_unasked)):
+        for table in (name for name in connection.introspection.table_names() if not name.startswith(automatic)):
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
             if cursor.fetchone():
                 return True
@@ -66,7 +66,7 @@ def load_tables(archive: zipfile.ZipFile, migrations: Migrations) -> None:
     """Replace everything in the database, in one transaction."""
     executor = MigrationExecutor(connection)
     executor.migrate([(app, None) for app in executor.loader.migrated_apps])
-    # To name a migration that a later one needs would be to ask for that later one to be undone.
+    # Only the last migration of each chain is a target: an earlier target would undo the later ones.
     needed = {parent.key for each in migrations for parent in executor.loader.graph.node_map[each].parents}
     MigrationExecutor(connection).migrate([each for each in migrations if each not in needed])
     models = _models(migrations)
@@ -78,7 +78,7 @@ def load_tables(archive: zipfile.ZipFile, migrations: Migrations) -> None:
                 f"INSERT INTO {connection.ops.quote_name(table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
             )
             with archive.open(f"database/{table}.jsonl") as file:
-                while lines := list(islice(file, ROWS_AT_ONCE)):
+                while lines := list(islice(file, ROWS_PER_BATCH)):
                     cursor.executemany(insert, [list(map(_stored, fields, json.loads(line))) for line in lines])
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
@@ -96,7 +96,7 @@ def _models(migrations: Migrations) -> dict[str, Any]:
 
 
 @contextmanager
-def _one_moment() -> Iterator[None]:
+def _consistent_read() -> Iterator[None]:
     with connection.cursor() as cursor:
         cursor.execute(BEGIN_READING[connection.vendor])
         try:

@@ -1,1 +1,1 @@
-"""What holds for every page's form: it counts once, and what was typed in it survives the end of a login."""
+"""Every page's form counts only once, and what was typed in it is kept if the session expires."""

@@ -1,7 +1,7 @@
-"""A form that arrives after its login has ended is held, so that its author can sign in and send it on.
+"""A form that arrives after its session has expired is held, so that its author can sign in and send it again.
 
 It is held in the answering page and not on the server. So a stranger can store nothing, and the next person at a
-shared computer is not handed it with the session.
+shared computer does not get it with the session.
 """
 
 from dataclasses import asdict, dataclass

@@ -18,7 +18,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
-from parlascope.jobs.models import Job, State
+from parlascope.jobs.models import STOPPED_STATES, Job
 from parlascope.submissions.fields import is_ordinary_form
 from parlascope.submissions.models import Submission
 from parlascope.submissions.secret_pages import SecretPage
@@ -77,7 +77,7 @@ def _for_repeats(request: HttpRequest, response: HttpResponse) -> tuple[str, str
 def _has_error_message(request: HttpRequest) -> bool:
     pending: Any = messages.get_messages(request)
     levels = [message.level for message in pending]
-    pending.used = False  # the next page has still to show them
+    pending.used = False  # the next page must still show them
     return messages.ERROR in levels
 
 
@@ -86,5 +86,5 @@ def _has_failed_job(submission: Submission, request: HttpRequest) -> bool:
     return Job.objects.filter(
         owner=request.user.pk,
         created_at__range=(submission.started_at, submission.finished_at),
-        state__in=(State.FAILED, State.CRASHED, State.CANCELLED),
+        state__in=STOPPED_STATES,
     ).exists()

@@ -14,7 +14,7 @@ from parlascope.ui.downloads import download
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers. Markers repeat the distinction.
+# Okabe and Ito's colours, which colour-blind readers can distinguish. Markers repeat the distinction.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#666666"]
 MARKERS = "os^Dv<>P"
 # Each format's metadata, without the time, so that the same figure is the same file.

@@ -51,7 +51,7 @@ def command_group() -> typer.Typer:
 
 
 def extension_of(output: Path, *allowed: str) -> str:
-    """The format that a file's name asks for. A name without an ending, such as /dev/stdout, gets the first."""
+    """The format that a file's name asks for. A name without an extension, such as /dev/stdout, gets the first."""
     extension = output.suffix.lower().removeprefix(".") or allowed[0]
     if "jsonl" in allowed and extension in ("json", "ndjson"):
         return "jsonl"
@@ -65,7 +65,7 @@ def print_json(document: object) -> None:
 
 
 def tell(message: str) -> None:
-    """A remark for the user, kept out of standard output, which may be the data."""
+    """A message for the user, kept out of standard output, which may be the data."""
     print(message, file=sys.stderr)
 
 

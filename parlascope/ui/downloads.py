@@ -1,4 +1,4 @@
-"""Files on their way out to a browser."""
+"""File downloads."""
 
 import io
 import tempfile
@@ -47,7 +47,7 @@ def _prepended(first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def with_length_for_old_clients(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
-    """Middleware. HTTP/1.0, which nginx speaks to us by default, knows a cut download only by its length."""
+    """Middleware. In HTTP/1.0, which nginx uses by default, only the length shows that a download is incomplete."""
 
     def middleware(request: HttpRequest) -> Any:
         response = get_response(request)

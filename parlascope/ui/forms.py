@@ -1,4 +1,4 @@
-"""Form plumbing that the apps share: Bootstrap markup, several files in a field, service errors and stale edits."""
+"""What all forms share: Bootstrap markup, several files in a field, service errors and stale edits."""
 
 import hashlib
 import json
@@ -61,7 +61,7 @@ class SeedField(forms.IntegerField):
 
 @contextmanager
 def errors_shown_in(form: forms.BaseForm) -> Iterator[None]:
-    """Show a service's refusal above the form, with what the user typed still in it."""
+    """Show a UserError above the form, with what the user typed still in it."""
     try:
         yield
     except UserError as error:
@@ -70,7 +70,7 @@ def errors_shown_in(form: forms.BaseForm) -> Iterator[None]:
 
 @contextmanager
 def errors_as_messages(request: HttpRequest) -> Iterator[None]:
-    """Show a service's refusal on the next page, for a button that has no form to come back to."""
+    """Show a UserError on the next page, for a button that has no form to come back to."""
     try:
         yield
     except UserError as error:

@@ -1,4 +1,4 @@
-"""Tell a fault of the machine, which the user can have put right, from one of our own."""
+"""Error pages. They distinguish a problem of the machine, which an admin can fix, from a bug."""
 
 import re
 import shutil
@@ -13,25 +13,25 @@ from django.utils.deprecation import MiddlewareMixin
 
 from parlascope.errors import UserError
 
-OUR_FAULT = "The fault is Parlascope's, and the details are in the server's output."
+INTERNAL_ERROR = "Parlascope had an internal error. The details are in the server's output."
 _NO_MEMORY = "(?i)can.?n?.t allocate memory|out of memory|MemoryError|memory allocation .*failed|bad_alloc"
-_NO_ROOM = r"disk is full|No space left on device|Disk quota exceeded|\d+ requested and \d+ written"
+_NO_SPACE = r"disk is full|No space left on device|Disk quota exceeded|\d+ requested and \d+ written"
 
 
 def shortage(error: BaseException | str | None) -> str | None:
-    """What an exception, or the last words of a process, say that the machine lacks."""
+    """A message, if an exception or a process's last output shows that memory or disk space ran out."""
     if isinstance(error, MemoryError) or re.search(_NO_MEMORY, str(error)):
         return "The machine ran out of memory."
-    # Each library has its own words for a write that was cut short, so we also look at the disk.
-    if re.search(_NO_ROOM, str(error)) or shutil.disk_usage(settings.HOME).free < 2**16:
+    # Each library has its own message for a write that was cut short, so we also look at the disk.
+    if re.search(_NO_SPACE, str(error)) or shutil.disk_usage(settings.HOME).free < 2**16:
         return "The disk that holds the data folder is full."
     return None
 
 
 def cause_of(error: BaseException | None) -> str | None:
-    """None for a fault of our own."""
-    is_of_database = isinstance(error, OperationalError | InterfaceError)
-    return shortage(error) or ("The database does not answer." if is_of_database else None)
+    """None for a bug."""
+    is_database_error = isinstance(error, OperationalError | InterfaceError)
+    return shortage(error) or ("The database is unavailable." if is_database_error else None)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -40,7 +40,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def failure_response(path: str, cause: str | None) -> HttpResponse:
     """It reads nothing from the database, which may be what failed."""
-    message = f"{cause} Try again later, and tell your admin if it stays so." if cause else OUR_FAULT
+    message = f"{cause} Try again later, and tell your admin if the problem continues." if cause else INTERNAL_ERROR
     status = 503 if cause else 500
     if path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)

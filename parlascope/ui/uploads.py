@@ -64,7 +64,7 @@ def upload_folder_middleware(get_response: Callable[[Any], Any]) -> Callable[[An
 
 
 def with_current_paths(params: Any, name: str) -> Any:
-    """A job's parameters, with every path into its upload folder leading to where the data folder is now."""
+    """A job's parameters, with every path into its upload folder updated, in case the data folder has moved."""
     if not name:
         return params
     if isinstance(params, dict):

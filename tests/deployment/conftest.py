@@ -16,9 +16,9 @@ from tests import servers
 @pytest.fixture(autouse=True)
 def without_other_tests_files():
     """A backup would take them along."""
-    for shelf in settings.HOME.iterdir():
-        if shelf.is_dir() and shelf.name != "tmp":
-            shutil.rmtree(shelf)
+    for top_folder in settings.HOME.iterdir():
+        if top_folder.is_dir() and top_folder.name != "tmp":
+            shutil.rmtree(top_folder)
 
 
 @pytest.fixture

@@ -11,10 +11,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from annotation.models import Assignment
-from parlascope import home
 from parlascope.errors import UserError
 from parlascope.jobs.models import Job
-from parlascope.ops import snapshots
+from parlascope.ops import snapshots, upgrades
 from tests.deployment.conftest import Installation
 from tests.support import answer, label_item, serving, write
 
@@ -80,7 +79,7 @@ def test_a_backup_of_an_unknown_format_is_refused(command, tmp_path, manifest, m
     assert message in command("restore", tmp_path / "b.zip", fails=True)
 
 
-def test_a_backup_is_of_one_moment_and_holds_no_annotator_up(study, tmp_path, monkeypatch):
+def test_a_backup_is_consistent_and_blocks_no_annotator(study, tmp_path, monkeypatch):
     waiting = list(Assignment.objects.all())
 
     def label_one():
@@ -107,12 +106,14 @@ def test_an_upgrade_first_backs_up_the_old_tables_and_a_downgrade_is_refused(stu
     Installation(settings.HOME)("migrate")
     (copy,) = (settings.HOME / "backups").iterdir()
     manifest = json.loads(zipfile.ZipFile(copy).read("manifest.json"))
-    assert (manifest["rows"]["annotation_item"], "training_classifier" in manifest["rows"]) == (60, False)
+    assert manifest["rows"]["annotation_item"] == 60
+    assert "training_classifier" not in manifest["rows"]
     restored = Installation(tmp_path / "restored")
     restored("restore", copy)
-    assert (restored("model", "list", "--json"), restored("study", "list", "--json")[0]["items"]) == ([], 60)
+    assert restored("model", "list", "--json") == []
+    assert restored("study", "list", "--json")[0]["items"] == 60
 
     MigrationRecorder(connection).record_applied("annotation", "9999_later")
     with pytest.raises(UserError, match="from a newer version"):
-        home.migrate_if_needed()
+        upgrades.migrate_if_needed()
     MigrationRecorder(connection).record_unapplied("annotation", "9999_later")

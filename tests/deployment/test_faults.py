@@ -121,7 +121,8 @@ def killed(transactional_db, monkeypatch):
             [sys.executable, "-m", "tests.deployment.dying", str(job.pk)], cwd=Path(__file__).parents[2]
         )
         if dying.returncode:  # or it has only handed out its parts
-            assert (dying.returncode, visible()) == (-signal.SIGKILL, before), job.kind
+            assert dying.returncode == -signal.SIGKILL, job.kind
+            assert visible() == before, job.kind
             kinds.add(job.kind)
             services.release(job, died=True)
         return None

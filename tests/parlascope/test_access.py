@@ -8,6 +8,7 @@ from annotation.studies import assignments, services
 from parlascope.accounts import invitations, tokens
 from parlascope.accounts.models import Invitation, User
 from parlascope.accounts.people import change_access
+from parlascope.accounts.requests import AccessRequest
 from parlascope.errors import UserError
 from tests.support import token_of
 
@@ -76,7 +77,7 @@ def test_changing_ones_password_ends_the_link_and_keeps_the_session(cast):
 
 @pytest.mark.parametrize("loss", [{"is_active": False}, {"role": "researcher"}, {"role": "annotator"}])
 @pytest.mark.parametrize("is_from_old_release", [False, True])
-def test_links_end_for_good_with_their_creators_access(cast, study, admin, deputy, loss, is_from_old_release):
+def test_links_end_permanently_with_their_creators_access(cast, study, admin, deputy, loss, is_from_old_release):
     links = [invitations.account_path(role, deputy) for role in ("admin", "annotator")]
     links += [invitations.password_reset_path(user, deputy) for user in (cast.admin, cast.ana)]
     seat = services.invite_to_seat(assignments.add_coder(study), deputy)
@@ -108,8 +109,8 @@ def test_reactivating_somebody_revives_no_session_or_token(cast, is_from_old_rel
     if is_from_old_release:
         User.objects.filter(pk=cast.ana.pk).update(is_active=False)
     else:
-        change_access(cast.ana, is_active=False)
-    change_access(cast.ana, is_active=True)
+        change_access(cast.ana, AccessRequest(is_active=False))
+    change_access(cast.ana, AccessRequest(is_active=True))
     assert session.get("/api/accounts/me/").status_code == 403
     assert Client().get("/api/accounts/me/", headers=token).status_code == 403
     assert not works(link)
@@ -118,13 +119,13 @@ def test_reactivating_somebody_revives_no_session_or_token(cast, is_from_old_rel
 
 def test_a_change_of_role_keeps_the_session_and_the_token(cast):
     session, token = signed_in(cast.lead), token_of(cast.lead)
-    change_access(cast.lead, role="annotator")
+    change_access(cast.lead, AccessRequest(role="annotator"))
     assert session.get("/api/accounts/me/").json()["role"] == "annotator"
     assert Client().get("/api/accounts/me/", headers=token).json()["role"] == "annotator"
 
 
-def test_somebody_who_is_shut_out_gets_no_link_or_token(cast, admin):
-    ana = change_access(cast.ana, is_active=False)
+def test_somebody_who_is_deactivated_gets_no_link_or_token(cast, admin):
+    ana = change_access(cast.ana, AccessRequest(is_active=False))
     assert "ana may not sign in" in admin.post(f"/people/{ana.pk}/", {"reset": ""}, follow=True).text
     with pytest.raises(UserError, match="ana may not sign in"):
         tokens.issue(ana, "Late")
@@ -136,14 +137,14 @@ def test_a_stale_people_page_reactivates_nobody(cast, admin):
         return {"role": "researcher", "is_active": "on", "edited_version": version}
 
     stale = form_of_ana()
-    change_access(cast.ana, is_active=False)
+    change_access(cast.ana, AccessRequest(is_active=False))
     assert "Not saved" in admin.post(f"/people/{cast.ana.pk}/", stale, follow=True).text
     assert not User.objects.get(pk=cast.ana.pk).is_active
     admin.post(f"/people/{cast.ana.pk}/", form_of_ana())
     assert User.objects.get(pk=cast.ana.pk).is_active
 
 
-def test_revoking_a_token_withdraws_only_the_links_that_it_made(cast, study, admin):
+def test_revoking_a_token_withdraws_only_the_links_that_it_created(cast, study, admin):
     seat = assignments.add_coder(study)
     leaked, other = Client(headers=token_of(cast.admin)), Client(headers=token_of(cast.admin))
     made = [
@@ -156,7 +157,7 @@ def test_revoking_a_token_withdraws_only_the_links_that_it_made(cast, study, adm
         admin.post("/people/", {"role": "admin"}).context["link"],
     ]
     page = admin.post("/tokens/", {"revoke": cast.admin.api_tokens.first().pk}, follow=True)
-    assert "withdrew the 3 open links that it had made" in page.text
+    assert "withdrew the 3 open links that it had created" in page.text
     assert [answer for answer in made if works(answer.json()["link"])] == []
     assert list(filter(works, kept)) == kept
 

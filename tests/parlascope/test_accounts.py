@@ -35,7 +35,7 @@ def test_a_link_expires_and_is_not_stored():
     assert join(path, "late").status_code == 410
 
 
-def test_a_refused_form_does_not_spend_the_link(cast):
+def test_a_refused_form_does_not_use_up_the_link(cast):
     path = invitations.account_path("researcher", None)
     assert "has this username already" in join(path, "ANA").text
     assert join(path, "Đurđa").status_code == 302
@@ -76,7 +76,7 @@ def test_wrong_passwords_are_throttled(client):
     assert statuses == [200] * 9 + [429]
 
 
-def test_an_admin_can_shut_others_out_but_not_themselves(cast, client):
+def test_an_admin_can_deactivate_others_but_not_themselves(cast, client):
     client.force_login(cast.admin)
     assert client.post(f"/people/{cast.admin.pk}/", {"role": "annotator"}).status_code == 404
     client.post(f"/people/{cast.ana.pk}/", {"role": "annotator"})

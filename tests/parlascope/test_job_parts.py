@@ -16,10 +16,10 @@ def import_each(attempt):
 
 @pytest.fixture
 def order(settings, tmp_path, monkeypatch):
-    settings.JOB_KINDS = settings.JOB_KINDS | {"whole": (f"{__name__}.import_each", "data")}
+    settings.JOB_KINDS = settings.JOB_KINDS | {"parent": (f"{__name__}.import_each", "data")}
     files = {name: write(tmp_path, f"{name}.csv", "text\nHello.") for name in "ABC"}
     monkeypatch.setattr(import_each, "files", files, raising=False)
-    return services.JobOrder("whole", "Import three", {}, "The three")
+    return services.JobOrder("parent", "Import three", {}, "three")
 
 
 def work_on(job):
@@ -32,42 +32,43 @@ def states():
 
 
 @pytest.fixture
-def whole(db, order):
+def parent(db, order):
     job = services.enqueue(order, None)
     work_on(job)
     return job
 
 
-def test_a_job_gives_up_its_worker_until_its_parts_are_done(whole, order):
-    first, *others = whole.parts.order_by("pk")
+def test_a_job_gives_up_its_worker_until_its_parts_are_done(parent, order):
+    first, *others = parent.parts.order_by("pk")
     work_on(first)
-    whole.refresh_from_db()
-    assert (whole.state, whole.stage) == ("in_parts", "1 of 3 parts are done")
-    with pytest.raises(UserError, match="being made by another job"):
+    parent.refresh_from_db()
+    assert parent.state == "in_parts"
+    assert parent.stage == "1 of 3 parts are done"
+    with pytest.raises(UserError, match="Another job is working on this"):
         services.enqueue(order, None)
     for part in others:
         work_on(part)
     assert states() == ["queued", "done", "done", "done"]
 
 
-def test_the_sweep_wakes_a_job_whose_last_part_could_not(whole):
-    for part in whole.parts.all():
+def test_the_sweep_wakes_a_job_whose_last_part_could_not(parent):
+    for part in parent.parts.all():
         execute(services.claim(part.pk))
     assert states()[0] == "in_parts"
     services.sweep("bias")
     assert states()[0] == "queued"
 
 
-def test_a_failed_part_fails_the_whole_and_stops_the_rest(whole):
+def test_a_failed_part_fails_its_parent_and_stops_the_rest(parent):
     import_each.files["B"].write_text("")
-    for part in whole.parts.order_by("pk")[:2]:
+    for part in parent.parts.order_by("pk")[:2]:
         work_on(part)
     assert states() == ["failed", "done", "failed", "cancelled"]
-    assert "B.csv" in Job.objects.get(pk=whole.pk).error
+    assert "B.csv" in Job.objects.get(pk=parent.pk).error
 
 
-def test_cancelling_reaches_the_parts(whole):
-    services.cancel(whole)
+def test_cancelling_reaches_the_parts(parent):
+    services.cancel(parent)
     assert states() == ["cancelled"] * 4
 
 

@@ -26,9 +26,9 @@ def state(job):
     return Job.objects.get(pk=job.pk).state
 
 
-def fall_silent():
+def stop_heartbeats():
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
-    services.release_silent_jobs()
+    services.release_dead_jobs()
 
 
 def test_a_job_is_claimed_once_however_many_messages_come(job):
@@ -55,7 +55,7 @@ def test_the_sqlite_broker_polls_at_the_interval_that_we_set(tmp_path, monkeypat
     assert pauses == {0.01}
 
 
-def test_two_jobs_cannot_make_the_same_thing(job, tmp_path):
+def test_two_jobs_cannot_create_the_same_thing(job, tmp_path):
     again = corpus_order("C", [tmp_path], "en")
     with pytest.raises(UserError, match="Another job is working on this: Import the corpus “C”"):
         services.enqueue(again, None)
@@ -68,27 +68,30 @@ def test_a_cancelled_job_publishes_nothing(job):
     services.cancel(job)
     with pytest.raises(SupersededError), attempt.finishing():
         Corpus.objects.create(name="C")
-    assert (state(job), Corpus.objects.count()) == ("cancelled", 0)
+    assert state(job) == "cancelled"
+    assert Corpus.objects.count() == 0
 
 
-def test_an_attempt_that_was_given_up_for_dead_cannot_apply_the_job_again(job):
+def test_an_attempt_that_was_taken_for_dead_cannot_apply_the_job_again(job):
     first = services.claim(job.pk)
-    fall_silent()
+    stop_heartbeats()
     second = services.claim(job.pk)
     execute(first)
-    assert (state(job), Corpus.objects.count()) == ("running", 0)
+    assert state(job) == "running"
+    assert Corpus.objects.count() == 0
     execute(second)
-    assert (state(job), Corpus.objects.count()) == ("done", 1)
+    assert state(job) == "done"
+    assert Corpus.objects.count() == 1
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(job):
     for _ in range(services.MAX_DEATHS):
         assert services.claim(job.pk)
-        fall_silent()
+        stop_heartbeats()
     assert state(job) == "crashed"
 
 
-def test_orderly_stops_do_not_count_against_a_job(job):
+def test_clean_shutdowns_do_not_count_against_a_job(job):
     for _ in range(services.MAX_DEATHS + 1):
         services.release(services.claim(job.pk), died=False)
     assert state(job) == "queued"
@@ -99,7 +102,8 @@ def test_files_are_taken_back_when_the_last_transaction_fails(job, tmp_path):
     place = attempt.publish(write(attempt.scratch, "made/file", "").parent, "corpora")
     with pytest.raises(ZeroDivisionError), attempt.finishing():
         Corpus.objects.create(name=str(1 / 0))
-    assert (state(job), (settings.HOME / place).exists()) == ("running", False)
+    assert state(job) == "running"
+    assert not (settings.HOME / place).exists()
 
 
 def test_a_half_built_study_is_invisible_and_is_replaced_by_the_next_attempt(corpus, monkeypatch):
@@ -107,10 +111,13 @@ def test_a_half_built_study_is_invisible_and_is_replaced_by_the_next_attempt(cor
     with monkeypatch.context() as patch:
         patch.setattr(samples, "publish", lambda *_: None)  # as if it were killed just before
         execute(services.claim(job.pk))
-    assert (Study.objects.live().count(), Item.objects.count()) == (0, 60)
-    fall_silent()
+    assert Study.objects.live().count() == 0
+    assert Item.objects.count() == 60
+    stop_heartbeats()
     execute(services.claim(job.pk))
-    assert (Study.objects.live().count(), Study.objects.count(), Item.objects.count()) == (1, 1, 60)
+    assert Study.objects.live().count() == 1
+    assert Study.objects.count() == 1
+    assert Item.objects.count() == 60
 
 
 def test_a_full_disk_is_explained(job, monkeypatch):

@@ -58,7 +58,9 @@ def test_a_killed_worker_is_replaced_and_its_job_finishes(speeches):
         job = begin_import(speeches)
         for worker in descendants(server, "parlascope.jobs.worker data"):
             worker.kill()
-        assert (ended(job).state, now(job).attempt, Corpus.objects.count()) == ("done", 2, 1)
+        assert ended(job).state == "done"
+        assert now(job).attempt == 2
+        assert Corpus.objects.count() == 1
         wait_until(lambda: not job.folder.exists())
 
 
@@ -70,7 +72,8 @@ def test_a_job_finishes_after_everything_is_killed_and_started_again(speeches):
             process.suspend()  # as in a power cut, none of them gets to react
         for process in everything:
             process.kill()
-    assert (now(job).state, Corpus.objects.count()) == ("running", 0)
+    assert now(job).state == "running"
+    assert Corpus.objects.count() == 0
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(seconds=30))  # rather than wait that long
     with serving():
         assert ended(job).state == "done"
@@ -85,7 +88,8 @@ def test_stopping_the_server_stops_everything_and_keeps_the_job(speeches, stop):
         for top in server.with_workers:
             top.send_signal(stop)
         wait_until(lambda: are_gone(everything), seconds=15)
-    assert (now(job).state, now(job).deaths) == ("queued", 0)
+    assert now(job).state == "queued"
+    assert now(job).deaths == 0
 
 
 def test_ctrl_c_stops_workers_that_run_apart():
@@ -96,7 +100,7 @@ def test_ctrl_c_stops_workers_that_run_apart():
         assert worker.wait(15) == 0
 
 
-def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path):
+def test_an_analysis_blocks_no_import_and_can_be_cancelled(speeches, tmp_path):
     corpus = import_corpus("Big", speeches, language="en")
     with serving() as server:
         slow = services.enqueue(analysis_order(corpus, seeds=20), None)
@@ -106,11 +110,14 @@ def test_an_analysis_holds_up_no_import_and_can_be_cancelled(speeches, tmp_path)
         quick = services.enqueue(corpus_order("Small", [write(tmp_path, "t.csv", "text\nHello.")], "en"), None)
         for _ in range(3):
             services.send(quick)
-        assert (ended(quick).state, now(quick).attempt, now(slow).state) == ("done", 1, "in_parts")
+        assert ended(quick).state == "done"
+        assert now(quick).attempt == 1
+        assert now(slow).state == "in_parts"
 
         services.cancel(slow)
         wait_until(lambda: are_gone(running), seconds=5)
-    assert (now(slow).state, Analysis.objects.count()) == ("cancelled", 0)
+    assert now(slow).state == "cancelled"
+    assert Analysis.objects.count() == 0
 
 
 def refuse_more_memory(process):
@@ -126,7 +133,7 @@ def test_a_job_that_runs_out_of_memory_says_so_and_leaves_nothing(speeches, shor
     assert not Corpus.objects.exists()
 
 
-def test_labels_and_pages_go_on_while_a_large_study_is_imported(study, cast, client, tmp_path):
+def test_labels_and_pages_work_while_a_large_study_is_imported(study, cast, client, tmp_path):
     rows = write(tmp_path, "rows.csv", "text\n" + "".join(f"Sentence {number}.\n" for number in range(60_000)))
     assignment, labels = study.coders.first().assignments.first(), []
     client.force_login(cast.admin)
@@ -137,7 +144,9 @@ def test_labels_and_pages_go_on_while_a_large_study_is_imported(study, cast, cli
             page = client.get("/studies/")
             if not now(job).is_active:
                 break
-            assert (page.status_code, "Large" in page.text) == (200, False)
+            assert page.status_code == 200
+            assert "Large" not in page.text
             labels.append(answer(assignment, ["Negative", "Positive"][len(labels) % 2]).label)
-    assert (now(job).state, len(labels) > 1) == ("done", True)
+    assert now(job).state == "done"
+    assert len(labels) > 1
     assert list(assignment.revisions.values_list("label", flat=True)) == labels

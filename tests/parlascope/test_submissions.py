@@ -16,7 +16,7 @@ from parlascope.accounts.models import ApiToken, Invitation
 from parlascope.jobs.models import Job
 from parlascope.submissions import repeats
 from parlascope.submissions.models import Submission
-from tests.support import serving
+from tests.support import serving, text_of
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "a long phrase 42"
@@ -56,7 +56,7 @@ def round_form(browser, study, **typed):
 
 
 def token_form(browser):
-    return filled(browser.get("/tokens/"), "Make a token", name=NAME, page_user="admin")
+    return filled(browser.get("/tokens/"), "Create a token", name=NAME, page_user="admin")
 
 
 def rounds_ordered():
@@ -104,14 +104,14 @@ def test_a_button_that_was_refused_works_once_the_obstacle_is_gone(browser, stud
 
 @pytest.mark.parametrize(
     ("path", "button", "model", "secret"),
-    [("/tokens/", "Make a token", ApiToken, "token"), ("/people/", "Make a link", Invitation, "link")],
+    [("/tokens/", "Create a token", ApiToken, "token"), ("/people/", "Create a link", Invitation, "link")],
 )
 def test_a_reload_makes_no_second_secret_and_none_is_stored(browser, path, button, model, secret):
     form = filled(browser.get(path), button, name="Notebook")
     shown = browser.post(*form).context[secret].rstrip("/").rpartition("/")[2]
     reloaded = browser.post(*form, follow=True)
     assert model.objects.count() == 1
-    assert "was already made" in reloaded.text
+    assert "was already created" in reloaded.text
     assert shown not in reloaded.text + str(list(Submission.objects.values()))
 
 
@@ -178,7 +178,7 @@ def test_a_form_is_not_sent_as_somebody_else_unasked(browser, cast):
     form = token_form(browser)
     sign_in(browser, "lead")
     page = browser.post(*form)
-    assert "filled in as <strong>admin</strong>, but <strong>lead</strong> is signed in" in page.text
+    assert "filled in as <strong>admin</strong>, but <strong>lead</strong> is signed in" in text_of(page)
     browser.post(*filled(sign_in(browser, "admin", page), "Send it as admin"))
     assert ApiToken.objects.get().user == cast.admin
 
@@ -203,7 +203,7 @@ def test_a_form_from_another_site_is_not_held(browser, origin, is_signed_in):
 @pytest.mark.parametrize("has_expired", [True, False])
 def test_a_form_with_a_password_is_neither_held_nor_remembered(browser, has_expired):
     typed = dict.fromkeys(["old_password", "new_password1", "new_password2"], PASSWORD)
-    form = filled(browser.get("/password/"), "Change it", **typed)
+    form = filled(browser.get("/password/"), "Change the password", **typed)
     if has_expired:
         Session.objects.all().delete()
     else:

@@ -33,7 +33,7 @@ document.addEventListener("formdata", ({ formData }) => {
   formData.set("page_user", document.body.dataset.user);
 });
 
-// A second click would drop the first one's answer, which may be the only sight of a token, or start an upload again.
+// A second click would drop the first one's answer, which may show a token only once, or start an upload again.
 document.addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
   if (!button || event.defaultPrevented || !form.matches("[method=post]:not([data-downloads])")) return;

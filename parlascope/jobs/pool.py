@@ -22,23 +22,23 @@ app = command_group()
 logger = logging.getLogger(__name__)
 
 
-class Fleet:
+class WorkerPool:
     """A worker for each entry of `workers` (see WORKERS in the settings), restarted if it dies."""
 
     def __init__(self, workers: dict[str, int]) -> None:
         self._workers = workers
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._stopping = threading.Event()
-        self._keeper = threading.Thread(target=self._keep_running, daemon=True)
+        self._monitor = threading.Thread(target=self._keep_running, daemon=True)
 
     def __enter__(self) -> None:
         for queue in self._workers:
             self._start(queue)
-        self._keeper.start()
+        self._monitor.start()
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
-        self._keeper.join()
+        self._monitor.join()
         for process in self._processes.values():
             process.terminate()
         for process in self._processes.values():
@@ -66,9 +66,9 @@ def worker(
     """Run workers without the web server. Ctrl-C stops them."""
     if unknown := set(queue or []) - set(settings.WORKERS):
         raise UserError(f"There is no queue “{min(unknown)}”. The queues are: {listing(settings.WORKERS)}.")
-    workers = {name: at_once for name, at_once in settings.WORKERS.items() if not queue or name in queue}
+    workers = {name: concurrency for name, concurrency in settings.WORKERS.items() if not queue or name in queue}
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with Fleet(workers), suppress(KeyboardInterrupt):
+    with WorkerPool(workers), suppress(KeyboardInterrupt):
         print("The workers are running. Press Ctrl-C to stop.", flush=True)
         while True:
             time.sleep(60)  # with Polars loaded, Ctrl-C would not end a wait for a lock
