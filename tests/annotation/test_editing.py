@@ -15,6 +15,7 @@ from annotation.models import Assignment, Item, Study
 from annotation.studies import assignments, known_answers, services
 from parlascope.accounts.models import Invitation
 from parlascope.accounts.people import change_access
+from parlascope.accounts.requests import AccessRequest
 from parlascope.errors import UserError
 from tests.support import answer, import_study, label_all, label_item, write
 
@@ -71,7 +72,7 @@ def test_a_seats_link_ends_when_its_creator_no_longer_leads_the_study(study, cas
     )
     for leads in ([], [cast.lead]):
         services.change_settings(study, cast.admin, leads=leads)
-    change_access(cast.admin, role="researcher")
+    change_access(cast.admin, AccessRequest(role="researcher"))
     client.force_login(cast.outsider)
     assert client.post(of_lead).status_code == 410
     assert "no longer leads" in client.post(of_admin, follow=True).text

@@ -17,12 +17,12 @@ def test_a_double_click_shows_the_one_token_and_a_reload_makes_no_other(server, 
     page.goto("/tokens/")
     page.get_by_label("What is it for?").fill("Notebook")
     with transaction.atomic():  # on SQLite, the first click waits for this lock
-        page.get_by_role("button", name="Make a token").evaluate(
+        page.get_by_role("button", name="Create a token").evaluate(
             "async button => { button.click(); await new Promise(go => setTimeout(go, 300)); button.click(); }"
         )
     expect(page.get_by_label("Copy the new token now")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("The token was already made")).to_be_visible()
+    expect(page.get_by_text("The token was already created")).to_be_visible()
     assert ApiToken.objects.count() == 1
 
 

@@ -93,8 +93,7 @@ def test_first_use_from_a_folder_with_a_users_own_modules(tmp_path):
 
 
 def test_no_page_loads_a_library_for_training_or_drawing_before_it_is_needed():
-    code = "import parlascope.web.research_views as views, parlascope, sys; parlascope.start_django()"
-    program = [sys.executable, "-c", f"{code}; views.import_all(); print(*sys.modules)"]
+    program = [sys.executable, "-c", "import parlascope.wsgi, sys; print(*sys.modules)"]
     loaded = set(subprocess.run(program, capture_output=True, text=True, check=True).stdout.split())
     assert loaded & {"polars", "torch", "gensim", "fasttext", "sklearn", "scipy", "matplotlib"} == {"polars"}
 

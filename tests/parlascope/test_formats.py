@@ -223,7 +223,7 @@ def test_uploads_wait_a_day_for_the_users_answer(cast):
     execute(services.claim(job.pk))
     services.sweep([])
     assert paths[0].exists()
-    Job.objects.update(finished_at=timezone.now() - services.OFFERS_LAST)
+    Job.objects.update(finished_at=timezone.now() - services.FOLLOW_UP_LIFETIME)
     services.sweep([])
     assert not paths[0].exists()
     with pytest.raises(UserError, match="waited for more than a day"):
