@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from django.urls import URLResolver, get_resolver, reverse
 
+from biasapp.vectors import alignment
 from parlascope.accounts.invitations import invite
 from parlascope.accounts.tokens import issue
 from tests.annotation import scene as annotation_scene
@@ -65,6 +66,7 @@ def urls_with(values):
 
 def make_everything(study, cast, corpus, tmp_path, monkeypatch):
     """The values that each parameter of a URL can take."""
+    monkeypatch.setattr(alignment, "MIN_OCCURRENCES_TO_COMPARE", 20)  # the corpus is tiny
     parts = [
         annotation_scene.add_to_scene(study, cast, corpus, tmp_path),
         training_scene.add_to_scene(study, cast, corpus),

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from django.test import Client
+from django.urls import resolve
 from django.utils import timezone
 
 from annotation.exports.datasets import freeze
@@ -34,6 +35,9 @@ SEATS = named("annotation", "label my-labels make-final") | named(
 # Whatever else there is belongs to researchers, and to its own lead if its address has one of these.
 OWNED = {f"{kind}_id" for kind in ("study", "job", "classifier", "evaluation", "report", "experiment", "scoring")}
 OWNED |= {"token_id", "specification_id"}
+ONLY_POST = {"demo", "training:rerun-scoring"} | named("accounts", "change-access logout")
+ONLY_POST |= named("annotation", "add-seat delete delete-round make-final restore seat") | named("jobs", "cancel go-on")
+SPENT_LINKS = {"annotation:join"} | named("accounts", "first-admin join reset")
 FILTERS = {
     "annotation:items": ["?flagged", "?level=six", "?level=six&first=2&first_chose=M_Positive"],
     "annotation:agreement": ["?level=six"],
@@ -67,6 +71,14 @@ def body(response):
 def is_about_labels(url):
     """Corpora and bias analyses cannot import the app that has the labels."""
     return not re.match("(/api)?/(bias|corpora)/", url)
+
+
+def expected_status(name, url):
+    """Of a GET by somebody who may use the address."""
+    view = getattr(resolve(url.partition("?")[0]).func, "view_class", None)
+    if name in ONLY_POST or (name.startswith("api:") and view and not hasattr(view, "get")):
+        return 405
+    return 410 if name in SPENT_LINKS else 200
 
 
 def test_a_stranger_gets_nothing(urls, client):
@@ -108,12 +120,12 @@ def test_every_page_opens_for_somebody_and_keeps_text_as_text(urls, study, cast)
     for client in map(signed_in, (cast.admin, cast.boris)):
         for name, _, url in [each for each in urls if each[0] not in opened or each[0] in MEMBERS]:
             response = client.get(url)
-            if response.status_code in (200, 405, 410):
+            if response.status_code == expected_status(name, url):
                 opened.add(name)
             if "html" in response["Content-Type"]:
                 assert not re.search('<script>|href="javascript', response.text), url
                 assert "default-src 'self'" in response["Content-Security-Policy"]
-    assert opened == {name for name, _, _ in urls} - {"api:ChangedWords"}  # so little text cannot be aligned
+    assert sorted({name for name, _, _ in urls} - opened) == []
 
 
 @pytest.mark.parametrize("role", ["annotator", "researcher", "admin"])

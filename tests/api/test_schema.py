@@ -1,4 +1,7 @@
-"""The API against its own schema. For a long search, set PARLASCOPE_FUZZ to the number of inputs for each operation."""
+"""Random input for the API. For a long search, set PARLASCOPE_FUZZ to the number of inputs for each operation.
+
+Much of it is refused, so test_answers.py gives every operation an input that succeeds.
+"""
 
 import os
 import re
@@ -31,11 +34,27 @@ def test_the_schema_is_valid_and_describes_every_operation():
     assert all(each["summary"] for operations in openapi()["paths"].values() for each in operations.values())
 
 
+def test_every_answer_describes_its_fields():
+    def says_nothing(schema):
+        rows = schema.get("properties", {}).get("results", {})
+        return any(
+            each.get("type") == "object" and not each.get("properties") for each in (schema, rows.get("items", {}))
+        )
+
+    components, undescribed = openapi()["components"]["schemas"], []
+    for path, operations in openapi()["paths"].items():
+        for status, answer in (pair for each in operations.values() for pair in each["responses"].items()):
+            schema = answer.get("content", {}).get("application/json", {}).get("schema", {})
+            if status < "300" and says_nothing(components.get(schema.get("$ref", "").rpartition("/")[2], schema)):
+                undescribed.append(path)
+    assert undescribed == ["/api/schema/"]  # which the OpenAPI standard describes
+
+
 @pytest.mark.django_db(transaction=True)
 def test_no_input_gives_a_server_error_or_an_answer_outside_the_schema(everything, cast, study):
     everything["dataset_id"] = [study.datasets.get().pk]
     schema = schemathesis.openapi.from_dict(openapi())
-    schema.app, answered, faults = get_wsgi_application(), set(), {}
+    schema.app, faults = get_wsgi_application(), {}
     lead, boris = (token_of(user) for user in (cast.admin, cast.boris))
 
     def fuzz(operation, headers):
@@ -47,8 +66,7 @@ def test_no_input_gives_a_server_error_or_an_answer_outside_the_schema(everythin
             if variant < 11:
                 _make_real(case, everything, variant)
             try:
-                if case.call_and_validate(headers=headers, checks=CHECKS).status_code < 300:
-                    answered.add(operation.label)
+                case.call_and_validate(headers=headers, checks=CHECKS)
             except (Exception, FailureGroup) as error:  # so that one search finds every operation's fault
                 faults.setdefault(operation.label, "".join(traceback.format_exception(error))[-1500:])
 
@@ -58,7 +76,6 @@ def test_no_input_gives_a_server_error_or_an_answer_outside_the_schema(everythin
         fuzz(operation, boris if re.search("/(queue|progress|answers)/", operation.path) else lead)
     predictor.stop()
     assert not faults, "\n".join(f"{label}\n{fault}" for label, fault in faults.items())
-    assert len(answered) > 30
 
 
 def _make_real(case, values, variant):

@@ -1,0 +1,162 @@
+"""Every operation succeeds, and answers just what its schema says. One that needs input has an example here."""
+
+import io
+import json
+import re
+import zipfile
+
+import pytest
+import requests
+import schemathesis
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.utils import timezone
+from schemathesis.core.failures import FailureGroup
+
+from annotation.models import Lexicon, Study
+from biasapp.demo import SPECIFICATION
+from parlascope.api.schema import openapi
+from tests.everything import urls_with
+from tests.support import import_corpus, token_of, write
+from training.classifiers.predictions import predictor
+from training.models import Evaluation, Experiment, ScoredCorpus
+
+
+def file(name, text):
+    return SimpleUploadedFile(name, text.encode())
+
+
+def example_fields(scene, client, tmp_path):
+    """For each operation that has required fields. A function is called just before the request."""
+    corpus, dataset, study = scene["corpus_id"][0], scene["dataset_id"][0], scene["study_id"][0]
+    report = client.get(f"/api/bias/analyses/{scene['analysis_id'][0]}/report.zip").getvalue()
+    manifest = zipfile.ZipFile(io.BytesIO(report)).read("manifest.json").decode()
+    labels, speeches = "text,label\nDreadful.,-1", "text\nGood morning."
+
+    def invitation():
+        client.post(f"/api/studies/{study}/seats/")
+        return client.post(f"/api/studies/{study}/seats/3/invitation/").json()
+
+    def serbian_forms():
+        serbian = import_corpus("Serbian", write(tmp_path, "sr.csv", "text\nOvo je lep dan."), language="sr")
+        Lexicon.objects.update(words={"negative": [], "neutral": [], "positive": ["lijep"]})
+        return {"name": "N", "corpus": serbian.pk, "forms": ["lep"]}
+
+    return {
+        "POST accounts/": {"role": "annotator"},
+        "POST corpora/": {"name": "N", "language": "en", "files": file("s.csv", speeches)},
+        "POST corpora/{}/files/": {"files": file("s.csv", speeches)},
+        "POST lexicons/": {"name": "N", "lexicon_files": file("l.tsv", "bad\t-1\ngood\t1")},
+        "POST lexicons/{}/serbian-forms/": serbian_forms,
+        "POST schemes/": {"name": "Stance", "labels": [{"name": "For"}, {"name": "Against"}]},
+        "POST work/": invitation,
+        "POST studies/sample/": {"name": "N", "corpora": [corpus], "design": "random", "size": 30},
+        "POST studies/import/": {"name": "N", "file": file("l.csv", labels)},
+        "DELETE studies/{}/": {"confirmation": "Study"},
+        "POST studies/{}/seats/{}/move/": {"seats": [2]},
+        "POST studies/{}/rounds/": {"size": 6},
+        "POST studies/{}/known-answers/": {"kind": "check", "file": file("l.csv", labels)},
+        "DELETE studies/{}/known-answers/{}/": {"confirmation": "c"},
+        "PUT studies/{}/answers/{}/": {"label": "Negative", "token": "first-try"},
+        "PUT studies/{}/disagreements/{}/": {"label": "Positive", "decisions_seen": 1},
+        "POST models/": {"name": "N", "dataset": dataset, "base": "fasttext"},
+        "POST models/register/": {"name": "N", "dataset": dataset, "base": "some/model"},
+        "POST models/{}/tests/": {"dataset": dataset},
+        "POST models/{}/predictions/": {"sentences": ["This is good."]},
+        "POST experiments/": {"name": "N", "dataset": dataset, "bases": ["fasttext"]},
+        "POST scores/": {"name": "N", "model": scene["classifier_id"][0], "corpus": corpus, "percent": 50},
+        "POST scores/{}/next-round/": {"size": 30},
+        "POST bias/specifications/": {"name": "N", "document": SPECIFICATION.document},
+        "PUT bias/specifications/{}/": {"name": "N", "document": SPECIFICATION.document},
+        "POST bias/checks/": {"corpus": corpus, "specification": "Own"},
+        "POST bias/analyses/": {"name": "N", "corpus": corpus, "specification": "Own"},
+        "POST bias/analyses/repeat/": {"name": "N", "manifest": file("manifest.json", manifest)},
+        "POST bias/analyses/{}/again/": {"name": "N"},
+        "POST bias/vectors/": {"specification": "Own", "vectors": file("v.txt", "miner 1 2")},
+    }
+
+
+def preparations(study, cast):
+    """For each operation that needs another state than the scene has."""
+
+    def free_a_seat():
+        study.coders.filter(number=2).update(number=3)
+        study.coders.create(number=2)
+
+    def fill_an_unused_seat():
+        free_a_seat()
+        study.coders.filter(number=2).update(user=cast.outsider)
+
+    return {
+        "DELETE accounts/me/tokens/{}/": lambda: cast.lead.api_tokens.update(user=cast.admin),
+        "POST studies/{}/restore/": lambda: Study.objects.update(deleted_at=timezone.now()),
+        "POST studies/{}/seats/{}/invitation/": free_a_seat,
+        "PUT studies/{}/seats/{}/holder/": free_a_seat,
+        "DELETE studies/{}/seats/{}/holder/": fill_an_unused_seat,
+        "POST models/{}/tests/": lambda: Evaluation.objects.update(needs_rerun=True),
+        "DELETE experiments/{}/": lambda: Experiment.objects.update(content={}),
+        "POST experiments/{}/resume/": lambda: Experiment.objects.update(content={}),
+        "DELETE scores/{}/": lambda: ScoredCorpus.objects.update(is_complete=False),
+        "POST scores/{}/resume/": lambda: ScoredCorpus.objects.update(is_complete=False),
+        "POST scores/{}/rerun/": lambda: ScoredCorpus.objects.update(is_miscalibrated=True),
+    }
+
+
+def closed(schema):
+    """The same schema, but allowing no field that it does not describe."""
+    if isinstance(schema, dict):
+        extra = {"additionalProperties": False} if schema.get("type") == "object" and "properties" in schema else {}
+        return extra | {key: closed(value) for key, value in schema.items()}
+    return list(map(closed, schema)) if isinstance(schema, list) else schema
+
+
+def send(client, method, url, fields):
+    if method == "GET":
+        return client.get(url)
+    url = url.partition("?")[0]
+    if method == "DELETE":
+        return client.delete(url, query_params=fields)
+    if any(isinstance(value, SimpleUploadedFile) for value in fields.values()):
+        return client.post(url, fields)
+    return client.generic(method, url, json.dumps(fields), "application/json")
+
+
+def departure_from_schema(operation, answer):
+    request = requests.Request(operation.method, "http://localhost/").prepare()
+    headers = {name.lower(): [value] for name, value in answer.items()}
+    try:
+        operation.validate_response(
+            schemathesis.Response(answer.status_code, headers, answer.getvalue(), request, 0, False)
+        )
+    except (AssertionError, FailureGroup) as failure:
+        return str(getattr(failure, "exceptions", [failure])[0])[:500]
+    return None
+
+
+@pytest.mark.parametrize("reads", [True, False], ids=["reads", "writes"])
+def test_every_operation_succeeds_and_answers_as_described(everything, study, cast, tmp_path, reads):
+    admin, boris = (Client(headers=token_of(user)) for user in (cast.admin, cast.boris))
+    examples, prepare = example_fields(everything, admin, tmp_path), preparations(study, cast)
+    urls, faults = [url for _, _, url in urls_with(everything)], {}
+
+    operations = [each.ok() for each in schemathesis.openapi.from_dict(closed(openapi())).get_all_operations()]
+    for operation in sorted(operations, key=lambda each: each.method == "delete"):  # a rollback restores no files
+        method, template = operation.method.upper(), re.sub(r"\{\w+}", "{}", operation.path)
+        name = f"{method} {template.removeprefix('/api/')}"
+        if (method == "GET") != reads:
+            continue
+        client = boris if re.search("/(queue|progress|answers|final-answers)/", template) else admin
+        answers = []
+        for url in [url for url in urls if re.fullmatch(template.replace("{}", "[^/]+"), url.partition("?")[0])]:
+            with transaction.atomic():
+                prepare.get(name, list)()
+                fields = examples.get(name, {})
+                answers.append(send(client, method, url, fields() if callable(fields) else fields))
+                if answers[-1].status_code < 300 and (fault := departure_from_schema(operation, answers[-1])):
+                    faults[name] = fault
+                transaction.set_rollback(True)
+        if not any(answer.status_code < 300 for answer in answers):
+            faults[name] = {answer.text for answer in answers}
+    predictor.stop()
+    assert not faults, "\n".join(f"{name}: {fault}" for name, fault in faults.items())
