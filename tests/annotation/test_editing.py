@@ -6,7 +6,6 @@ import json
 import pytest
 from django.apps import apps
 from django.utils import timezone
-from parlascope.accounts.requests import AccessRequest
 
 from annotation.exports.datasets import freeze
 from annotation.exports.rows import PARLASENT_FIELDS
@@ -16,6 +15,7 @@ from annotation.models import Assignment, Item, Study
 from annotation.studies import assignments, known_answers, services
 from parlascope.accounts.models import Invitation
 from parlascope.accounts.people import change_access
+from parlascope.accounts.requests import AccessRequest
 from parlascope.errors import UserError
 from tests.support import answer, import_study, label_all, label_item, write
 

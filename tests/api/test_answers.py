@@ -14,7 +14,7 @@ from django.test import Client
 from django.utils import timezone
 from schemathesis.core.failures import FailureGroup
 
-from annotation.models import Lexicon, Study
+from annotation.models import Assignment, Lexicon, Study
 from biasapp.demo import SPECIFICATION
 from parlascope.api.schema import openapi
 from tests.everything import urls_with
@@ -32,6 +32,7 @@ def example_fields(scene, client, tmp_path):
     corpus, dataset, study = scene["corpus_id"][0], scene["dataset_id"][0], scene["study_id"][0]
     report = client.get(f"/api/bias/analyses/{scene['analysis_id'][0]}/report.zip").getvalue()
     manifest = zipfile.ZipFile(io.BytesIO(report)).read("manifest.json").decode()
+    answered = Assignment.objects.get(comment="SECRET-comment")
     labels, speeches = "text,label\nDreadful.,-1", "text\nGood morning."
 
     def invitation():
@@ -58,7 +59,7 @@ def example_fields(scene, client, tmp_path):
         "POST studies/{}/rounds/": {"size": 6},
         "POST studies/{}/known-answers/": {"kind": "check", "file": file("l.csv", labels)},
         "DELETE studies/{}/known-answers/{}/": {"confirmation": "c"},
-        "PUT studies/{}/answers/{}/": {"label": "Negative", "token": "first-try"},
+        "PUT studies/{}/answers/{}/": {"label": "Negative", "token": "second-try", "replaces": answered.token},
         "PUT studies/{}/disagreements/{}/": {"label": "Positive", "decisions_seen": 1},
         "POST models/": {"name": "N", "dataset": dataset, "base": "fasttext"},
         "POST models/register/": {"name": "N", "dataset": dataset, "base": "some/model"},

@@ -20,9 +20,11 @@ def test_the_example_runs_a_whole_study(cast, tmp_path):
     with serving() as server:
         arguments = [sys.executable, EXAMPLE, server.url, invented_file(tmp_path, {1990: (16_000, 0.5)}), lexicon]
         done = subprocess.run(arguments, cwd=tmp_path, env=os.environ | tokens, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert done.stderr == ""
     assert "'sentence': 'This bill is shameful.', 'label': '" in done.stdout
     rows = read_jsonl(tmp_path / "example.jsonl")
     differing = [row for row in rows if row["annotator1"] not in (None, row["annotator2"])]
-    assert (len(rows), {row["reconciliation"] for row in differing}) == (120, {"M_Negative"})
+    assert len(rows) == 120
+    assert {row["reconciliation"] for row in differing} == {"M_Negative"}
     assert {row["label"] for row in rows if row["stratum"] == "neither"} == {"Neutral"}

@@ -72,7 +72,8 @@ def test_sentences_are_filtered_and_keep_their_history(lead, study, cast):
         row["number"] for row in lead(f"GET studies/{study.pk}/sentences/", **query)["results"]
     ]
     assert numbers(disagreement="hard") == numbers(marked="flagged") == numbers(seat=2, label="Positive") == [1]
-    assert (numbers(seat=1, label="Positive"), len(numbers(round="second"))) == ([], 30)
+    assert numbers(seat=1, label="Positive") == []
+    assert len(numbers(round="second")) == 30
 
     behind, cell = f"GET studies/{study.pk}/agreement/sentences/", {"first": 1, "second": 2, "second_chose": "Positive"}
     assert [row["number"] for row in lead(behind, first_chose="Negative", **cell)["results"]] == [1]
@@ -89,7 +90,9 @@ def test_sentences_are_filtered_and_keep_their_history(lead, study, cast):
     assert "just settled" in lead(f"PUT {path}", 400, label="Positive")["detail"]
     sentence = lead(f"GET studies/{study.pk}/sentences/1/")
     assert [each["label"] for each in sentence["answers"][0]["revisions"]] == ["Negative", "M_Negative"]
-    assert (sentence["label"], len(sentence["decisions"]), Revision.objects.count()) == ("Negative", 1, 3)
+    assert sentence["label"] == "Negative"
+    assert len(sentence["decisions"]) == 1
+    assert Revision.objects.count() == 3
 
 
 def test_a_lead_runs_seats_rounds_and_settings(lead, study, cast):
@@ -111,13 +114,12 @@ def test_a_lead_runs_seats_rounds_and_settings(lead, study, cast):
     assert Caller(cast.ana)(f"GET {at}queue/")["cards"][0]["text"] == "Awful."
 
     assert lead(f"PATCH {at}", guidelines="# Ours", leads=["outsider"])["reconciles_soft"] is False
-    assert (set(study.leads.all()), lead(f"GET {at}guidelines/")["guidelines"]) == (
-        {cast.lead, cast.outsider},
-        "# Ours",
-    )
+    assert set(study.leads.all()) == {cast.lead, cast.outsider}
+    assert lead(f"GET {at}guidelines/")["guidelines"] == "# Ours"
     lead(f"DELETE {at}", 400, confirmation="study")
     lead(f"DELETE {at}", confirmation="Study")
-    assert (lead("GET studies/")["count"], lead("GET studies/", deleted=True)["count"]) == (0, 1)
+    assert lead("GET studies/")["count"] == 0
+    assert lead("GET studies/", deleted=True)["count"] == 1
     assert lead(f"POST {at}restore/")["deleted_at"] is None
 
 

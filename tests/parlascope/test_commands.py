@@ -20,7 +20,8 @@ def test_a_whole_study_from_the_command_line(command, tmp_path):
     assert shown == command("corpus", "show", "C", "--json")
     command("corpus", "export", "C", "-o", tmp_path / "corpus.jsonl")
     sentences = read_jsonl(tmp_path / "corpus.jsonl")
-    assert (len(sentences), sum(row["words"] for row in sentences)) == (shown["sentences"], shown["tokens"])
+    assert len(sentences) == shown["sentences"]
+    assert sum(row["words"] for row in sentences) == shown["tokens"]
 
     lexicon = write(tmp_path, "lexicon.txt", "excellent +\nsplendid +\nshameful -\nunfair -\n")
     sample = ["study", "sample", "S", "--corpus", "C", "--lexicon", lexicon, "--seed", "0", "--size"]
@@ -88,7 +89,8 @@ def test_first_use_from_a_folder_with_a_users_own_modules(tmp_path):
     write(tmp_path, "t.csv", "text\nHello there.")
     program = [Path(sys.executable).with_name("parlascope"), "corpus", "import", "C", "t.csv", "--language", "en"]
     done = subprocess.run(program, cwd=tmp_path, env=os.environ | {"PARLASCOPE_HOME": "new"}, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0
+    assert done.stderr == b""
     assert (tmp_path / "new").stat().st_mode & 0o077 == 0
 
 

@@ -209,7 +209,9 @@ def test_an_upload_is_queued_and_a_server_path_is_for_admins(client, cast, relea
 def test_real_parlamint_drafts(data, file, speeches, chair):
     corpus = import_corpus("X", data / "corpora" / file, language="hr")
     summary = corpus.current.summary
-    assert (summary["speeches"], summary["chair_speeches"], summary["first_date"]) == (speeches, chair, None)
+    assert summary["speeches"] == speeches
+    assert summary["chair_speeches"] == chair
+    assert summary["first_date"] is None
     assert not sentences_of(corpus)["sentence"].str.contains(r"(?i)[(/] ?(pljesak|upadic|aplauz)").any()
 
 

@@ -180,7 +180,8 @@ def test_a_sitting_in_several_forms_is_counted_once(tmp_path):
     assert corpus.current.store.vocabulary().collect()["lemma"].to_list() == ["open", "sawing"]
     write(tmp_path, f"tei/{stem}.xml", SITTING.format(day="2005-01-01").replace('xml:id="u', f'xml:id="{stem}.u'))
     version = import_corpus("all", tmp_path, language="en").current
-    assert ([source["format"] for source in version.sources], len(version.left_out)) == (["ParlaMint TEI"], 2)
+    assert [source["format"] for source in version.sources] == ["ParlaMint TEI"]
+    assert len(version.left_out) == 2
 
 
 def test_plain_text_with_a_sentence_to_a_line_or_wrapped(tmp_path):
@@ -208,7 +209,9 @@ def test_columns_encoding_and_broken_files_by_command(command, tmp_path):
     arguments = ["corpus", "import", "C", tmp_path / "in", "--language", "hr", "--encoding", "cp1250"]
     arguments += ["--column", "text=Govor", "--column", "party=Klub", "--column", "name="]
     message = command(*arguments, fails=True)
-    assert ("in/broken.xml, line 2" in message, "--skip-broken" in message, Corpus.objects.count()) == (True, True, 0)
+    assert "in/broken.xml, line 2" in message
+    assert "--skip-broken" in message
+    assert Corpus.objects.count() == 0
     shown = command(*arguments, "--skip-broken", "--json")
     assert shown["formats"] == [
         {"files": 1, "format": "table", "encoding": "cp1250", "columns": {"party": "Klub", "text": "Govor"}}
@@ -312,11 +315,9 @@ def test_real_parlamint_text_is_preferred_to_an_excerpt_in_conllu(data):
 )
 def test_real_tables(data, file, language, speeches, chair):
     summary = import_corpus("X", data / "formats/tables" / file, language=language).current.summary
-    assert (summary["speeches"], summary["chair_speeches"], summary["speeches_without_date"]) == (
-        speeches,
-        chair,
-        speeches,
-    )
+    assert summary["speeches"] == speeches
+    assert summary["chair_speeches"] == chair
+    assert summary["speeches_without_date"] == speeches
 
 
 def test_a_txt_file_that_is_not_plain_text_is_not_taken_for_it(tmp_path):

@@ -128,7 +128,8 @@ def test_paging_over_many_parts_finds_what_a_plain_scan_finds(tmp_path, monkeypa
         expected = [(text[: hit.start()], text) for text in sentences for hit in re.finditer(pattern, text)]
         hits = Search(corpus.current.store, query)
         pages = pl.concat(frame for skip in range(0, len(expected) + 1, 97) for frame in hits.lines(skip, 97))
-        assert (pages.select("left", "sentence").rows(), hits.count()) == (expected, len(expected))
+        assert pages.select("left", "sentence").rows() == expected
+        assert hits.count() == len(expected)
         assert (pages["left"] + pages["match"] + pages["right"]).equals(pages["sentence"])
 
 
@@ -231,4 +232,5 @@ def test_only_parlamint_without_parties_is_told_of_its_person_lists(tmp_path, ca
     client.force_login(cast.lead)
     for name, content in [("sitting.xml", tei), ("table.csv", "text\nHello.")]:
         page = client.get(import_corpus(name, write(tmp_path, name, content), language="en").get_absolute_url()).text
-        assert ("without a party: 1" in page, "ParlaMint keeps parties" in page) == (True, name == "sitting.xml")
+        assert "without a party: 1" in page
+        assert ("ParlaMint keeps parties" in page) == (name == "sitting.xml")

@@ -39,7 +39,9 @@ def test_any_separator_and_encoding_gives_the_same_cells(tmp_path, delimiter, en
 def test_a_title_empty_rows_and_capitals_change_nothing(tmp_path):
     rows = [["Speeches, 2019"], ["Party:", "all"], [" ID", "Party", "TEXT "], ROWS[0], ["", "", ""], ROWS[1]]
     table = read_table(write(tmp_path, "t.csv", delimited(rows)), HEADER)
-    assert (table.rows, table.text_column(), list(table.places)) == (ROWS, 2, [4, 6])
+    assert table.rows == ROWS
+    assert table.text_column() == 2
+    assert list(table.places) == [4, 6]
 
 
 def test_a_markdown_fence_is_no_row(tmp_path):
