@@ -160,7 +160,7 @@ def test_from_a_dataset_to_a_scored_corpus(lead, study, corpus):
     common = {"dataset": lead(f"POST studies/{study.pk}/datasets/")["id"], "epochs": 5}
     job = lead("POST experiments/", name="E", bases=["fasttext"], seeds=2, **common)
     at = f"experiments/{lead('GET experiments/')['results'][0]['id']}/"
-    assert "Cancel its job first" in lead(f"DELETE {at}", 400)["detail"]
+    assert "Wait for that job, or cancel it" in lead(f"DELETE {at}", 400)["detail"]
     assert lead(f"POST jobs/{job['id']}/cancel/")["state"] == "cancelled"
     lead.done(f"{at}resume/")
     assert [run["Seed"] for run in lead(f"GET {at}")["tables"]["runs"]] == [1, 2]

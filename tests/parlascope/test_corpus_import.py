@@ -197,7 +197,7 @@ def test_metadata_without_its_text_is_reported(tmp_path):
 def test_an_upload_is_queued_and_a_server_path_is_for_admins(client, cast, release):
     client.force_login(cast.lead)
     form = {"name": "Up", "language": "en"}
-    assert "Choose at least one file" in client.post("/corpora/import/", form | {"server_paths": release}).text
+    assert "Give at least one file" in client.post("/corpora/import/", form | {"server_paths": release}).text
     upload = io.BytesIO(b"text\nHello.")
     upload.name = "a.csv"
     assert client.post("/corpora/import/", form | {"files": upload}).url.startswith("/jobs/")
