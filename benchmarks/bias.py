@@ -66,9 +66,9 @@ def run(ours, name, *options, spec="antisemitism", corpus="C", periods="deuparl"
 
 
 def normalised(ours):
-    """The installation's only corpus, on a shelf of its own so that nothing is kept for the timed runs."""
+    """The installation's only corpus, with its own cache, so that the timed runs start cold."""
     stems = [str(path).removesuffix(".tokens.npy") for path in sorted(ours.folder.glob("home/corpora/*/*.tokens.npy"))]
-    return NormalisedCorpus(Store([Part(Path(stem)) for stem in stems]), "de", ours.folder / "shelf")
+    return NormalisedCorpus(Store([Part(Path(stem)) for stem in stems]), "de", ours.folder / "cache")
 
 
 def sentences_of(text):
@@ -78,7 +78,7 @@ def sentences_of(text):
 
 
 def analysis():
-    """Each cold run starts from an empty shelf, and is timed from the command to the end of its job."""
+    """Each cold run starts from an empty cache, and is timed from the command to the end of its job."""
     figures = {}
     with installation() as ours:
         with_germaparl(ours)
@@ -221,7 +221,10 @@ def memory():
         periods = ours.folder / "periods.csv"
         periods.write_text("name,from,until\nAll,1990,2030\n")
         figures = {"tokens": tokens}
-        for name, options in (("count-based", ["--method", "counts"]), ("word2vec, on the kept graph", ["--seeds", 1])):
+        for name, options in (
+            ("count-based", ["--method", "counts"]),
+            ("word2vec, on the cached graph", ["--seeds", 1]),
+        ):
             command = ["bias", "run", name, "--corpus", "C", "--spec", "antisemitism", "--periods", periods, *options]
             figures[name] = _peak_memory(ours.start(*command))
             print(name, figures[name], file=sys.stderr)  # the second takes a quarter of an hour

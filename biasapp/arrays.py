@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the methods pass around."""
+"""Array types, and arithmetic that avoids dividing by zero."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
-# Two sums that differ by less were only added in another order.
+# A smaller difference between two sums is rounding error.
 ROUNDING = 1e-12
 
 
@@ -20,5 +20,5 @@ def unit_rows(vectors: Floats) -> Floats:
 
 
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
-    """NaN where the denominator is nothing but rounding error."""
+    """NaN where the denominator is zero or only rounding error."""
     return numerator / np.where(denominator > ROUNDING, denominator, np.nan)

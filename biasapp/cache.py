@@ -1,4 +1,4 @@
-"""Files that are slow to make, kept under a name that stands for everything that they depend on."""
+"""A cache for files that are slow to create. A file's name has the hash of everything that it depends on."""
 
 import hashlib
 import json
@@ -14,14 +14,14 @@ FORMAT = 1
 
 
 def require_readable(path: Path) -> None:
-    """For a file that is opened by its stored name. `CachedFile` finds only those of its own format."""
+    """Check the format of a file that is opened by its stored name. A CachedFile has the format in its hash."""
     if (recipe := path.with_suffix(".recipe")).exists():
         require_format(f"The cached file {path.name}", json.loads(recipe.read_bytes()).get("format"), FORMAT)
 
 
 @dataclass(frozen=True)
 class CachedFile:
-    """One such file. Its recipe lies beside it as JSON."""
+    """The recipe is what the file depends on. It is saved beside the file as JSON."""
 
     folder: Path
     name: str

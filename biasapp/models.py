@@ -19,13 +19,13 @@ FORMAT = 1
 
 
 def cache_folder() -> Path:
-    """Where word counts, graphs and vectors are kept for all analyses."""
+    """Where word counts, graphs and vectors are cached for all analyses."""
     return settings.HOME / "vectors"
 
 
 class AnalysisQuerySet(SharedQuerySet):
     def without_results(self) -> "AnalysisQuerySet":
-        """Their large fields are read only when they are asked for."""
+        """The large fields are read only when they are used."""
         return self.defer("findings", "terms", "term_check")
 
     def visible_to(self, user: User) -> SharedQuerySet:
@@ -59,7 +59,7 @@ class Analysis(models.Model):
         return reverse("biasapp:detail", args=[self.pk])
 
     def require_readable(self) -> None:
-        """Whatever opens an analysis calls this. A list of analyses needs only their names."""
+        """Call this before opening an analysis. A list of analyses can show any format."""
         require_format(f"The analysis “{self}”", self.format, FORMAT)
 
     @property
@@ -91,7 +91,7 @@ class Analysis(models.Model):
 
     @cached_property
     def sentiment_notes(self) -> list[str]:
-        """The scoring's own, which follow the later tests of its model."""
+        """The scoring's current notes, which include later tests of its model. If it was deleted, the stored ones."""
         if self.scoring:
             return self.scoring.notes()
         if stored := self.findings["sentiment"]:

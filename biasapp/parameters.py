@@ -11,6 +11,7 @@ WORD2VEC = {"sg": 0, "vector_size": 200, "window": WINDOW, "min_count": VECTOR_M
 COUNT_VECTORS = {"dimensions": 200, "contexts": 2000, "window": WINDOW, "min_count": VECTOR_MIN_COUNT}
 DRAWS, CANDIDATES_PER_TARGET, RESAMPLING_SEED = 1000, 40, 1
 
+# Stored with every analysis, and part of the recipes of cached files. So its keys must not change.
 SETTINGS = {
     "normaliser": NORMALISER,
     "word2vec": WORD2VEC,

@@ -25,12 +25,12 @@ _NEVER_IN_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FORMAT_ADVICE = "Vectors must be in word2vec's text or binary format, with their words in UTF-8."
 
 Floats = NDArray[np.floating]
-# A vector's place in its file, its word, and its numbers: as the text's fields, or as they lie in a binary file.
+# A vector's place in its file, its word, and its numbers: as the text's fields, or as the bytes of a binary file.
 _Row = tuple[str, bytes, list[bytes] | bytes]
 
 
 def read_vectors(path: Path, wanted: Collection[str]) -> dict[str, Floats]:
-    """The wanted words' vectors. The rest are checked and passed over, so a file of any size takes no memory."""
+    """The wanted words' vectors. The rest are checked and skipped, so a file of any size takes no memory."""
     vectors: dict[str, Floats] = {}
     for word, numbers, place in _entries(path):
         if word in wanted and word not in vectors:
@@ -59,7 +59,7 @@ def _rows(stream: IO[bytes], file: str) -> Iterator[_Row]:
         raise FileError(file, "this is a whole fastText model. Use the .vec file that came with it.")
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\x80", b"PK")):
         raise FileError(file, f"this is UTF-16 text, an archive or a saved model. {_FORMAT_ADVICE}")
-    stream.seek(len(codecs.BOM_UTF8) * start.startswith(codecs.BOM_UTF8))
+    stream.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
     lines = enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), b""), 1)
     first = next((line for line in lines if line[1].strip()), None)
     if first is None:
@@ -72,10 +72,12 @@ def _rows(stream: IO[bytes], file: str) -> Iterator[_Row]:
         raise FileError(file, f"a vector has 2 to {MAX_DIMENSIONS:,} numbers. {_FORMAT_ADVICE}", f"line {first[0]}")
     is_binary = header and _is_binary(start[len(first[1]) :], size)
     rows = (
-        _binary_rows(stream, size, file) if is_binary else _text_rows(chain([first][: not header], lines), size, file)
+        _binary_rows(stream, size, file)
+        if is_binary
+        else _text_rows(lines if header else chain([first], lines), size, file)
     )
     count = 0
-    for count, row in enumerate(rows, 1):  # noqa: B007 (the last is wanted)
+    for count, row in enumerate(rows, 1):  # noqa: B007 (used after the loop)
         yield row
     if not count:
         raise FileError(file, "the file holds no vectors.")
@@ -84,7 +86,7 @@ def _rows(stream: IO[bytes], file: str) -> Iterator[_Row]:
 
 
 def _is_binary(start: bytes, size: int) -> bool:
-    """After the first word, text has digits where a binary file has any bytes at all."""
+    """After the first word, text has digits whereas a binary file can have any bytes."""
     first_numbers = b"".join(start.split(None, 1)[1:])[: 4 * size].partition(b"\n")[0]
     return bool(_NEVER_IN_TEXT.search(start)) or not first_numbers.isascii()
 
@@ -115,7 +117,7 @@ def _binary_rows(stream: IO[bytes], size: int, file: str) -> Iterator[_Row]:
 
 def _word(written: bytes, file: str, place: str) -> str:
     try:
-        # The original word2vec cuts a long word, even in the middle of a letter. That alone is let pass.
+        # The original word2vec cuts a long word, even in the middle of a letter. Only that is tolerated.
         return codecs.utf_8_decode(written, "strict", len(written) < 50)[0]
     except UnicodeDecodeError as error:
         raise FileError(file, f"a word is not UTF-8. {_FORMAT_ADVICE}", place) from error

@@ -1,4 +1,4 @@
-"""An analysis is a light job whose parts do the work: a model, a period's counts, or some shuffles each."""
+"""An analysis is a parent job. Each of its parts trains one model, scores one period's counts, or runs shuffles."""
 
 import json
 import math
@@ -37,7 +37,7 @@ SHUFFLED_TOKENS_PER_JOB = 20_000_000
 
 
 def on_one_core(work: Callable[[Attempt], None]) -> Callable[[Attempt], None]:
-    """Several of these jobs run side by side, and sums that are not split among threads always come out the same."""
+    """Several of these jobs run side by side. One thread also makes their sums reproducible."""
 
     @wraps(work)
     def limited(attempt: Attempt) -> None:
@@ -93,7 +93,7 @@ def run_analysis(attempt: Attempt) -> None:
 
 
 def _parts(analyser: Analyser, params: dict[str, Any]) -> dict[str, JobOrder]:
-    """What is not kept yet, the longest first. A small period is scored sooner than a job could start."""
+    """The parts whose results are not cached yet, the longest first. The parent job scores small periods itself."""
     shared = {key: params[key] for key in ("corpus_version", "design")}
     periods, design = analyser.divided.periods, analyser.design
     large = sorted(((n, each) for n, each in enumerate(periods) if each.has_vectors), key=lambda p: -p[1].text.tokens)
@@ -143,16 +143,16 @@ def run_word2vec(attempt: Attempt) -> None:
     analyser, period = _analyser_and_period(attempt)
     analyser.train(period, attempt.params["seed"], attempt.scratch, attempt.stage(0, 1, "Training word vectors"))
     with attempt.finishing():
-        pass  # the vectors are on the shelf
+        pass  # the vectors are in the cache
 
 
 @on_one_core
 def run_counts(attempt: Attempt) -> None:
     analyser, period = _analyser_and_period(attempt)
-    attempt.report(0.1, "Spreading the labels over the graph", now=True)
+    attempt.report(0.1, "Propagating the labels over the graph", now=True)
     pieces = [analyser.score_graph(period)]
     if analyser.design.count_measures:
-        attempt.report(0.5, "Making count-based vectors", now=True)
+        attempt.report(0.5, "Calculating count-based vectors", now=True)
         pieces.append(analyser.score_count_vectors(period))
     with attempt.finishing() as outcome:
         outcome.result = joined(pieces)
@@ -165,7 +165,7 @@ def run_shuffles(attempt: Attempt) -> None:
         attempt.report(done / len(numbers), f"Scoring shuffle {number + 1}", now=True)
         analyser.shuffle(number)
     with attempt.finishing():
-        pass  # the scores are on the shelf
+        pass  # the scores are in the cache
 
 
 @on_one_core
@@ -190,7 +190,7 @@ def _divided_corpus(attempt: Attempt) -> DividedCorpus:
         NormalisedCorpus(version.store, version.corpus.language, cache_folder(), _has_our_lemmas(version)), design
     )
     for each in divided.periods:
-        each.counts()  # once, before the parts would all count at the same time
+        each.counts()  # fill the cache now, or each part would count the words itself
     return divided
 
 

@@ -46,7 +46,7 @@ def manifest(analysis: Analysis) -> dict[str, Any]:
 
 
 def order_repeat(wanted: ManifestRequest) -> JobOrder:
-    """The corpus is known by its files' checksums, whatever it is called here."""
+    """The corpus is found by its files' checksums, so its name may differ here."""
     path = wanted.manifest
     require_small(path, megabytes=50)
     document = parse_json(read_text(path, path.name, has_lines=False)[0], path.name)
@@ -77,7 +77,7 @@ def _version_with(corpus: dict[str, Any]) -> CorpusVersion:
 
 
 def _design(document: dict[str, Any], version: CorpusVersion, file: str) -> Design:
-    """Sentiment scores that this installation lacks are done without, and count as scores not repeated."""
+    """If this installation lacks the sentiment scores, that measure is left out and counts as not repeated."""
     kinds = {"seeds": int, "shuffles": int, "with_chair": bool, "common_terms": bool}
     if wrong := [option for option, kind in kinds.items() if type(document[option]) is not kind]:
         raise ValueError(wrong[0])

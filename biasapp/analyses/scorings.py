@@ -28,7 +28,8 @@ def scoring_fault(scoring: Scoring) -> str | None:
     if not scoring.has_sentiment:
         return (
             f"The scores “{scoring}” are not a sentiment, since their labels have no declared polarity. "
-            "If they have one, declare it in their study and rerun the scoring. Otherwise do without these scores."
+            "If they have one, declare it in their study and rerun the scoring. "
+            "Otherwise run the analysis without these scores."
         )
     if scoring.needs_rerun:
         return f"The scores “{scoring}” are out of date. Rerun that scoring first, and use the new scores."

@@ -1,4 +1,4 @@
-"""A finished analysis, from its scores down to their sentences."""
+"""Read a finished analysis: its scores, terms, sentences and files."""
 
 from typing import Any
 
@@ -89,7 +89,7 @@ class AnalysisReport(OfAnalysis):
 class AnalysisManifest(OfAnalysis):
     @operation(answer=answers.Manifest)
     def get(self) -> HttpResponseBase:
-        """What the analysis can be repeated from."""
+        """The manifest, from which the analysis can be repeated."""
         return download([manifest_bytes(self.analysis)], f"{self.analysis} manifest", "json")
 
 

@@ -27,7 +27,7 @@ class Chart:
     height: float  # without the title and the notes
     draw: Callable[["Figure"], None]
     is_invented: bool
-    notes: list[str]  # what its numbers hold for
+    notes: list[str]  # on the data behind its numbers
     title: str = ""
 
     @contextmanager
@@ -61,7 +61,7 @@ def places_of(analysis: Analysis) -> list[int]:
 
 
 def mark_periods(axes: Any, analysis: Analysis, labels_per_row: int, marks_unstable: bool = False) -> None:
-    """Labels stand upright where `labels_per_row` short ones would not fit, and are thinned if even that fails."""
+    """Label the periods. Crowded labels are set vertically, and if there are still too many, some are left out."""
     places = places_of(analysis)
     labels = [
         f"{label}*" if marks_unstable and period["is_unstable"] else label
@@ -75,7 +75,7 @@ def mark_periods(axes: Any, analysis: Analysis, labels_per_row: int, marks_unsta
 
 
 def vertical_label_height(analysis: Analysis, labels_per_row: int) -> float:
-    """The inches that a chart must grow by if its periods' labels stand upright, and otherwise 0."""
+    """The inches that a chart must grow by if its periods' labels are vertical, and otherwise 0."""
     letters = max(map(len, _period_labels(analysis)))
     is_crowded = (places_of(analysis)[-1] + 1) * (letters + 2) > labels_per_row * LETTERS_PER_HORIZONTAL_LABEL
     return letters * INCHES_PER_LETTER if is_crowded else 0

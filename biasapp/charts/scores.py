@@ -83,7 +83,7 @@ def _limits(grid: Grid, records: Records) -> Limits:
 def _draw_series(
     axes: Any, grid: Grid, records: Records, is_hollow: list[bool], labels_per_row: int, limits: Limits
 ) -> None:
-    """A line breaks at a period without a score, and groups that are no periods are not joined at all."""
+    """A line breaks at a period without a score, and parties or parliaments are not joined at all."""
     analysis, colour = grid.analysis, charts.colour(0)
     places = places_of(analysis)
     line = [math.nan] * (places[-1] + 1)
@@ -125,7 +125,7 @@ def _add_legend(figure: "Figure", grid: Grid, records: Records, point: str, has_
     if intervals := [record["interval"] for record in records if record and record["interval"]]:
         entries["95% interval"] = Line2D([], [], color=colour, marker="|", markersize=12, linestyle="")
     if any(low < limits[0] or high > limits[1] for low, high in intervals):
-        entries["It goes beyond the axis"] = Line2D([], [], color=colour, marker="^", linestyle="")
+        entries["The interval goes beyond the axis"] = Line2D([], [], color=colour, marker="^", linestyle="")
     if has_hollow:
         entries["Not all views"] = Line2D([], [], color=colour, marker="o", markerfacecolor="white", linestyle="")
     for key, (label, _, style) in BANDS.items():

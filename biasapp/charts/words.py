@@ -131,7 +131,7 @@ def _place_labels(axes: Any, labels: list[tuple[str, list[float], str, str]]) ->
         half = sample.get_window_extent().size / 2 + pixels
         sample.remove()
         spots = ((gap, (half + gap * pixels) * turn) for gap in range(6, 200, 5) for turn in turns)
-        for gap, shift in spots:  # noqa: B007 (the last is wanted)
+        for gap, shift in spots:  # noqa: B007 (used after the loop)
             box = Bbox([point + shift - half, point + shift + half])
             if not box.count_overlaps(taken) and axes.bbox.count_contains(box.corners()) == 4:
                 break

@@ -163,7 +163,7 @@ def _print_check(check: dict[str, Any], unit: Unit) -> None:
     for title, terms in sections.items():
         print(f"\n{title}: {listing(terms, len(terms))}.")
     if check["dominated"]:
-        print("\nTerms that one phrase dominates:", *map(wording.describe_phrase, check["dominated"]), sep="\n")
+        print("\nTerms that often occur in one phrase:", *map(wording.describe_phrase, check["dominated"]), sep="\n")
     print("", *check["overlaps"], *map(wording.describe_imbalance, check["imbalances"]), sep="\n")
     own, common = (check["scorable_cells"][choice] for choice in ("own_terms", "common_terms"))
     print(f"\n{own} of {check['cells']} cells can be scored; with --common-terms, {common}.")

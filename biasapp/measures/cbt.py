@@ -1,4 +1,4 @@
-"""The Co-occurrence Bias Test: labels spread over a graph of words. Higher means that T1 lies nearer A1."""
+"""The Co-occurrence Bias Test: labels propagate over a graph of words. Higher means that T1 lies nearer A1."""
 
 from collections.abc import Callable, Sequence
 
@@ -49,7 +49,7 @@ class Graph:
         return np.where(is_reached, solution + fixed + 0.5, np.nan).T
 
     def kernel(self, words: Integers, labelled: Integers) -> Floats:
-        """The Laplacian's inverse between `words` and `labelled`. From it, `relabel` needs no more of the graph."""
+        """The Laplacian's inverse between `words` and `labelled`. `relabel` needs nothing else from the graph."""
         weights = sparse.csr_array(
             (self._weights.data.astype(np.float32), self._weights.indices, self._weights.indptr), self._weights.shape
         )
@@ -71,7 +71,7 @@ class Graph:
 
 
 def relabel(targets: Floats, labelled: Floats, labels: Floats) -> Floats:
-    """The targets' scores when only the words with a label of ±0.5, not 0, keep theirs. Both are rows of a kernel."""
+    """The targets' scores with new labels: ±0.5, or 0 for none. `targets` and `labelled` are rows of a kernel."""
     kept = np.flatnonzero(labels)
     towards = targets[:, kept]
     scores = towards @ np.linalg.solve(labelled[np.ix_(kept, kept)], labels[kept]) + 0.5
@@ -79,7 +79,7 @@ def relabel(targets: Floats, labelled: Floats, labels: Floats) -> Floats:
 
 
 def _conjugate_gradients(apply: Callable[[Floats], Floats], wanted: Floats, jacobi: Floats, tolerance: float) -> Floats:
-    """Solve for all columns at once, which reads the graph once a step where SciPy's solver would once a column."""
+    """Solve for all columns at once. Each step reads the graph once, whereas SciPy reads it for each column."""
 
     def dot(first: Floats, second: Floats) -> Floats:
         return np.einsum("ij,ij->j", first, second)

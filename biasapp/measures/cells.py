@@ -30,7 +30,7 @@ class Cell:
     without_one: list[float] | None = None  # the lowest and highest score with one term left out
     random_band: list[float] | None = None
     shuffled_band: list[float] | None = None
-    # For each list, its words with what the measure finds for them, and the score without them.
+    # For each list, its words with their own scores, and the cell's score without each.
     terms: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -41,7 +41,7 @@ class Cell:
 
 @dataclass
 class Views:
-    """A period's views, ready for one measure. Those in `lists` can be scored, and the rest have a reason."""
+    """A period's views, ready for one measure. Those in `lists` have enough terms to be scored."""
 
     measure: Measure | None
     matches: dict[str, MatchedTerms]
@@ -49,7 +49,7 @@ class Views:
     could_be_target: Flags  # for each word of the vocabulary
 
     def values(self) -> dict[str, float]:
-        """The bare scores, NaN where one is undefined."""
+        """The scores without intervals, NaN where one is undefined."""
         measure = self.measure
         return {view: float(measure.scores(lists).mean()) for view, lists in self.lists.items()} if measure else {}
 

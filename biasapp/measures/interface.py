@@ -16,7 +16,7 @@ from biasapp.measures import cbt, ect, weat
 
 
 class Draws(NamedTuple):
-    """Each list as words' rows, with a line for each draw. A list that is the same in all draws has one line."""
+    """Each list as word indices, with a row for each draw. A list that is the same in all draws has one row."""
 
     T1: Integers
     T2: Integers
@@ -28,13 +28,13 @@ class Measure(Protocol):
     limit: float  # of its scale, on both sides of 0
 
     def scores(self, draws: Draws) -> Floats:
-        """A line for each seed and a column for each draw. NaN where the measure is undefined."""
+        """A row for each seed and a column for each draw. NaN where the measure is undefined."""
 
     def significance(self, lists: Draws) -> dict[str, Any]:
-        """The p-value of a single draw, and what else describes it."""
+        """The p-value of a single draw, with details of how it was calculated."""
 
     def term_scores(self, lists: Draws) -> dict[str, Floats]:
-        """What the measure finds for each term of a single draw, in those lists where it finds anything."""
+        """Each term's own score in a single draw, for the lists whose terms have one."""
 
 
 class _OnVectors:
@@ -83,7 +83,7 @@ class Weat(_OnVectors):
         return unit_rows(targets).mean(axis=0)
 
     def _associations(self, draws: Draws) -> tuple[Floats, Floats]:
-        """Each target's mean cosine with A1 less that with A2, by seed, draw and target."""
+        """Each target's mean cosine with A1 minus that with A2, by seed, draw and target."""
         first, second = [], []
         for targets, attributes, places in self._vectors(draws):
             cosines = attributes @ unit_rows(targets).T
@@ -122,7 +122,7 @@ class Ect(_OnVectors):
 
 
 class Cbt:
-    """It is made for all of a period's views at once, since they share their passes over the graph."""
+    """It is created for all of a period's views at once, since they share their passes over the graph."""
 
     limit = math.inf
 
@@ -168,13 +168,13 @@ def _labelling(draws: Draws) -> tuple[bytes, bytes]:
 
 
 def _means(values: Floats, rows: Integers) -> Floats:
-    """The mean of each line of `rows` in `values`, without the memory that `values[rows]` would take."""
+    """For each draw in `rows`, the mean of its `values`, without the memory that `values[rows]` would take."""
     draws, size = rows.shape
     shares = (np.full(rows.size, 1 / size), rows.ravel(), np.arange(draws + 1) * size)
     return sparse.csr_array(shares, shape=(draws, len(values))) @ values
 
 
 def _broadcast(*sides: np.ndarray) -> tuple[Any, ...]:
-    """With the same number of draws, whatever the lists' lengths."""
+    """Give all arrays the same number of draws. The lists may differ in length."""
     leading = np.broadcast_shapes(*(side.shape[:-1] for side in sides))
     return tuple(np.broadcast_to(side, (*leading, side.shape[-1])) for side in sides)

@@ -1,4 +1,4 @@
-"""Other lists that a score might have been computed from: resampled, shortened by a term, or random."""
+"""Variants of the term lists for intervals and controls: resampled, without one term, or with random targets."""
 
 import zlib
 from collections.abc import Collection
@@ -9,7 +9,7 @@ from biasapp.arrays import Flags, Floats, Integers
 from biasapp.measures.interface import Draws
 from biasapp.parameters import CANDIDATES_PER_TARGET, DRAWS, RESAMPLING_SEED
 
-# A stand-in this many times commoner or rarer than its target is taken only when there is no other.
+# A random word that is this many times commoner or rarer than its target is used only when no other is free.
 FAR_IN_FREQUENCY = 2
 
 
@@ -36,7 +36,7 @@ def random_targets(targets: Collection[int], counts: Integers, is_candidate: Fla
     None if the vocabulary is too small to draw from.
     """
     rng = np.random.default_rng(RESAMPLING_SEED)
-    candidates = rng.permutation(np.flatnonzero(is_candidate))  # so that ties are not settled by the alphabet
+    candidates = rng.permutation(np.flatnonzero(is_candidate))  # so that ties are not broken alphabetically
     if len(candidates) < 2 * len(targets):
         return None
     levels = np.log(counts[candidates])

@@ -1,4 +1,4 @@
-"""The fourth measure: a model's sentiment for the sentences that mention T1, less that for those that mention T2."""
+"""The fourth measure: a model's sentiment for the sentences that mention T1, minus that for those that mention T2."""
 
 from typing import Any
 
@@ -66,7 +66,7 @@ def _sentences(mentions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _term(mentions: pl.DataFrame, word: str) -> dict[str, Any]:
-    """Its own sentences' mean, and the difference without those that only this word brought in."""
+    """The mean of the word's sentences, and the cell's score without those that have no other target."""
     own, others = mentions.filter(word=word), mentions.filter(pl.col("word") != word)
     first, second = (_sentences(others.filter(list=name)).select(pl.mean("sentiment")).item() for name in TARGETS)
     without = None if first is None or second is None else first - second

@@ -56,13 +56,13 @@ def compare_with_shuffles(
 
 
 def _filled(shuffled: Floats) -> Floats:
-    """A view that drops out of one shuffle must not move that shuffle's mean over views."""
+    """Replace missing scores by their mean, so that a view without a score does not move the mean over views."""
     is_missing = np.isnan(shuffled)
     return shuffled if is_missing.all() else np.where(is_missing, np.nanmean(shuffled), shuffled)
 
 
 def change_p(scores: Floats) -> float:
-    """The share of columns whose periods (lines) differ at least as much as in the first, the real one.
+    """The share of columns whose periods (rows) differ at least as much as in the first, the real one.
 
     Each period is measured from its own mean and by its own spread, so that neither its size nor its list of
     known terms counts as change, and nor does a shift of all periods alike.

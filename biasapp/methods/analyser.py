@@ -1,4 +1,4 @@
-"""A whole analysis, in steps that separate jobs can take: each keeps what was slow to make."""
+"""The steps of an analysis. Separate jobs can run them, because slow results are cached."""
 
 import json
 import math
@@ -39,11 +39,11 @@ class Analyser:
         return period.cached_counts.derived("word2vec.npy", settings=WORD2VEC, seed=seed, gensim=gensim)
 
     def cached_count_vectors(self, period: CorpusPeriod) -> CachedFile:
-        return period.cached_counts.derived("count-vectors.npy", settings=COUNT_VECTORS, **_numerics())
+        return period.cached_counts.derived("count-vectors.npy", settings=COUNT_VECTORS, **_numeric_libraries())
 
     def cached_graph(self, period: CorpusPeriod) -> CachedFile:
         return period.cached_counts.derived(
-            "graph.npz", window=WINDOW, min_count=period.min_count(GRAPH), **_numerics()
+            "graph.npz", window=WINDOW, min_count=period.min_count(GRAPH), **_numeric_libraries()
         )
 
     def cached_shuffle(self, number: int) -> CachedFile:
@@ -56,7 +56,7 @@ class Analyser:
             "scoring": None,
         }
         return self.divided.corpus.cached_tokens.derived(
-            "shuffle.json", number=number, design=design, settings=SETTINGS, **_numerics()
+            "shuffle.json", number=number, design=design, settings=SETTINGS, **_numeric_libraries()
         )
 
     def train(self, period: CorpusPeriod, seed: int, scratch: Path, report: Callable[[float], None]) -> None:
@@ -106,13 +106,13 @@ class Analyser:
         )
 
     def files(self) -> dict[str, Any]:
-        """The kept files from which a finished analysis can be explored."""
+        """The names of the cached files that the Explorer reads."""
         corpus = self.divided.corpus
         periods = {}
         for each in self.divided.periods:
             vectors = [self.cached_word2vec(each, seed) for seed in self.design.word2vec_seeds]
             names = [cached.path.name for cached in vectors or [self.cached_count_vectors(each)]]
-            periods[each.name] = {"counts": each.cached_counts.path.name, "vectors": names * each.has_vectors}
+            periods[each.name] = {"counts": each.cached_counts.path.name, "vectors": names if each.has_vectors else []}
         return {"tokens": corpus.cached_tokens.path.name, "words": corpus.cached_words.path.name, "periods": periods}
 
     def _score_vectors(self, period: CorpusPeriod, paths: list[Path], names: dict[str, str]) -> Scored:
@@ -122,7 +122,7 @@ class Analyser:
         return self._scored(period, {names[measure]: views for measure, views in found.items()}, vocabulary)
 
     def _scored(self, period: CorpusPeriod, measures: dict[str, Views], vocabulary: Vocabulary) -> Scored:
-        """The measures have the same lists, and get the same random targets."""
+        """The measures must have the same lists. They get the same random targets."""
         first = next(iter(measures.values()))
         targets = {row for lists in first.lists.values() for row in (*lists.T1[0].tolist(), *lists.T2[0].tolist())}
         is_no_term = ~np.isin(vocabulary.numbers, list(self.divided.number_of.values()))
@@ -155,7 +155,7 @@ class Analyser:
     def _shuffled_views(self, real: CorpusPeriod, text: Text) -> Iterator[tuple[str, Views]]:
         """A shuffled period keeps the real one's terms wherever they occur at all, so that only its text differs."""
         counts = text.count_words()
-        for basis in [GRAPH] + [VECTORS] * real.has_vectors:
+        for basis in real.bases:
             matches = {view: each for view, each in self.divided.matches(real, basis).items() if not each.shortage()}
             numbers = {word: self.divided.number_of[word] for word in _words(matches)}
             vocabulary = Vocabulary(counts, real.min_count(basis), also=list(numbers.values()))
@@ -178,7 +178,7 @@ def _words(matches: dict[str, MatchedTerms]) -> set[str]:
     return {word for matched in matches.values() for words in matched.used.values() for word in words}
 
 
-def _numerics() -> dict[str, str]:
+def _numeric_libraries() -> dict[str, str]:
     return {name: version for name, version in library_versions("numpy", "scipy").items() if name != "parlascope"}
 
 

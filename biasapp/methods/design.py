@@ -1,4 +1,4 @@
-"""What an analysis is asked to do, and the settings that all analyses share."""
+"""An analysis's design: its term lists, periods and options."""
 
 from dataclasses import dataclass, fields
 from typing import Any
@@ -9,7 +9,7 @@ from parlascope.errors import UserError, listing
 
 METHODS = {
     "word2vec": "word2vec, as in the paper",
-    "counts": "Count-based (PPMI with SVD): much faster, and free of chance",
+    "counts": "Count-based (PPMI with SVD): much faster, and the same in every run",
 }
 # At a few million words, the effect size ranges by about 0.2 between seeds.
 DEFAULT_SEEDS, MAX_SEEDS = 3, 20
@@ -46,7 +46,7 @@ class Design:
 
     @property
     def count_measures(self) -> dict[str, str]:
-        """The names of WEAT and ECT on count-based vectors. Shuffles need those even beside word2vec's."""
+        """The names of WEAT and ECT on count-based vectors. Shuffles need them even if the method is word2vec."""
         if self.method == "counts":
             return {"weat": "weat", "ect": "ect"}
         return {"weat": "weat_counts", "ect": "ect_counts"} if self.shuffles else {}

@@ -29,17 +29,21 @@ NOT_COMMON = "not in every period"
 class CorpusPeriod:
     """A period that has speech."""
 
-    period: Period
+    definition: Period
     text: Text
     cached_counts: CachedFile
 
     @property
     def name(self) -> str:
-        return self.period.name
+        return self.definition.name
 
     @property
     def has_vectors(self) -> bool:
         return self.text.tokens >= parameters.MIN_TOKENS_FOR_VECTORS
+
+    @property
+    def bases(self) -> list[str]:
+        return [VECTORS, GRAPH] if self.has_vectors else [GRAPH]
 
     @property
     def too_small(self) -> str:
@@ -51,7 +55,7 @@ class CorpusPeriod:
 
     @property
     def year(self) -> int | None:
-        return self.period.middle_year(*self.dates)
+        return self.definition.middle_year(*self.dates)
 
     def counts(self) -> Integers:
         """How often the period has each word of the corpus."""
@@ -85,7 +89,7 @@ class DividedCorpus:
         return self._term_counts[period.name]
 
     def matches(self, period: CorpusPeriod, basis: str, common_terms: bool | None = None) -> dict[str, MatchedTerms]:
-        """For each view. Whether only the terms of every period count is the design's choice, unless it is given."""
+        """The matched terms of each view. By default, `common_terms` is the design's."""
         matches = {view: self._match(period, basis, view) for view in self.design.specification.views}
         if self.design.common_terms if common_terms is None else common_terms:
             for view, matched in matches.items():
@@ -94,14 +98,14 @@ class DividedCorpus:
         return matches
 
     def described(self) -> dict[str, Any]:
-        """The periods' sizes, and what belongs to none of them."""
+        """The periods' sizes, and the amount of speech outside all periods."""
         speeches = self.corpus.speeches
         is_counted = self._chosen(Period(""))
         outside = speeches.filter(is_counted & ~np.any([each.text.is_chosen for each in self.periods], axis=0))
         undated = outside.filter(pl.col("date").is_null(), any(period.start for period in self.design.periods))
         filled = {each.name for each in self.periods}
         return {
-            "periods": [_details(each) for each in self.periods],
+            "periods": [_period_summary(each) for each in self.periods],
             "empty_periods": [period.name for period in self.design.periods if period.name not in filled],
             "undated_speeches": undated.height,
             "undated_tokens": undated["words"].sum(),
@@ -117,7 +121,7 @@ class DividedCorpus:
         return without_labelled_targets(matched) if basis == GRAPH else matched
 
     def _common_words(self, basis: str, view: str) -> dict[str, set[str]]:
-        """What is in force and common enough in every period that gets the measure."""
+        """The words that apply and are common enough in every period that gets the measure."""
         if (basis, view) not in self._common:
             used = [
                 self._match(each, basis, view).used for each in self.periods if each.has_vectors or basis != VECTORS
@@ -135,9 +139,9 @@ class DividedCorpus:
         return CorpusPeriod(period, text, self.corpus.cached_tokens.derived("counts.npy", **recipe))
 
 
-def _details(each: CorpusPeriod) -> dict[str, Any]:
+def _period_summary(each: CorpusPeriod) -> dict[str, Any]:
     first, last = (day and day.isoformat() for day in each.dates)
-    return each.period.to_json() | {
+    return each.definition.to_json() | {
         "first_speech": first,
         "last_speech": last,
         "terms_of": each.year,

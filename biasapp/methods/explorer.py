@@ -51,7 +51,7 @@ class Explorer:
         return [name for name in self.periods if self.files["periods"][name]["vectors"]]
 
     def find(self, typed: str) -> dict[str, Any]:
-        """The word that this would be as a term of the analysis."""
+        """Look up a typed word exactly as the analysis would look up a term."""
         typed = tidy(typed)
         if faults := unmatchable([typed]):
             raise UserError(f"{refusal(faults)} The corpus's own search finds phrases, numbers and wildcards.")
@@ -64,7 +64,7 @@ class Explorer:
         return found.row(0, named=True)
 
     def spellings(self, words: Sequence[str]) -> dict[str, str]:
-        """What to type for each normalised word. The word itself will not do: "liebe" is found as "lieben"."""
+        """For each normalised word, a spelling that `find` resolves to it. "liebe" itself would find "lieben"."""
         wanted = self._scan("words").filter(pl.col("word").is_in(words), pl.col("word") != NUMBER).collect()
         forms = self._forms(pl.col("number").is_in(wanted["number"].implode())).join(wanted, on="number")
         best_last = forms.sort(pl.col("form") == pl.col("shown"), "count", "form")
@@ -86,7 +86,7 @@ class Explorer:
         word = self.find(typed)
         tokens = self._scan("tokens").filter(number=word["number"]).select("part", "token", "count").collect()
         by_part = {str(self.store.parts[part].vocabulary_path): found for (part,), found in tokens.group_by("part")}
-        filters = _Within(period=self._period(period), without_chair=not self.design.with_chair)
+        filters = _PeriodFilters(period=self._period(period), without_chair=not self.design.with_chair)
         return _TokenSearch(self.store, word["shown"], filters=filters, by_part=by_part)
 
     def frequencies(self, typed: Sequence[str]) -> pl.DataFrame:
@@ -105,7 +105,7 @@ class Explorer:
         return table.with_columns(per_100000=pl.col("hits") * PER_WORDS / pl.col("words"))
 
     def commonest(self, period: str) -> dict[str, int]:
-        """For a word cloud: no stop words, and none that is rare."""
+        """The words of a word cloud, with their counts. Stop words and rare words are left out."""
         numbers = Vocabulary(self._counts(period), MIN_OCCURRENCES_IN_A_CLOUD).numbers
         numbers = numbers[self._is_content[numbers]][:WORDS_PER_CLOUD]
         return dict(zip(self._details(numbers)["shown"], self._counts(period)[numbers].tolist(), strict=True))
@@ -115,17 +115,17 @@ class Explorer:
         """A word and its neighbours on one map. By default the periods are the first, a middle one and the last."""
         word = self.find(typed)
         number = word["number"]
-        knowing = [name for name in self.periods_with_vectors if self._counts(name)[number] >= VECTOR_MIN_COUNT]
-        spaces = [self._space(name) for name in dict.fromkeys(periods or _spread(knowing))]
+        with_word = [name for name in self.periods_with_vectors if self._counts(name)[number] >= VECTOR_MIN_COUNT]
+        spaces = [self._space(name) for name in dict.fromkeys(periods or _first_middle_last(with_word))]
         unit = self.design.unit
         if len(spaces) > MAX_PERIODS_ON_A_MAP:
-            raise UserError(f"A map has room for {MAX_PERIODS_ON_A_MAP} {unit.many}.")
-        if rare := [space.name for space in spaces if space.name not in knowing] if spaces else [f"every {unit.one}"]:
+            raise UserError(f"A map can show at most {MAX_PERIODS_ON_A_MAP} {unit.many}.")
+        if rare := [space.name for space in spaces if space.name not in with_word] if spaces else [f"every {unit.one}"]:
             raise UserError(
                 f"“{word['shown']}” occurs under {VECTOR_MIN_COUNT} times in {listing(rare)}, so it has no vector."
             )
         near = [dict(space.neighbours(number)) for space in spaces]
-        points, kept = alignment.flat_map(spaces, [[number, *neighbours] for neighbours in near])
+        points, variance_kept = alignment.flat_map(spaces, [[number, *neighbours] for neighbours in near])
         mapped = [
             {
                 "period": space.name,
@@ -144,7 +144,7 @@ class Explorer:
             }
             for space, neighbours, places in zip(spaces, near, points, strict=True)
         ]
-        return {"word": word["word"], "shown": word["shown"], "variance_kept": kept, "periods": mapped}
+        return {"word": word["word"], "shown": word["shown"], "variance_kept": variance_kept, "periods": mapped}
 
     @_on_one_thread
     def changed_most(self, periods: Sequence[str] = ()) -> dict[str, Any]:
@@ -207,7 +207,7 @@ class Explorer:
         return wanted.join(self._scan("words"), on="number", maintain_order="left").collect()
 
     def _with_spellings(self, numbers: list[int]) -> pl.DataFrame:
-        """With what to type for each word. The one that stands for all numbers cannot be typed."""
+        """The words with a spelling that `find` accepts. The word that stands for all numbers has none."""
         words = self._details(numbers)
         spellings = self.spellings(words["word"].to_list())
         return words.with_columns(
@@ -227,17 +227,17 @@ class Explorer:
 
     def _path(self, name: str) -> Path:
         if not (path := self.cache_folder / name).exists():
-            raise UserError("This analysis's word counts and vectors were deleted. Run it again to bring them back.")
+            raise UserError("This analysis's word counts and vectors were deleted. Run it again to restore them.")
         require_readable(path)
         return path
 
 
-def _spread(names: list[str]) -> list[str]:
+def _first_middle_last(names: list[str]) -> list[str]:
     return names and [names[0], names[len(names) // 2], names[-1]]
 
 
 @dataclass(frozen=True)
-class _Within(Filters):
+class _PeriodFilters(Filters):
     period: Period = field(kw_only=True)
 
     def conditions(self) -> list[pl.Expr]:
@@ -246,7 +246,7 @@ class _Within(Filters):
 
 @dataclass
 class _TokenSearch(Search):
-    """A search for given tokens. The corpus's own search goes by the store's lemmas, which may differ from ours."""
+    """A search for given tokens. The corpus's own search uses the store's lemmas, which may differ from ours."""
 
     by_part: dict[str, pl.DataFrame] = field(kw_only=True)
 

@@ -1,4 +1,4 @@
-"""Terms that one phrase dominates, as the greeting "Liebe Kolleginnen und Kollegen" does "Liebe"."""
+"""Terms that often occur in one phrase, such as "Liebe" in the greeting "Liebe Kolleginnen und Kollegen"."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from biasapp.methods.divided_corpus import DividedCorpus
 from biasapp.text.passages import Passage, Text
 
 MIN_USES, DOMINANT_SHARE = 20, 1 / 3
-# An article is often beside any noun. So a phrase must also be this many times commoner than chance would make it.
+# An article is often beside any noun. So a phrase must also be this many times more frequent than expected at random.
 MIN_LIFT = 15
 
 

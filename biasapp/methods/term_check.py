@@ -1,4 +1,4 @@
-"""What can be known of a specification from the words alone, before anything is trained."""
+"""The check of a specification's terms against a corpus. It needs only word counts, and no training."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -18,7 +18,7 @@ from biasapp.text.normaliser import folded
 
 MAX_SUGGESTIONS = 3
 MIN_LETTERS_FOR_TWO_TYPOS = 8
-IMBALANCE = 3  # times
+MIN_IMBALANCE = 3  # the ratio of two lists' median frequencies
 
 
 def check(divided: DividedCorpus) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def check(divided: DividedCorpus) -> dict[str, Any]:
 
 def _coverage(divided: DividedCorpus, common_terms: bool) -> Iterator[dict[str, Any]]:
     for each in divided.periods:
-        for basis in [VECTORS] * each.has_vectors + [GRAPH]:
+        for basis in each.bases:
             for view, matched in divided.matches(each, basis, common_terms).items():
                 known = [
                     {"list": name, "known": len(words), "listed": matched.listed(name), "needed": matched.needed(name)}
@@ -57,7 +57,7 @@ def _lists_differ(divided: DividedCorpus) -> bool:
     return any(
         own.used != common.used
         for each in divided.periods
-        for basis in [VECTORS] * each.has_vectors + [GRAPH]
+        for basis in each.bases
         for own, common in zip(*(divided.matches(each, basis, flag).values() for flag in (False, True)), strict=True)
     )
 
@@ -74,9 +74,9 @@ class _Speller:
     def near(self, spellings: set[str], other_than: str) -> list[dict[str, Any]]:
         distances: dict[str, int] = {}
         for spelling in spellings:
-            typos = 1 + (len(spelling) >= MIN_LETTERS_FOR_TWO_TYPOS)
+            typos = 2 if len(spelling) >= MIN_LETTERS_FOR_TWO_TYPOS else 1
             found = process.extract(spelling, self._words, scorer=OSA.distance, score_cutoff=typos, limit=None)
-            # A slip is seldom in the first letter, whereas a word's opposite often differs only at its start.
+            # A typo is seldom in the first letter, whereas a word's opposite often differs only at its start.
             alike = ((word, distance) for word, distance, _ in found if word[0] == spelling[0])
             distances |= {word: min(distance, distances.get(word, typos)) for word, distance in alike}
         nearest = sorted(set(distances) - {other_than}, key=lambda w: (distances[w], -self._details[w][1], w))
@@ -100,7 +100,7 @@ def _term(divided: DividedCorpus, speller: _Speller, phrases: dict[str, Any], en
     return {
         "term": typed_term(entry),
         "word": word,
-        "counts": counts,  # None where the term is not in force
+        "counts": counts,  # None where the term does not apply
         "is_changed": as_written != word,
         "is_missing": is_missing,
         "dominant_phrase": phrases.get(word),
@@ -109,7 +109,7 @@ def _term(divided: DividedCorpus, speller: _Speller, phrases: dict[str, Any], en
 
 
 def _overlaps(lists: list[dict[str, Any]]) -> Iterator[str]:
-    """Terms that come to the same word, in lists that meet in a view and in a period that has both in force."""
+    """Pairs of terms that are normalised to the same word, and are used in the same view and period."""
     places: dict[str, list[tuple[dict[str, Any], dict[str, Any]]]] = {}
     for term_list in lists:
         for term in term_list["terms"]:
@@ -148,4 +148,4 @@ def _imbalances(divided: DividedCorpus) -> Iterator[dict[str, Any]]:
                     pair = {"view": owner, "period": each.name, "commoner": commoner, "rarer": rarer}
                     found.setdefault(owner, []).append(pair | {"ratio": medians[commoner] / medians[rarer]})
     worst = (max(periods, key=lambda pair: pair["ratio"]) for periods in found.values())
-    yield from (pair for pair in worst if pair["ratio"] >= IMBALANCE)
+    yield from (pair for pair in worst if pair["ratio"] >= MIN_IMBALANCE)

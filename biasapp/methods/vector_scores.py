@@ -91,7 +91,7 @@ def _lookup(path: Path, specification: Specification, origin: Origin | None) -> 
 
 
 def _is_normalised(path: Path) -> bool:
-    """As in a download from another installation: all in lower case, without punctuation, and every number is 0."""
+    """Whether the file looks like a download from an analysis: lower case, no punctuation, and 0 for numbers."""
     words = first_vectors(path, WORDS_INSPECTED)[0]
     return list(filter(is_number, words)) == [NUMBER] and all(word == fold(word) for word in words)
 

@@ -35,7 +35,7 @@ def parlamint_terms(lists: Iterable[Path], last: date) -> list[Period]:
 def _term(event: Element) -> tuple[date, date | None, str] | None:
     try:
         start, end = (parse_date(event.get(bound, "")) for bound in ("from", "to"))
-    except ValueError:  # a bare year, which cannot divide sittings
+    except ValueError:  # a year alone is not exact enough
         return None
     labels = sorted(event.iterfind("{*}label"), key=lambda label: label.get(XML_LANG) != "en")
     return (start, end, text_of(labels[0]) if labels else event.get(XML_ID, str(start))) if start else None
@@ -43,5 +43,5 @@ def _term(event: Element) -> tuple[date, date | None, str] | None:
 
 def _in_succession(terms: list[tuple[date, date | None, str]], last: date) -> list[Period]:
     """A day on which one term ends and the next begins belongs to the next."""
-    eves = [start - timedelta(days=1) for start, _, _ in terms[1:]] + [terms[-1][1] or max(last, terms[-1][0])]
-    return [Period(name, start, min(end or eve, eve)) for (start, end, name), eve in zip(terms, eves, strict=True)]
+    last_days = [start - timedelta(days=1) for start, _, _ in terms[1:]] + [terms[-1][1] or max(last, terms[-1][0])]
+    return [Period(name, start, min(end or day, day)) for (start, end, name), day in zip(terms, last_days, strict=True)]

@@ -47,7 +47,7 @@ def parse_periods(typed: str) -> list[Period]:
 
 
 def typed_periods(periods: list[Period]) -> str:
-    """What `parse_periods` reads back."""
+    """The periods as text that `parse_periods` can read."""
     lines = []
     for period in periods:
         cells = [str(cell or "") for cell in astuple(period)]
@@ -82,9 +82,9 @@ def _periods(table: Table) -> list[Period]:
     return sorted(periods, key=lambda period: period.start or date.min) if is_timeline(periods) else periods
 
 
-def _days(table: Table, key: str, day_of_a_bare_year: str) -> list[date | None]:
+def _days(table: Table, key: str, month_and_day: str) -> list[date | None]:
     if (column := table.find(COLUMNS[key])) is not None:
         for row in table.rows:
             if year := _YEAR.fullmatch(row[column]):
-                row[column] = f"{year[1]}{year[2]}-{day_of_a_bare_year}"
+                row[column] = f"{year[1]}{year[2]}-{month_and_day}"
     return parse_dates(table, column)

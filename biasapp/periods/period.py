@@ -78,7 +78,7 @@ DEUPARL = [
 def calendar_periods(years: int, first: date, last: date) -> list[Period]:
     """Single years or decades, for a corpus that runs from `first` to `last`."""
     return [
-        Period(f"{year}{'s' * (years > 1)}", date(max(year, 1), 1, 1), date(year + years - 1, 12, 31))
+        Period(f"{year}{'s' if years > 1 else ''}", date(max(year, 1), 1, 1), date(year + years - 1, 12, 31))
         for year in range(first.year // years * years, last.year + 1, years)
     ]
 
@@ -104,7 +104,7 @@ def unit_of(periods: Sequence[Period]) -> Unit:
 
 
 def first_clash(periods: Sequence[Period]) -> tuple[int, str] | None:
-    """The first period that cannot stand with those before it, and why."""
+    """The index of the first period that is invalid or conflicts with an earlier one, and the reason."""
     for place, period in enumerate(periods):
         if place == MAX_PERIODS:
             return place, f"an analysis may have at most {MAX_PERIODS} periods."

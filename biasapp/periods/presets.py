@@ -60,11 +60,12 @@ def _terms(version: CorpusVersion, first: date, last: date) -> list[Period]:
     parliaments = _groups(version)["parliament"]
     terms = parlamint_terms((settings.HOME / path for path in version.lists), last) if len(parliaments) == 1 else []
     terms = terms or (bundestag_terms(last) if parliaments == ["DE"] else [])
-    if held := [term for term in terms if term.overlaps(Period("", first, last))]:
-        return held
+    if covered := [term for term in terms if term.overlaps(Period("", first, last))]:
+        return covered
     raise UserError(
-        f"The legislative terms of the corpus “{version.corpus}” are not known. They are for the Bundestag, and for "
-        "one parliament that was imported with ParlaMint's list of organisations. Give their dates as your own periods."
+        f"The legislative terms of the corpus “{version.corpus}” are not known. They are known for the Bundestag "
+        "and for one parliament that was imported with ParlaMint's list of organisations. "
+        "Give their dates as your own periods."
     )
 
 

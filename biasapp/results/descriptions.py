@@ -10,7 +10,7 @@ from parlascope.errors import UserError, listing
 class MeasureDescription:
     title: str
     unit: str
-    reading: str
+    reading: str  # how to interpret a score
     term_score: str  # what the column of each term's own score holds
     is_lower_more_biased: bool = False
     uses_vectors: bool = False
@@ -55,7 +55,7 @@ MEASURES = {
     "sentiment": MeasureDescription(
         "Sentiment",
         "Difference",
-        "Higher means more bias. It is the mean sentiment, from −1 to +1, of the sentences that mention {T1}, less "
+        "Higher means more bias. It is the mean sentiment, from −1 to +1, of the sentences that mention {T1}, minus "
         "that of those that mention {T2}. A sentence's tone need not be aimed at the group that it mentions.",
         "The mean sentiment of a target's scored sentences.",
         min_axis=(-0.25, 0.25),
@@ -64,7 +64,7 @@ MEASURES = {
 
 
 def measure_of(analysis: Analysis, key: str) -> MeasureDescription:
-    """With its reading in the specification's own labels."""
+    """The description, with the specification's labels in place of T1 and T2."""
     if key not in analysis.measures:
         raise UserError(f"The analysis has no measure “{key}”. Its measures are: {listing(analysis.measures)}.")
     labels = {name: f"“{label}”" for name, label in analysis.specification.labels.items()}

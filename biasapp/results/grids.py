@@ -1,4 +1,4 @@
-"""An analysis laid out for people: a grid of views by periods for each measure, and the check of its terms."""
+"""An analysis's scores for display: for each measure, a grid of views by periods."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,7 +66,7 @@ class Grid:
 
     @property
     def notes(self) -> list[str]:
-        """What the scores hold for."""
+        """Notes on the data behind the scores."""
         return score_notes(self.analysis, with_sentiment=self.key == "sentiment")
 
     def _records(self, kind: str) -> list[dict[str, Any]]:

@@ -75,7 +75,7 @@ class _Figures:
         self._count = 0
 
     def add(self, chart: Chart) -> str:
-        """Write the chart as SVG and PDF, and return an address that holds the SVG itself."""
+        """Write the chart as SVG and PDF, and return the SVG as a data URL."""
         self._count += 1
         with chart.drawn(with_notes=True) as figure:
             files = {extension: charts.figure_bytes(figure, extension) for extension in ("svg", "pdf")}
@@ -88,8 +88,8 @@ class _Figures:
 def _words(analysis: Analysis, figures: _Figures) -> dict[str, Any]:
     """The paper's Figures 1 to 3, as far as the periods allow them."""
     explorer, targets = analysis.explorer, sample_targets(analysis)
-    clouded = list(explorer.periods)[:: math.ceil(len(explorer.periods) / MAX_CLOUDS)]
-    found: dict[str, Any] = {"clouds": [(name, figures.add(cloud_chart(analysis, name))) for name in clouded]}
+    periods = list(explorer.periods)[:: math.ceil(len(explorer.periods) / MAX_CLOUDS)]
+    found: dict[str, Any] = {"clouds": [(name, figures.add(cloud_chart(analysis, name))) for name in periods]}
     if targets:
         found["frequency"] = figures.add(frequency_chart(analysis, explorer.frequencies(targets)))
         with suppress(UserError):

@@ -1,4 +1,4 @@
-"""What an analysis's numbers hold for, in the forms that travel with its downloads."""
+"""The data and options behind an analysis's numbers, as columns and notes for its downloads."""
 
 from typing import Any
 
@@ -43,7 +43,7 @@ def scope_notes(analysis: Analysis) -> list[str]:
 
 
 def score_notes(analysis: Analysis, *, with_sentiment: bool = True) -> list[str]:
-    """The same, with what holds for the scores alone."""
+    """The scope notes, plus those that concern only the scores."""
     design = analysis.design
     common = f", with only the terms that every {design.unit.one} has" if design.common_terms else ""
     notes = [*scope_notes(analysis), f"The specification is “{analysis.specification.name}”{common}."]

@@ -112,7 +112,7 @@ def table_for_download(analysis: Analysis, name: str) -> pl.DataFrame:
 
 
 def for_download(analysis: Analysis, table: pl.DataFrame, scope: dict[str, Any]) -> pl.DataFrame:
-    """Its first column is named for what is compared, and its last ones say what the numbers hold for."""
+    """Name the column "period" after what is compared, and add the scope columns."""
     return (
         with_constants(table.rename({"period": analysis.design.unit.one}, strict=False), scope)
         if table.height

@@ -19,7 +19,7 @@ def verdicts(analysis: Analysis, key: str) -> list[str]:
     if not means:
         if MEASURES[key].uses_vectors and not analysis.explorer.periods_with_vectors:
             return [f"No {analysis.design.unit.one} has enough text for word vectors."]
-        return ["No view has a score. Each says why."]
+        return ["No view has a score. The table of scores gives the reasons."]
     draws = analysis.settings["resampling"]["draws"]
     sentences = [_against_random_targets(means, MEASURES[key], draws), _against_shuffles(analysis, key)]
     scored = defaultdict(set)
@@ -32,10 +32,10 @@ def verdicts(analysis: Analysis, key: str) -> list[str]:
 
 
 def _against_random_targets(means: list[dict[str, Any]], measure: MeasureDescription, draws: int) -> str | None:
-    """Among many periods some leave the band by chance, so a finding must allow for their number."""
+    """With many periods, some fall outside the band by chance. So the threshold is corrected for their number."""
     if not (tested := [mean for mean in means if mean["random_band"]]):
         return None
-    needed = max(ALPHA / len(tested), 2 / draws)  # the draws can show no less
+    needed = max(ALPHA / len(tested), 2 / draws)  # the smallest p that the draws can give
     beyond: dict[str, list[str]] = defaultdict(list)
     barely: list[str] = []
     for mean in tested:

@@ -1,4 +1,4 @@
-"""What the measures are called, and what an analysis's numbers say, in the same words everywhere."""
+"""Numbers and findings as text, for pages, commands and the report."""
 
 import math
 from collections.abc import Sequence
@@ -23,17 +23,23 @@ def significance(cell: dict[str, Any]) -> str:
 
 
 def describe_p(cell: dict[str, Any]) -> str | None:
-    """Few targets allow few splits, and then even a p of 0 shows little."""
+    """Few targets allow few splits. Even a p of 0 is then weak evidence, so the text says so."""
     if cell["p"] is None:
         return None
     splits = cell["splits"] or math.inf
-    remark = " (sampled)" if cell["is_p_exact"] is False else f" (only {splits} splits)" * (splits < FEW_SPLITS)
-    return f"p {p_relation(cell['p'], max(0.001, 1 / splits))}{remark}"
+    text = f"p {p_relation(cell['p'], max(0.001, 1 / splits))}"
+    if cell["is_p_exact"] is False:
+        return f"{text} (sampled)"
+    return f"{text} (only {splits} splits)" if splits < FEW_SPLITS else text
 
 
 def p_relation(p: float, floor: float = 0.001) -> str:
     """A bound is rounded up, so that it stays true."""
     return f"< {math.ceil(floor * 1000 - 1e-9) / 1000:.3f}" if p < floor - 1e-12 else f"= {p:.3f}"
+
+
+def is_outside_random_band(record: dict[str, Any]) -> bool:
+    return band_side(record, "random_band") in ("above", "below")
 
 
 def band_side(record: dict[str, Any], band: str) -> str | None:

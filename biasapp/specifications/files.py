@@ -60,9 +60,10 @@ def _from_table(table: Table) -> dict[str, Any]:
             raise table.error(row, "a row needs a term and its list: T1, T2, A1 or A2. Only A1 and A2 have a view.")
         if name in TARGETS and label:
             document.setdefault(f"{name}_label", label)
-        unnamed += [row] * (name not in TARGETS and not view)
-        term_list = document if name in TARGETS else document["views"].setdefault(view or "attributes", {})
-        term_list.setdefault(name, []).append(entry_of(term, years["from"][row], years["until"][row]))
+        if name not in TARGETS and not view:
+            unnamed.append(row)
+        lists = document if name in TARGETS else document["views"].setdefault(view or "attributes", {})
+        lists.setdefault(name, []).append(entry_of(term, years["from"][row], years["until"][row]))
     if unnamed and len(document["views"]) > 1:
         raise table.error(unnamed[0], "this attribute has no view, while others have. Give the view in every row.")
     return document

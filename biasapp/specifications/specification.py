@@ -16,7 +16,7 @@ LISTS = (*TARGETS, *ATTRIBUTES)
 MAX_TERMS_PER_LIST, MAX_VIEWS, MAX_TEXT_LENGTH = 300, 30, 100
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 
-Entry = dict[str, Any]  # a term, and perhaps the years "from" and "until" which it is in force
+Entry = dict[str, Any]  # a "term", and optionally the years "from" and "until" in which it applies
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ class Specification:
         yield from ((name, view, self.entries(name, view)) for view in self.views for name in ATTRIBUTES)
 
     def lists(self, view: str, year: int | None) -> dict[str, list[str]]:
-        """T1, T2, A1 and A2 as they are written, with the terms in force in that year."""
+        """T1, T2, A1 and A2 as they are written, with the terms that apply in that year."""
         return {name: [e["term"] for e in self.entries(name, view) if applies_in(e, year)] for name in LISTS}
 
 
 def applies_in(entry: Entry, year: int | None) -> bool:
-    """Where the year is unknown, only the terms that are always in force are."""
+    """If the year is unknown, only terms without years apply."""
     return len(entry) == 1 if year is None else entry.get("from", year) <= year <= entry.get("until", year)
 
 
@@ -71,7 +71,7 @@ def require_small(path: Path, megabytes: int = 5) -> None:
 
 
 def parse_specification(document: Any, file: str) -> Specification:
-    """Only what a specification can hold is kept. A document without a name is named for its file."""
+    """Check a document, and drop its unknown keys. Without a name, it gets that of its file."""
     if not isinstance(document, dict):
         raise FileError(file, "a specification is a JSON object with T1, T2 and views.")
     targets = {name: _parse_list(document.get(name), file, name) for name in TARGETS}
@@ -109,8 +109,8 @@ def without_years(typed: str) -> str:
 
 def _parse_list(terms: Any, file: str, place: str) -> list[str | Entry]:
     if not isinstance(terms, list) or not 1 <= len(terms) <= MAX_TERMS_PER_LIST:
-        cause = f"expected a list of 1 to {MAX_TERMS_PER_LIST:,} terms{', but there is none' * (not terms)}."
-        raise FileError(file, cause, place)
+        expected = f"expected a list of 1 to {MAX_TERMS_PER_LIST:,} terms"
+        raise FileError(file, f"{expected}." if terms else f"{expected}, but there is none.", place)
     entries = []
     for number, entry in enumerate(terms, 1):
         try:

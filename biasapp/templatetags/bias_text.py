@@ -12,7 +12,7 @@ from biasapp.specifications.specification import without_years
 
 register = template.Library()
 for function in (
-    wording.band_side,
+    wording.is_outside_random_band,
     wording.describe_imbalance,
     is_change_untested,
     wording.describe_left_out,

@@ -1,4 +1,4 @@
-"""From terms as they are written to the words that a period or a vector file knows."""
+"""Match written terms to the words that a period or a vector file has."""
 
 import math
 from collections.abc import Callable, Collection
@@ -24,11 +24,11 @@ class MatchedTerms:
         return len(self.used[name]) + len(self.left_out[name])
 
     def needed(self, name: str) -> int:
-        """Four terms or half of the list's own, and two at least."""
+        """Four terms or half of the list, whichever is fewer, but at least two."""
         return max(MIN_TERMS, min(ENOUGH_TERMS, math.ceil(self.listed(name) / 2)))
 
     def shortage(self) -> str | None:
-        """Why no score can be given, if that is so."""
+        """Why the view cannot be scored, or None if every list has enough terms."""
         short = [
             f"{name} has {len(words)} of its {self.listed(name)} and needs {self.needed(name)}"
             for name, words in self.used.items()
@@ -53,7 +53,7 @@ def match(
 
 
 def without_labelled_targets(matched: MatchedTerms) -> MatchedTerms:
-    """For CBT, where such a target would only repeat its own label."""
+    """For CBT. A target that is also an attribute would just get its own label as its score."""
     for name in TARGETS:
         matched.leave_out(name, {*matched.used["A1"], *matched.used["A2"]}, "also an attribute")
     return matched

@@ -16,7 +16,7 @@ from parlascope.corpus.store import Store
 from parlascope.provenance import library_versions
 
 STOP_LIST_OF = {"bs": "hr", "sr": "hr"}
-STOP_WORDS_WITHOUT_A_LIST = 100  # the commonest
+STOP_WORDS_WITHOUT_A_LIST = 100  # for a language without a stop list, its commonest words
 
 
 @dataclass
@@ -24,7 +24,7 @@ class NormalisedCorpus:
     store: Store
     language: str
     cache_folder: Path
-    # The store's lemmas save time, but not if they came with its files: terms could not match those.
+    # The store's lemmas save time. They cannot be used if they came with the files, since terms would not match them.
     has_our_lemmas: bool = False
 
     @cached_property
@@ -55,25 +55,25 @@ class NormalisedCorpus:
 
     @cached_property
     def word_of_token(self) -> list[Integers]:
-        """For each part."""
+        """For each part, an array that maps its tokens to word numbers."""
         tokens = pl.read_parquet(self.cached_tokens.path, columns=["part", "number"], glob=False)
         return [part["number"].to_numpy() for part in tokens.partition_by("part")]
 
     @cached_property
     def speeches(self) -> pl.DataFrame:
-        """In the corpus's order, each with its part, its size, and what a period can be chosen by."""
+        """In the corpus's order, each with its part, its size, and the columns that define periods."""
         cached = self.cached_tokens.derived("speeches.parquet")
         return pl.read_parquet(cached.get_or_create(lambda file: self._list_speeches().write_parquet(file)), glob=False)
 
     def words_for(self, terms: list[str]) -> dict[str, str]:
-        """CachedFile, because loading the lemmatiser would take each of an analysis's jobs seconds."""
+        """Each term's normalised word. It is cached, because loading the lemmatiser takes seconds."""
         path = self.cached_tokens.derived("terms.json", terms=terms).get_or_create(
             lambda file: file.write(json.dumps({term: normalise(term, self.language) for term in terms}).encode())
         )
         return json.loads(path.read_bytes())
 
     def numbers_of(self, words: Collection[str]) -> dict[str, int]:
-        """For those of the words that the corpus has."""
+        """The number of each of these words that the corpus has."""
         return dict(self.words.filter(pl.col("word").is_in(list(words))).select("word", "number").rows())
 
     @cached_property
@@ -101,7 +101,8 @@ class NormalisedCorpus:
             .agg(pl.first("shown"), pl.sum("count", "as_stop_word"))
             .sort("number")
         )
-        is_commonest = pl.col("count").rank("ordinal", descending=True) <= STOP_WORDS_WITHOUT_A_LIST * (not listed)
+        commonest = 0 if listed else STOP_WORDS_WITHOUT_A_LIST
+        is_commonest = pl.col("count").rank("ordinal", descending=True) <= commonest
         is_stop_word = pl.col("word").is_in(stop_words) | (2 * pl.col("as_stop_word") > pl.col("count")) | is_commonest
         return words.select("number", "word", "shown", "count", is_stop_word=is_stop_word)
 

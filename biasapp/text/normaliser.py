@@ -3,7 +3,7 @@
 from parlascope.text.spelling import fold, fold_umlauts
 from parlascope.text.words import lemma_of
 
-# Recorded with every analysis, and part of the name of kept files. Change it when `normalise` changes.
+# Recorded with every analysis, and part of the name of cached files. Change it when `normalise` changes.
 NORMALISER = "simplemma on the word as written; case, ß, apostrophes and German umlauts folded; numbers are 0"
 NUMBER = "0"
 # Names that a lemmatiser may take for inflected nouns: Engels is not an angel.

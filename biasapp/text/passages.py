@@ -17,11 +17,11 @@ class Passage(NamedTuple):
     """The chosen sentences of one part."""
 
     part: int
-    tokens: Integers  # end to end, as the part numbers them
-    words: Integers  # the same, as the corpus numbers their words
-    rows: Integers  # for each sentence, its place in the part,
-    lengths: Integers  # its number of words,
-    speeches: Integers  # and its speech's place in the part
+    tokens: Integers  # of all the sentences, in the part's numbering
+    words: Integers  # each token's word, in the corpus's numbering
+    rows: Integers  # each sentence's row in the part
+    lengths: Integers  # each sentence's number of words
+    speeches: Integers  # each sentence's speech, numbered within the part
 
 
 @dataclass

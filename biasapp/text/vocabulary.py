@@ -11,7 +11,7 @@ class Vocabulary:
     """The commonest come first. Vectors and graphs have a row for each."""
 
     def __init__(self, counts: Integers, min_count: int, also: list[int] | None = None) -> None:
-        """`counts` has a place for every word of the corpus. The words in `also` need only occur."""
+        """`counts` has an entry for every word of the corpus. The words in `also` need only occur."""
         is_kept = counts >= min_count
         is_kept[also or []] = counts[also or []] > 0
         kept = np.flatnonzero(is_kept)
@@ -24,5 +24,5 @@ class Vocabulary:
         return len(self.numbers)
 
     def rows(self, numbers: Mapping[str, int]) -> dict[str, int]:
-        """For those of the words that it has."""
+        """The row of each of these words that is in the vocabulary."""
         return {word: int(self.row_of[number]) for word, number in numbers.items() if self.row_of[number] >= 0}

@@ -1,4 +1,4 @@
-"""How words move between periods, once the periods' vectors have been turned to fit one another."""
+"""Align the vectors of several periods, to see how words move between them."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from biasapp.text.vocabulary import Vocabulary
 from parlascope.errors import UserError
 
 NEIGHBOURS = 15
-# Rare words' vectors are mostly noise, which would pass for change.
+# Rare words' vectors are mostly noise, which would look like change.
 MIN_OCCURRENCES_TO_COMPARE = 100
 MIN_OCCURRENCES_OF_A_NEIGHBOUR = 20
 MAX_ANCHORS, MIN_ANCHORS = 5000, 20
@@ -36,13 +36,13 @@ class VectorSpace:
 
 
 def rotation(moving: Floats, fixed: Floats) -> Floats:
-    """Orthogonal Procrustes: the turn that brings the rows of `moving` nearest to those of `fixed`."""
+    """Orthogonal Procrustes: the rotation that brings the rows of `moving` nearest to those of `fixed`."""
     left, _, right = np.linalg.svd(moving.T @ fixed)
     return left @ right
 
 
 def shared_words(first: VectorSpace, second: VectorSpace, min_count: int = 0) -> Integers:
-    """The words that both periods have so often, the commonest first."""
+    """The words that occur at least `min_count` times in both periods, the commonest first."""
     ours, theirs = (space.vocabulary.numbers[space.vocabulary.counts >= min_count] for space in (first, second))
     shared = ours[np.isin(ours, theirs)]
     if len(shared) < MIN_ANCHORS:
@@ -60,8 +60,8 @@ def changes(first: VectorSpace, second: VectorSpace, is_wanted: Flags) -> list[t
     words = words[is_wanted[words]]
 
     def distances(one: VectorSpace, its_seed: int, other: VectorSpace, other_seed: int) -> Floats:
-        rotate = rotation(one.vectors(anchors, its_seed), other.vectors(anchors, other_seed))
-        return 1 - ((one.vectors(words, its_seed) @ rotate) * other.vectors(words, other_seed)).sum(axis=1)
+        matrix = rotation(one.vectors(anchors, its_seed), other.vectors(anchors, other_seed))
+        return 1 - ((one.vectors(words, its_seed) @ matrix) * other.vectors(words, other_seed)).sum(axis=1)
 
     # word2vec models with one seed start alike, so each is compared with the next seed's.
     seeds = len(first.seeds)
@@ -76,7 +76,7 @@ def changes(first: VectorSpace, second: VectorSpace, is_wanted: Flags) -> list[t
 def flat_map(spaces: list[VectorSpace], words: list[list[int]]) -> tuple[list[Floats], float]:
     """Each period's words on one plane, and the share of their variance that the plane keeps.
 
-    The periods are turned to fit the last. The plane is that of the first two principal components.
+    The periods are aligned with the last. The plane is that of the first two principal components.
     """
     aligned = []
     for space, numbers in zip(spaces, words, strict=True):

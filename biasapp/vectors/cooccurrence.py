@@ -1,4 +1,4 @@
-"""How often words stand together, and their positive pointwise mutual information."""
+"""How often words occur together, and their positive pointwise mutual information."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -9,14 +9,14 @@ from scipy import sparse
 from biasapp.arrays import Integers
 from biasapp.parameters import WINDOW
 
-# Adding a batch to the total costs as much as the total is large, while a batch's own memory grows with this.
+# Larger batches are faster, since each is added to the whole matrix, but they need more memory.
 PAIRS_PER_BATCH = 24_000_000
 
 
 def count_pairs(chunks: Iterable[tuple[Integers, Integers]], size: int) -> sparse.csr_array:
-    """How often two words stand within the window in one sentence, counted from both sides.
+    """How often two words occur within the window in one sentence, counted from both sides.
 
-    A chunk is tokens and their sentences' numbers. A negative token is too rare, and its gap is closed.
+    A chunk is tokens and their sentences' numbers. A negative token is too rare, and is removed first.
     """
     forward = sparse.csr_array((size, size), dtype=np.int32)
     for codes in _batches(chunks, size):
@@ -39,8 +39,8 @@ def _batches(chunks: Iterable[tuple[Integers, Integers]], size: int) -> Iterator
             codes = tokens[:-distance] * code_type(size) + tokens[distance:]
             batch.append(codes[sentences[:-distance] == sentences[distance:]])
         if sum(map(len, batch)) >= PAIRS_PER_BATCH:
-            whole, batch = np.concatenate(batch), []
-            yield whole
+            full, batch = np.concatenate(batch), []
+            yield full
     if any(map(len, batch)):
         yield np.concatenate(batch)
 

@@ -1,4 +1,4 @@
-"""Word vectors without chance: PPMI with the commonest words as contexts, and its truncated SVD."""
+"""Deterministic word vectors: PPMI with the commonest words as contexts, and its truncated SVD."""
 
 import numpy as np
 from scipy import linalg, sparse
@@ -16,7 +16,7 @@ def count_vectors(counts: sparse.csr_array) -> Floats:
     """U·√Σ, with a row for each word of `counts`, whose commonest words come first.
 
     Few contexts allow an exact SVD, from the eigenvectors of a small dense matrix. A randomised SVD over all
-    contexts takes longer, and is off by as much as one word2vec seed is from another.
+    contexts takes longer, and its error is as large as the difference between two word2vec seeds.
     """
     weights = ppmi(counts, COUNT_VECTORS["contexts"]).astype(np.float32)
     words, contexts = weights.shape

@@ -20,7 +20,7 @@ def train_word2vec(
 ) -> Floats:
     """A row for each of `counts`. The chunks are as `count_pairs` takes them.
 
-    With one thread a seed always gives the same vectors, so the cores are shared among models instead.
+    With one thread a seed always gives the same vectors, so several models run side by side instead.
     """
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
@@ -41,7 +41,7 @@ def train_word2vec(
 
 
 def _write_lines(chunks: Iterable[tuple[Integers, Integers]], size: int, path: Path) -> None:
-    """A sentence to a line, as gensim reads fastest, with each word's row as its name."""
+    """One sentence on each line, which gensim reads fastest. Each word is written as its row number."""
     spelled = pl.Series([f"{row}{end}" for row in range(size) for end in " \n"])
     with path.open("wb") as file:
         for tokens, sentences in chunks:

@@ -16,7 +16,7 @@ from parlascope.ui import charts
 
 
 def of_analysis(view: Callable[..., HttpResponseBase]) -> View:
-    """Give a view its analysis. If the address names what the analysis lacks, a page says what it has."""
+    """Give a view its analysis. A UserError, as for an unknown period, becomes a 404 page with its message."""
 
     @researchers_only
     @wraps(view)

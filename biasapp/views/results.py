@@ -1,4 +1,7 @@
-"""An analysis's scores, from their means down to their terms, and its downloads."""
+"""The pages of an analysis's scores and terms, and its downloads."""
+
+from itertools import groupby
+from operator import itemgetter
 
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
@@ -39,8 +42,11 @@ def scores(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
 def cell(request: SignedInRequest, analysis: Analysis) -> HttpResponse:
     grid = _grid(request, analysis)
     wanted = ScoreRequest(measure=grid.key, period=request.GET.get("period", ""), view=request.GET.get("view", ""))
+    details = score_details(analysis, wanted)
+    titles = analysis.specification.labels | {"A1": "favourable attributes", "A2": "unfavourable attributes"}
+    lists = [(name, titles[name], list(rows)) for name, rows in groupby(details["rows"], itemgetter("list"))]
     return render(
-        request, "biasapp/cell.html", page_context(analysis) | {"grid": grid, "cell": score_details(analysis, wanted)}
+        request, "biasapp/cell.html", page_context(analysis) | {"grid": grid, "cell": details, "lists": lists}
     )
 
 

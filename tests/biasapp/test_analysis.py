@@ -53,12 +53,13 @@ def test_a_planted_drift_is_recovered_and_passes_the_controls(tmp_path, small_ve
     assert "The periods differ more than" in verdicts(analysis, "cbt")[1]
 
     assert "Too little text for vectors" in records(analysis, period="1960s", measure="weat")[0]["reason"]
-    left_out = [analysis.findings[key] for key in ("empty_periods", "undated_speeches", "undated_tokens")]
-    assert left_out == [["1970s"], 1, 3]
+    assert analysis.findings["empty_periods"] == ["1970s"]
+    assert analysis.findings["undated_speeches"] == 1
+    assert analysis.findings["undated_tokens"] == 3
     assert Job.objects.filter(kind="bias-word2vec").count() == 3 * 2
 
     for slow in ("train_word2vec", "count_pairs"):
-        monkeypatch.setattr(analyser, slow, None)  # what was kept must do
+        monkeypatch.setattr(analyser, slow, None)  # the cache must be enough
     other_lists = with_lists(views={"order": SPECIFICATION.document["views"]["order"]})
     assert [cell["value"] for cell in records(analyse(corpus, "Again", other_lists, seeds=2), measure="weat")] == [
         pytest.approx(cell["value"]) for cell in records(analysis, measure="weat", view="order")
@@ -69,7 +70,8 @@ def test_with_nothing_planted_the_controls_say_so(tmp_path, small_vectors):
     decades = dict.fromkeys(range(1800, 2000, 10), (12_000, 0))
     corpus = import_corpus("C", invented_file(tmp_path, decades), language="en")
     sides = [band_side(mean, "random_band") for mean in records(analyse(corpus), "aggregates", measure="cbt")]
-    assert (len(sides), sides.count("within") >= 17) == (20, True)  # one in twenty lies outside by chance
+    assert len(sides) == 20
+    assert sides.count("within") >= 17  # one in twenty lies outside by chance
 
     centuries = parse_periods("19th, 1800, 1899\n20th, 1900, 1999")
     analysis = analyse(corpus, "Shuffled", division=centuries, method="counts", shuffles=20)
@@ -131,10 +133,11 @@ def test_common_terms_give_every_period_the_same_lists(corpus):
     own, common = analyse(corpus, "Own", dated), analyse(corpus, "Common", dated, common_terms=True)
     assert ["government" in words for words in lists(own)] == [False, True]
     assert [set(words) for words in lists(common)] == [set(lists(own)[0]) & set(lists(own)[1])] * 2
-    assert (own.findings["lists_differ"], common.findings["lists_differ"]) == (True, False)
+    assert own.findings["lists_differ"]
+    assert not common.findings["lists_differ"]
 
 
-def test_the_check_finds_what_would_spoil_a_run(corpus):
+def test_the_check_finds_typos_overlaps_and_imbalance(corpus):
     views = {"tone": {"A1": ["fair", "sound", "the", "miner"], "A2": ["unfair", "fair", "reckless", "alarming"]}}
     specification = with_lists(T1=["goverment", "families", "family", "miner", "zebra"], views=views)
     check = run(order_check(TermCheckRequest(corpus=corpus, specification=specification))).result["check"]
@@ -167,13 +170,15 @@ def test_the_sentiment_of_sentences_that_mention_each_list(tmp_path, settings):
     )
     assert cell["value"] == pytest.approx(first.mean() - second.mean())
     assert 1 < cell["interval"][0] < cell["value"] < cell["interval"][1]
-    assert (cell["mentions"]["T2"]["sentences"], cell["mentions"]["shared_sentences"]) == (len(second), 1)
-    assert (tiny["value"], tiny["reason"][:16]) == (None, "Too few speeches")
+    assert cell["mentions"]["T2"]["sentences"] == len(second)
+    assert cell["mentions"]["shared_sentences"] == 1
+    assert tiny["value"] is None
+    assert tiny["reason"].startswith("Too few speeches")
     assert "Unvalidated" in verdicts(analysis, "sentiment")[1]
     assert scores_table(analysis).filter(measure="sentiment")["terms_T1"][0] == 8
 
 
-def test_what_cannot_work_is_refused_at_once(corpus, tmp_path):
+def test_an_impossible_request_is_refused_before_its_job_starts(corpus, tmp_path):
     undated = import_corpus("U", write(tmp_path, "t.csv", "text\nUndated."), language="en")
     for options, message in [
         ({"specification": built_in("antisemitism")}, "is in German, but the corpus “Small” is in English"),
@@ -211,7 +216,8 @@ def test_real_germaparl_sittings(data, tmp_path, monkeypatch):
     assert lines.height == explorer.frequencies(["buerger"]).filter(period="SPD2")["hits"].item()
     assert {"Bürger", "Bürgern"} <= set(lines["match"])
     assert not {"der", "und", "0"} & set(cloud := explorer.commonest("CDU3"))
-    assert ("Herr" in cloud, min(cloud.values()) >= 50) == (True, True)
+    assert "Herr" in cloud
+    assert min(cloud.values()) >= 50
 
     # The store's lemmas are only a short cut.
     monkeypatch.setattr(jobs, "_has_our_lemmas", lambda version: False)

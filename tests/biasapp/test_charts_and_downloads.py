@@ -38,7 +38,7 @@ def test_two_views_give_an_interval_that_fits_the_scale_and_the_chart(corpus, sm
     assert records(analysis, "aggregates", measure="weat")[0]["interval"] == [-2, 2]
     grid = Grid(analysis, "cbt")
     legend, (_, high) = legend_and_axis(mean_chart(grid))
-    assert "It goes beyond the axis" in legend
+    assert "The interval goes beyond the axis" in legend
     assert high < grid.means[0]["interval"][1] / 2
 
 
@@ -61,7 +61,7 @@ def test_parties_are_never_called_periods(corpus, cast, client, command, small_v
 
 
 @pytest.mark.django_db
-def test_downloads_say_what_their_numbers_hold_for(tmp_path, cast, client, small_vectors):
+def test_downloads_name_the_data_behind_their_numbers(tmp_path, cast, client, small_vectors):
     undated = write_jsonl(tmp_path, "undated.jsonl", [{"text": "Three undated words."}])
     corpus = import_corpus("C", invented_file(tmp_path, {1990: (70_000, 0.5)}), undated, language="en")
     analysis = analyse(corpus, method="counts", with_chair=False)
@@ -72,7 +72,8 @@ def test_downloads_say_what_their_numbers_hold_for(tmp_path, cast, client, small
         table = pl.read_csv(client.get(home + address).getvalue())
         scope = table.select("corpus", "corpus_version", "with_chair", "undated_tokens_left_out").unique()
         assert scope.rows() == [("C", 1, False, 3)]
-        assert address not in tables or table["is_unstable"].any()
+        if address in tables:
+            assert table["is_unstable"].any()
     notes = "without speech from the chair. Undated speeches are left out: 1"
     for figure in ("means.svg?", "views.svg?", "frequency.svg?", "map.svg?", "cloud.svg?period=1990s&"):
         svg = client.get(f"{home}{figure}download=svg").getvalue().decode()

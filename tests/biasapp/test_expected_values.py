@@ -70,9 +70,10 @@ def test_weat_and_ect_through_the_command(command, expected, tmp_path):
 def test_the_ppmi_matrix(expected, graph):
     nodes, counts, weights = graph
     sums = json.loads((expected / "cbt_expected.json").read_text())["graph"]
-    assert (len(nodes), counts.sum(), counts.trace(), weights.nnz) == tuple(
-        sums[name] for name in ("vocabulary", "N", "count_trace", "ppmi_nonzeros")
-    )
+    assert len(nodes) == sums["vocabulary"]
+    assert counts.sum() == sums["N"]
+    assert counts.trace() == sums["count_trace"]
+    assert weights.nnz == sums["ppmi_nonzeros"]
     assert weights.sum() == pytest.approx(sums["ppmi_sum"], abs=1e-6)
     for row in pl.read_csv(expected / "ppmi_expected.tsv", separator="\t", infer_schema=False).to_dicts():
         assert weights[nodes[row["w1"]], nodes[row["w2"]]] == pytest.approx(float(row["ppmi"]), abs=1e-12)

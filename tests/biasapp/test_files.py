@@ -31,7 +31,7 @@ from tests.support import write
 SMALL = {"T1": ["a"], "T2": ["b"], "views": {"v": {"A1": ["c"], "A2": ["d"]}}}
 
 
-def test_a_period_uses_the_terms_in_force_at_its_midpoint():
+def test_a_period_uses_the_terms_that_apply_at_its_midpoint():
     lists = built_in("anticommunism").lists
     monarchy = [each.name for each in DEUPARL if "Monarchie" in lists("politics", each.middle_year(None, None))["T1"]]
     assert monarchy == ["KR1", "KR2", "WR", "NS"]
@@ -80,7 +80,8 @@ def test_term_lists_from_a_table(tmp_path):
 def test_a_downloaded_specification_reads_back_the_same(tmp_path, extension):
     ours = Specification(built_in("anticommunism").document | {"T1": ["NA"], "T1_label": "=SUM(A1)"})
     back = read_specification(write(tmp_path, f"s.{extension}", specification_bytes(ours, extension)))
-    assert (list(back.all_lists()), back.labels) == (list(ours.all_lists()), ours.labels)
+    assert list(back.all_lists()) == list(ours.all_lists())
+    assert back.labels == ours.labels
 
 
 def test_typed_terms():
@@ -143,7 +144,8 @@ def test_gensim_reads_our_vector_files_and_we_read_its(tmp_path, extension):
     vectors = np.random.default_rng(0).normal(size=(len(words), 120)).astype(np.float32)
     ours = write(tmp_path, "ours", b"".join(vector_chunks(words, vectors, extension)))
     loaded = KeyedVectors.load_word2vec_format(ours, binary=extension == "bin")
-    assert (loaded.index_to_key, np.array_equal(loaded.vectors, vectors)) == (words, True)
+    assert loaded.index_to_key == words
+    assert np.array_equal(loaded.vectors, vectors)
     loaded.save_word2vec_format(tmp_path / "theirs", binary=extension == "bin")
     packed = write(tmp_path, "theirs.gz", gzip.compress((tmp_path / "theirs").read_bytes(), 1))
     for path in (ours, packed):

@@ -21,7 +21,7 @@ from biasapp.specifications.specification import Specification
 from biasapp.text.normaliser import normalise
 from parlascope.errors import UserError
 from tests.biasapp.support import analyse, records
-from tests.support import import_corpus, run, token_of, write, write_jsonl
+from tests.support import import_corpus, run, text_of, token_of, write, write_jsonl
 
 LISTS = {
     "name": "German",
@@ -65,16 +65,16 @@ def test_every_link_leads_to_the_word_that_it_shows(analysis, cast, client):
     client.force_login(cast.lead)
     home = analysis.get_absolute_url()
     for page in ("terms/", "frequency/?words=Ehre,ehre,Liebe,liebe"):
-        links = re.findall(r'href="([^"]*sentences/[^"]*1990s)">(\d+)<', client.get(home + page).text)
+        links = re.findall(r'href="([^"]*sentences/[^"]*1990s)"\s*>(\d+)<', client.get(home + page).text)
         assert len(links) >= 4
         for address, count in links:
-            assert f">{count} occurrences" in client.get(html.unescape(address)).text
+            assert f">{count} occurrences" in text_of(client.get(html.unescape(address)))
     neighbours = analysis.explorer.neighbourhood("Ehre")["periods"][0]["neighbours"]
     for each in neighbours:
         assert each["word"] == (analysis.explorer.find(each["spelling"])["word"] if each["spelling"] else "0")
 
 
-def test_the_check_shows_a_term_that_one_phrase_dominates(analysis):
+def test_the_check_shows_a_term_that_often_occurs_in_one_phrase(analysis):
     (term,) = check_for_display(analysis.term_check)["dominated"]
     uses = sum(term["counts"])
     assert describe_phrase(term).startswith(

@@ -45,7 +45,8 @@ def cells(seed, **changed):
 def test_the_exact_p_counts_what_enumeration_counts_even_with_ties(first, second):
     sums = [sum(split) for split in combinations(first + second, len(first))]
     p, is_exact = weat.p_value(np.array(first) / 10, np.array(second) / 10)
-    assert (p, is_exact) == (pytest.approx(sum(total > sum(first) for total in sums) / len(sums)), True)
+    assert p == pytest.approx(sum(total > sum(first) for total in sums) / len(sums))
+    assert is_exact
 
 
 def test_a_sampled_p_is_never_zero():
@@ -122,16 +123,21 @@ def test_count_vectors_are_the_truncated_svd_of_the_ppmi():
 
 def test_too_few_terms_or_no_variation_is_a_reason_and_not_a_number():
     same = np.ones((1, len(ROWS), 3))
-    assert [(cell.value, "undefined" in cell.reason) for cell in vector_cells(same).values()] == [(None, True)] * 2
+    for measure in ("weat", "ect"):
+        cell = vector_cells(same)[measure]
+        assert cell.value is None
+        assert "undefined" in cell.reason
     same[0, ROWS["T2-3"]] = 0
     cell = vector_cells(same, T2=[*LISTS["T2"][:4], *"abcdef"])["weat"]
-    assert (cell.value, cell.reason) == (None, "Too few known terms: T2 has 3 of its 10 and needs 4.")
+    assert cell.value is None
+    assert cell.reason == "Too few known terms: T2 has 3 of its 10 and needs 4."
     assert cell.left_out["T2"]["T2-3"] == "without a vector"
 
 
 def test_a_term_on_both_sides_is_left_out_of_both():
     matched = match(LISTS | {"A1": ["Gut", "gut", "x"], "A2": ["GUT", "y"]}, str.lower, bool)
-    assert (matched.used["A1"], matched.left_out["A2"]) == (["x"], {"gut": "in both A1 and A2"})
+    assert matched.used["A1"] == ["x"]
+    assert matched.left_out["A2"] == {"gut": "in both A1 and A2"}
 
 
 def test_the_interval_over_views_and_the_correction_for_them():
@@ -155,7 +161,9 @@ def test_a_p_of_zero_from_few_splits_does_not_read_as_significant():
     matrix = np.ones((len(ROWS), 2))
     matrix[[ROWS[word] for name in ("T2", "A2", "T1", "A1") for word in LISTS[name]], 1] = np.arange(len(ROWS)) / 100
     cell = vector_cells([matrix], T1=LISTS["T1"][:3], T2=LISTS["T2"][:3])["weat"]
-    assert (cell.p, cell.p_corrected, describe_p(vars(cell))) == (0, 0.05, "p < 0.050 (only 20 splits)")
+    assert cell.p == 0
+    assert cell.p_corrected == 0.05
+    assert describe_p(vars(cell)) == "p < 0.050 (only 20 splits)"
 
 
 def test_the_normaliser_lemmatises_before_it_folds():
@@ -175,7 +183,7 @@ def test_random_targets_match_in_frequency_are_no_terms_and_never_repeat():
 
 @few
 @given(seeds)
-def test_a_shuffle_deals_each_speech_once_and_keeps_the_periods_sizes(number):
+def test_a_shuffle_assigns_each_speech_once_and_keeps_the_periods_sizes(number):
     words, place = np.repeat([500, 20, 7], 300), np.arange(900)
     periods = [place < 300, (place >= 300) & (place < 600)]
     assigned = shuffles.reassign(periods, words, number)
@@ -194,11 +202,14 @@ def test_the_test_of_change_holds_its_level_whatever_each_periods_own_level_and_
 def test_alignment_undoes_a_rotation_and_finds_the_word_that_moved():
     rng = np.random.default_rng(0)
     vectors, vocabulary = rng.normal(size=(300, 10)), Vocabulary(np.full(300, 100), 5)
-    turned = vectors @ stats.ortho_group.rvs(10, random_state=0)
-    turned[7] = turned[8]
-    first, second = alignment.VectorSpace("a", vocabulary, [vectors]), alignment.VectorSpace("b", vocabulary, [turned])
+    rotated = vectors @ stats.ortho_group.rvs(10, random_state=0)
+    rotated[7] = rotated[8]
+    first, second = alignment.VectorSpace("a", vocabulary, [vectors]), alignment.VectorSpace("b", vocabulary, [rotated])
     moved = alignment.changes(first, second, np.ones(300, bool))
-    assert (moved[0][0], moved[0][1] > 0.3, moved[1][1] < 0.001) == (7, True, True)
+    (word, distance, _), (_, next_distance, _) = moved[:2]
+    assert word == 7
+    assert distance > 0.3
+    assert next_distance < 0.001
     assert second.neighbours(7)[0] == (8, pytest.approx(1))
     (before, after), _ = alignment.flat_map([first, second], [[1, 2, 3], [1, 2, 3]])
     assert before == pytest.approx(after, abs=0.02)

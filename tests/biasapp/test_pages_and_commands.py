@@ -21,7 +21,7 @@ from tests.support import work_through, write
 MARKUP = "=<script>$x_{$&"
 
 
-def test_the_report_is_whole_and_keeps_users_text_as_text(corpus, cast, client, small_vectors):
+def test_the_report_is_complete_and_keeps_users_text_as_text(corpus, cast, client, small_vectors):
     lists = SPECIFICATION.document["views"]["order"]
     views = {MARKUP: lists, "items": lists}
     specification = Specification(SPECIFICATION.document | {"T1_label": MARKUP, "views": views})
@@ -32,9 +32,11 @@ def test_the_report_is_whole_and_keeps_users_text_as_text(corpus, cast, client, 
     asked = {"period": MARKUP, "view": MARKUP, "word": "miner"}
     for page in ("", "scores/", "score/", "terms/", "periods/", "sentences/", "frequency/", "meaning/", "downloads/"):
         response = client.get(home + page, asked)
-        assert (response.status_code, "<script>" in response.text) == (200, False), page
+        assert response.status_code == 200, page
+        assert "<script>" not in response.text, page
     refusal = client.get(home + "score/", {"period": "1970s"})
-    assert (refusal.status_code, "Name one of the analysis" in refusal.text) == (404, True)
+    assert refusal.status_code == 404
+    assert "Name one of the analysis" in refusal.text
 
     report = zipfile.ZipFile(io.BytesIO(client.get(home + "report.zip").getvalue()))
     page = report.read("report.html").decode()
@@ -66,7 +68,9 @@ def test_lists_that_are_edited_after_their_check_are_not_started_as_they_were(co
     save_specification(edited, cast.lead, replacing=saved)
     for kind in ("bias-check", "bias-analysis"):
         client.post(Job.objects.first().result_url, {"name": "A", "method": "counts", "seeds": 1, "shuffles": 0})
-        assert (Job.objects.first().kind, design_in(Job.objects.first().params)[1].specification) == (kind, edited)
+        job = Job.objects.first()
+        assert job.kind == kind
+        assert design_in(job.params)[1].specification == edited
         work_through(most=1)
 
 
@@ -85,7 +89,7 @@ def test_downloaded_vectors_score_the_same_when_they_are_brought_back(corpus, ca
         assert scores[measure].drop_nulls().to_list() == pytest.approx(ours) != []
 
 
-def test_only_its_writer_changes_a_specification_and_others_get_a_copy(cast, client):
+def test_only_its_author_changes_a_specification_and_others_get_a_copy(cast, client):
     typed = {"name": "Mine", "T1": "a, b (from 1950)", "T2": "c", "views-TOTAL_FORMS": 2, "views-INITIAL_FORMS": 0}
     view = {"views-0-name": "tone", "views-0-A1": "good", "views-0-A2": "bad"}
     client.force_login(cast.lead)

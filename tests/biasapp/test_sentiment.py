@@ -1,4 +1,4 @@
-"""Only a sound sentiment becomes the Sentiment measure, and its notes go wherever its numbers do."""
+"""Only valid sentiment scores become the Sentiment measure, and their notes appear wherever its numbers do."""
 
 import io
 import zipfile
@@ -12,7 +12,7 @@ from biasapp.results.reruns import needs_rerun
 from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
 from tests.biasapp.support import analyse, score_by_rule
-from tests.support import run, token_of
+from tests.support import run, text_of, token_of
 
 FAULTS = [({"polarities": None}, "no declared polarity"), ({"is_miscalibrated": True}, "out of date")]
 
@@ -47,7 +47,7 @@ def test_notes_and_the_need_for_a_rerun_are_shown_everywhere(analysis, cast, cli
         assert ",true,The model “rule” scored all sentences" in report.read(f"tables/{table}.csv").decode()
     assert "Needs a rerun" in client.get("/bias/").text
     assert client.get("/api/bias/analyses/", headers=headers).json()["results"][0]["needs_rerun"]
-    assert "has no Sentiment measure" in client.get(home + "again/").text
+    assert "has no Sentiment measure" in text_of(client.get(home + "again/"))
     assert "no declared polarity" in command("bias", "again", "A", "B", fails=True)
     assert not command("bias", "again", "A", "B", "--scoring", "", "--json")["needs_rerun"]
 
