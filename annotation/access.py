@@ -1,4 +1,4 @@
-"""Who may open a study's pages. A study that is not theirs does not exist, as far as they can tell."""
+"""Who may open a study's pages. Anybody else gets a 404, so they cannot tell that it exists."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -44,20 +44,20 @@ def for_leads(view: View) -> View:
         except AnswersNotFinalError:
             return render(request, "annotation/make_final.html", {"study": study})
 
-    return _given(blind, lambda user, pk: get_object_or_404(Study.objects.visible_to(user), pk=pk))
+    return _with_lookup(blind, lambda user, pk: get_object_or_404(Study.objects.visible_to(user), pk=pk))
 
 
 def for_members(view: View) -> View:
     """For a study's leads and annotators. The view is given the study."""
-    return _given(view, study_of_member)
+    return _with_lookup(view, study_of_member)
 
 
 def for_annotators(view: View) -> View:
     """The view is given the user's own seat in the study."""
-    return _given(view, seat_of)
+    return _with_lookup(view, seat_of)
 
 
-def _given(view: View, find: Callable[[User, int], Any]) -> View:
+def _with_lookup(view: View, find: Callable[[User, int], Any]) -> View:
     @wraps(view)
     def guarded(request: SignedInRequest, study_id: int, **kwargs: Any) -> HttpResponseBase:
         return view(request, find(request.user, study_id), **kwargs)

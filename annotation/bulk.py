@@ -10,9 +10,9 @@ from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 
 JSON_ARRAY = {"sqlite": "json_group_array({})", "postgresql": "json_agg({})::text"}
-VALUES_A_TRANSACTION = 75_000  # under 100 ms
-ROWS_A_STATEMENT = 250
-IDS_A_QUERY = 5000
+VALUES_PER_TRANSACTION = 75_000  # under 100 ms
+ROWS_PER_STATEMENT = 250
+IDS_PER_QUERY = 5000
 PAUSE_SECONDS = 0.002  # for a waiting writer to take SQLite's lock
 
 
@@ -45,19 +45,21 @@ def insert_frame(model: type[Model], frame: pl.DataFrame, report: Callable[[floa
     names = ", ".join(map(connection.ops.quote_name, values))
     head, one_row = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ", f"({', '.join(values.values())})"
     frame = frame.with_columns(pl.col(pl.Date).cast(pl.String))
-    at_once = VALUES_A_TRANSACTION // frame.width
-    for start in range(0, frame.height, at_once):
-        rows = frame.slice(start, at_once).rows()
-        whole = len(rows) - len(rows) % ROWS_A_STATEMENT
-        several = [[*chain(*rows[first : first + ROWS_A_STATEMENT])] for first in range(0, whole, ROWS_A_STATEMENT)]
+    batch_size = VALUES_PER_TRANSACTION // frame.width
+    for start in range(0, frame.height, batch_size):
+        rows = frame.slice(start, batch_size).rows()
+        full = len(rows) - len(rows) % ROWS_PER_STATEMENT
+        statements = [
+            [*chain(*rows[first : first + ROWS_PER_STATEMENT])] for first in range(0, full, ROWS_PER_STATEMENT)
+        ]
         with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(head + ", ".join([one_row] * ROWS_A_STATEMENT), several)
-            cursor.executemany(head + one_row, rows[whole:])
+            cursor.executemany(head + ", ".join([one_row] * ROWS_PER_STATEMENT), statements)
+            cursor.executemany(head + one_row, rows[full:])
         report((start + len(rows)) / frame.height)
         time.sleep(PAUSE_SECONDS)
 
 
 def update_ids(rows: QuerySet[Any], ids: list[int], **values: Any) -> None:
     """In pieces, since a query takes only so many parameters."""
-    for start in range(0, len(ids), IDS_A_QUERY):
-        rows.filter(pk__in=ids[start : start + IDS_A_QUERY]).update(**values)
+    for start in range(0, len(ids), IDS_PER_QUERY):
+        rows.filter(pk__in=ids[start : start + IDS_PER_QUERY]).update(**values)

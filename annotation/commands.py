@@ -1,20 +1,22 @@
 """`parlascope study`."""
 
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any
 
 import typer
 
 from annotation.exports.datasets import find_dataset, freeze
 from annotation.exports.files import TABLE_FORMATS, dataset_export, dataset_folder, study_export
+from annotation.exports.requests import ExportRequest
 from annotation.imports import labels
+from annotation.imports.requests import StudyImportRequest
 from annotation.labels.agreement import agreement_report
 from annotation.models import Lexicon, Study
 from annotation.sampling import later_rounds, samples
-from annotation.sampling.lexicons import read_files
-from annotation.studies import services
+from annotation.sampling.requests import NewRoundRequest, SampleRequest
+from annotation.studies.progress import progress_of
+from annotation.studies.seats import invite_to_seat
 from parlascope.accounts.commands import DEFAULT_ADDRESS, Address
-from parlascope.corpus.models import Corpus
 from parlascope.errors import FileError, UserError, listing
 from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
@@ -23,8 +25,6 @@ from parlascope.ui.console import (
     AsJson,
     Output,
     Queued,
-    Seed,
-    TextColumn,
     command_group,
     extension_of,
     print_json,
@@ -33,8 +33,6 @@ from parlascope.ui.console import (
     tell,
 )
 
-SchemeName = Annotated[str | None, typer.Option("--scheme", help="six-level, three-level, or one of your own.")]
-
 Seats = Annotated[list[int] | None, typer.Option(help="A seat's number. Repeat it; by default all but imported ones.")]
 Overlap = Annotated[int | None, typer.Option(help="Labels for each sentence; two if there are two seats.")]
 
@@ -42,48 +40,11 @@ app = command_group()
 
 
 @app.command()
-def sample(
-    study: str,
-    corpus: Annotated[list[str], typer.Option(help="A corpus to draw from. Repeat it for several.")],
-    lexicon: Annotated[list[Path] | None, typer.Option(help="A lexicon file, or a saved lexicon's name.")] = None,
-    positive: Annotated[list[Path] | None, typer.Option(help="A plain list of positive words.")] = None,
-    negative: Annotated[list[Path] | None, typer.Option(help="A plain list of negative words.")] = None,
-    size: Annotated[int, typer.Option(help="Sentences to draw.")] = samples.Plan.size,
-    seed: Seed = 1,
-    design: Annotated[Literal["lexicon", "random", "passages"], typer.Option(help="How to draw.")] = "lexicon",
-    passage_length: Annotated[int, typer.Option(help="Sentences in a passage.")] = samples.Plan.passage_length,
-    scheme: SchemeName = None,
-    annotators: Annotated[int, typer.Option(help="Seats in the study.")] = samples.Plan.annotators,
-    overlap: Annotated[
-        int, typer.Option(min=1, help="Labels for each sentence of the first round.")
-    ] = samples.Plan.overlap,
-    overlap_percent: Annotated[
-        int, typer.Option(min=0, max=100, help="The first round's share; the rest gets one label each.")
-    ] = samples.Plan.overlap_percent,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the funnel and draw nothing.")] = False,
-    queue: Queued = False,
-    as_json: AsJson = False,
-) -> None:
-    """Draw sentences from corpora into a new study."""
-    saved = Lexicon.objects.filter(name__in=[str(path) for path in lexicon or [] if not path.exists()])
-    lexicons = {found.name: found.entries for found in saved}
-    lexicons |= read_files(
-        [path for path in lexicon or [] if str(path) not in lexicons], positive or [], negative or []
-    )
-    plan = samples.Plan(
-        name=study,
-        corpora=[find_named(Corpus.objects.all(), name) for name in corpus],
-        lexicons=lexicons,
-        size=size,
-        seed=seed,
-        design=design,
-        passage_length=passage_length,
-        scheme=services.find_scheme(scheme or "six-level"),
-        annotators=annotators,
-        overlap=overlap,
-        overlap_percent=overlap_percent,
-    )
-    order = (samples.order_preview if dry_run else samples.order_draw)(samples.plan_params(plan))
+def sample(wanted: SampleRequest, queue: Queued = False, as_json: AsJson = False) -> None:
+    """Draw sentences from corpora into a new study. --lexicon also takes the name of a saved lexicon."""
+    saved = Lexicon.objects.filter(name__in=[str(path) for path in wanted.lexicon_files if not path.exists()])
+    files = [path for path in wanted.lexicon_files if str(path) not in map(str, saved)]
+    order = samples.order_sample(replace(wanted, lexicon_files=tuple(files), lexicons=tuple(saved)))
     if not (job := run_or_queue(order, queue, as_json)):
         return
     if as_json:
@@ -99,25 +60,15 @@ def sample(
     )
     if funnel["problem"]:
         raise UserError(funnel["problem"])
-    print("\nNothing was drawn." if dry_run else f"\nDrew {size:,} sentences into “{job.result['study']}”.")
+    print(
+        "\nNothing was drawn." if wanted.dry_run else f"\nDrew {wanted.size:,} sentences into “{job.result['study']}”."
+    )
 
 
 @app.command("import")
-def import_study(
-    study: str,
-    file: Annotated[Path, typer.Argument(help="A table, or a Label Studio or doccano export.")],
-    text_column: TextColumn = None,
-    label_column: Annotated[list[str] | None, typer.Option(help="One annotator's column. Repeat it for each.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook to read.")] = None,
-    scheme: SchemeName = None,
-    queue: Queued = False,
-    as_json: AsJson = False,
-) -> None:
-    """Make a study from sentences that may be labelled already."""
-    order = labels.order_import(
-        study, file, text_column, label_column, services.find_scheme(scheme) if scheme else None, sheet
-    )
-    if not (job := run_or_queue(order, queue, as_json)):
+def import_study(wanted: StudyImportRequest, queue: Queued = False, as_json: AsJson = False) -> None:
+    """Create a study from sentences that may be labelled already."""
+    if not (job := run_or_queue(labels.order_import(wanted), queue, as_json)):
         return
     report = job.result
     if as_json:
@@ -134,27 +85,9 @@ def import_study(
 
 
 @app.command("add-round")
-def add_round(
-    study: str,
-    size: Annotated[int, typer.Option(help="Sentences to add.")],
-    validate: Annotated[
-        str | None, typer.Option(help="Draw a validation round from all sentences of this corpus.")
-    ] = None,
-    seed: Seed = 1,
-    annotator: Seats = None,
-    overlap: Overlap = None,
-    queue: Queued = False,
-    as_json: AsJson = False,
-) -> None:
+def add_round(study: str, wanted: NewRoundRequest, queue: Queued = False, as_json: AsJson = False) -> None:
     """Add more sentences to train on, drawn as the first were, or a validation round."""
-    found = _find(study)
-    coders, overlap = services.team_of(found, annotator, overlap)
-    if validate is None:
-        order = later_rounds.order_further_round(found, size, coders, overlap)
-    else:
-        version = find_named(Corpus.objects.all(), validate).current
-        order = later_rounds.order_validation_round(found, version, size, seed, coders, overlap)
-    if not (job := run_or_queue(order, queue, as_json)):
+    if not (job := run_or_queue(later_rounds.order_round(_find(study), wanted), queue, as_json)):
         return
     if as_json:
         print_json(job.result)
@@ -164,26 +97,20 @@ def add_round(
 
 @app.command("list")
 def list_studies(as_json: AsJson = False) -> None:
-    """List the studies and where each stands."""
-    standings = {study.name: services.standing(study) for study in Study.objects.live()}
-    rows = [
-        {
-            "name": name,
-            "items": s.items,
-            "labels": s.labelled,
-            "labels_planned": s.total,
-            "to_reconcile": s.open_disagreements,
-        }
-        for name, s in standings.items()
-    ]
+    """List the studies with their progress."""
+    rows = []
+    for study in Study.objects.live():
+        progress = progress_of(study)
+        counts = {"items": progress.items, "labels": progress.labelled, "labels_planned": progress.total}
+        rows.append({"name": study.name, **counts, "to_reconcile": progress.open_disagreements})
     print_records(rows, as_json)
 
 
 @app.command()
 def invite(study: str, address: Address = DEFAULT_ADDRESS, as_json: AsJson = False) -> None:
     """Print a link for each empty seat that has work. Earlier links to those seats stop working."""
-    seats = [seat["coder"] for seat in services.standing(_find(study)).empty_seats]
-    links = {coder.pseudonym: address.rstrip("/") + services.invite_to_seat(coder, None) for coder in seats}
+    seats = [seat["coder"] for seat in progress_of(_find(study)).empty_seats]
+    links = {coder.pseudonym: address.rstrip("/") + invite_to_seat(coder, None) for coder in seats}
     if as_json:
         print_json(links)
     else:
@@ -232,18 +159,17 @@ def freeze_study(study: str, as_json: AsJson = False) -> None:
 def export(
     study: str,
     output: Output,
-    with_unlabelled: Annotated[bool, typer.Option("--all", help="Add sentences that have no label yet.")] = False,
-    each_label: Annotated[bool, typer.Option("--each-label", help="A row for each annotator's answer.")] = False,
+    wanted: ExportRequest,
     dataset: Annotated[int | None, typer.Option(help="Export this frozen version.")] = None,
     folder: Annotated[
         bool, typer.Option("--folder", help="Freeze, and write a folder for datasets.load_dataset.")
     ] = False,
 ) -> None:
-    """Write JSONL, or CSV or XLSX if the file's name ends so, with its data card beside it."""
+    """Write JSONL, or CSV or XLSX if the file's name has that extension, with its data card beside it."""
     found = _find(study)
     if dataset is None and not folder:
-        contents = study_export(found, None, with_unlabelled=with_unlabelled, each_label=each_label)
-    elif with_unlabelled or each_label:
+        contents = study_export(found, None, wanted)
+    elif wanted.all or wanted.each:
         raise UserError("A dataset holds only final labels, so --all and --each-label do not go with it.")
     else:
         contents = dataset_export(freeze(found) if dataset is None else find_dataset(found, dataset), None)

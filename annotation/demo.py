@@ -8,12 +8,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.labels import reconciliation
-from annotation.labels.answers import Reply, queue, save_reply
+from annotation.labels.answers import queue, save_answer
+from annotation.labels.requests import AnswerRequest, DecisionRequest
 from annotation.methods.schemes import SIX_LEVEL
 from annotation.models import Assignment, Lexicon, Study
 from annotation.readers.lexicons import Entries
 from annotation.sampling.lexicons import save_lexicon
-from annotation.sampling.samples import Plan, order_draw, plan_params
+from annotation.sampling.requests import SampleRequest
+from annotation.sampling.samples import order_sample
 from parlascope.corpus.demo import demo_corpus
 from parlascope.corpus.invented import BLAME, PRAISE
 from parlascope.demo import DemoStep
@@ -28,7 +30,7 @@ def demo_study() -> Study:
 
 
 def _drawn_by_the_demo() -> QuerySet[Study]:
-    """A user's own study of this name must not be labelled by the demo. Theirs went through a queue."""
+    """The demo must not label a user's own study of this name. A user's job has a queue, and the demo's has none."""
     return Study.objects.live().filter(name=NAME, is_invented=True, build_job__queue="")
 
 
@@ -36,7 +38,7 @@ def load(step: DemoStep) -> None:
     lexicon = Lexicon.objects.filter(name=LEXICON_NAME).first()
     lexicon = lexicon or save_lexicon(LEXICON_NAME, {"invented for the demo": Entries(NEGATIVE, set(), POSITIVE)})
     if not _drawn_by_the_demo().exists():
-        step.run(order_draw(plan_params(Plan(NAME, [demo_corpus()], {lexicon.name: lexicon.entries}, SIZE))))
+        step.run(order_sample(SampleRequest(name=NAME, corpora=(demo_corpus(),), lexicons=(lexicon,), size=SIZE)))
     study = demo_study()
     if step.owner:
         study.leads.add(step.owner)
@@ -46,22 +48,29 @@ def load(step: DemoStep) -> None:
 
 @transaction.atomic
 def _label(study: Study) -> None:
-    chance = random.Random(1)
+    rng = random.Random(1)
     for coder in study.coders.all():
         waiting = list(queue(coder))
         for assignment in waiting if coder.number == 1 else waiting[:-LEFT_TO_LABEL]:
-            comment = "Model-labelled example of a flagged sentence." if chance.random() < 0.005 else ""
-            reply = Reply(_guess(assignment.item.text, chance), chance.random() < 0.02, comment=comment)
-            save_reply(assignment, None, reply, uuid.uuid4().hex, "", seconds=chance.uniform(4, 12))
+            comment = "Model-labelled example of a flagged sentence." if rng.random() < 0.005 else ""
+            answer = AnswerRequest(
+                label=_guess(assignment.item.text, rng),
+                sarcasm=rng.random() < 0.02,
+                comment=comment,
+                token=uuid.uuid4().hex,
+                seconds=rng.uniform(4, 12),
+            )
+            save_answer(assignment, None, answer)
     for item in list(study.open_disagreements())[LEFT_TO_RECONCILE:]:
-        reconciliation.reconcile(item, None, _guess(item.text, chance), False, "Model-labelled.")
+        decision = DecisionRequest(label=_guess(item.text, rng), sarcasm=False, note="Model-labelled.")
+        reconciliation.reconcile(item, None, decision)
 
 
-def _guess(text: str, chance: random.Random) -> str:
+def _guess(text: str, rng: random.Random) -> str:
     """The label that the sentence's words suggest, now and then a step or two off."""
     words = set(re.findall(r"\w+", text.lower()))
     level = {(True, False): 5, (False, True): 0, (True, True): 1, (False, False): 2 if "ask" in words else 3}[
         bool(words & POSITIVE), bool(words & NEGATIVE)
     ]
-    level += chance.choices([0, -1, 1, -2, 2], [80, 7, 7, 3, 3])[0]
+    level += rng.choices([0, -1, 1, -2, 2], [80, 7, 7, 3, 3])[0]
     return SIX_LEVEL.names[min(max(level, 0), 5)]

@@ -1,29 +1,26 @@
 import secrets
+from collections.abc import Collection
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import polars as pl
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from annotation.methods.sampling import Design
 from annotation.methods.schemes import HARD, MAX_LABEL_LENGTH, SOFT, Scheme
+from annotation.readers.lexicons import Entries
 from parlascope.accounts.models import Invitation, User
 from parlascope.corpus.models import CorpusVersion
+from parlascope.errors import UserError
 from parlascope.jobs.models import Job
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.stored_formats import require_format
 
-if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
-    import polars as pl
-
-    from annotation.methods.sampling import Design
-    from annotation.readers.lexicons import Entries
-
-LEAKS_NOTE = "The imported split is kept, although"
 DATASET_FORMAT = 1
 ANSWERED = Q(label__isnull=False) | Q(is_skipped=True)
 
@@ -56,9 +53,7 @@ class Lexicon(models.Model):
         return reverse("annotation:lexicon", args=[self.pk])
 
     @cached_property
-    def entries(self) -> "Entries":
-        from annotation.readers.lexicons import Entries
-
+    def entries(self) -> Entries:
         return Entries(set(self.words["negative"]), set(self.words["neutral"]), set(self.words["positive"]))
 
 
@@ -95,7 +90,7 @@ class Study(models.Model):
     # Items are written in many short transactions, and nobody sees the study until all are there.
     is_built = models.BooleanField(default=False)
     build_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    # The secret of card_ids.py.
+    # The secret key that card_ids.py uses.
     card_key = models.CharField(max_length=64, default=secrets.token_hex)
     # Assignments up to this one were given out under their own ids, which unsent answers in a browser may still name.
     last_plain_card_id = models.BigIntegerField(default=0)
@@ -140,8 +135,14 @@ class Study(models.Model):
     def later_rounds(self) -> "models.QuerySet[Round]":
         return self.rounds.exclude(purpose=Round.Purpose.SAMPLE).select_related("sample")
 
-    def usual_team(self) -> "models.QuerySet[Coder]":
-        """Whoever took an empty seat that has imported labels would take those over, so it gets no work unasked."""
+    def coders_numbered(self, numbers: Collection[int]) -> list["Coder"]:
+        coders = list(self.coders.all())
+        if unknown := set(numbers) - {coder.number for coder in coders}:
+            raise UserError(f"“{self}” has no annotator {min(unknown)}. Its seats are 1 to {len(coders)}.")
+        return [coder for coder in coders if coder.number in numbers]
+
+    def default_team(self) -> "models.QuerySet[Coder]":
+        """All seats but empty ones with imported labels, since a new person there would own those labels too."""
         return self.coders.filter(Q(imported_column="") | Q(user__isnull=False))
 
     def lock(self) -> None:
@@ -165,10 +166,8 @@ class Sample(models.Model):
     libraries = models.JSONField()
 
     @property
-    def drawn_by(self) -> "Design":
+    def drawn_by(self) -> Design:
         """Only for a sample that the Sampler drew: not for a validation round or a model's choice."""
-        from annotation.methods.sampling import Design
-
         return Design(**{field.name: self.design[field.name] for field in fields(Design)})
 
 
@@ -207,7 +206,7 @@ class Coder(models.Model):
 
     @property
     def outbox_prefix(self) -> str:
-        """Of the keys under which a browser keeps the seat's unsent answers. Changing it would lose those."""
+        """A browser stores the seat's unsent answers under this prefix. Changing it would lose those."""
         return f"parlascope-{self.study.created_at.timestamp()}-{self.pk}-"
 
 
@@ -238,7 +237,7 @@ class Round(models.Model):
 
 
 class Item(models.Model):
-    """A copy of a sentence and what is known of it, so that a study stands without its corpus."""
+    """A copy of a sentence and what is known of it, so that a study does not depend on its corpus."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
     round = models.ForeignKey(Round, models.CASCADE, related_name="items")
@@ -269,7 +268,7 @@ class Item(models.Model):
     answer = models.CharField(max_length=MAX_LABEL_LENGTH, null=True)
     explanation = models.TextField(blank=True)
 
-    # Kept in step with the labels, so that open disagreements are found without reading all of them.
+    # Updated with the labels, so that open disagreements are found without reading all of them.
     disagreement = models.CharField(max_length=4, blank=True)
     is_locked = models.BooleanField(default=False)
     # A copy of the last Reconciliation.
@@ -312,7 +311,7 @@ class Assignment(Answer):
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments", db_index=False)
     coder = models.ForeignKey(Coder, models.CASCADE, related_name="assignments")
     position = models.BigIntegerField()  # in this annotator's own order
-    labelled_at = models.DateTimeField(null=True)  # first, and never for an imported label
+    labelled_at = models.DateTimeField(null=True)  # of the first label; null for an imported one
     # A sealed label or skip is final, because its annotator may have learnt of another label for the item.
     is_sealed = models.BooleanField(default=False)
     # Work that was moved to somebody else is kept for its history.
@@ -363,11 +362,13 @@ class Dataset(models.Model):
     sha256 = models.CharField(max_length=64)
     file = models.CharField(max_length=200)  # relative to the data folder
     sizes = models.JSONField()
-    # These count the study's first items that it lacks.
+    # How many of the study's first items are missing from it, and why.
     open_disagreements = models.PositiveIntegerField()
     skipped = models.PositiveIntegerField()
     unlabelled = models.PositiveIntegerField()
     notes = models.JSONField()
+    # The same without the note on leaked sentences. A model learns from none of those, and gives its own count.
+    notes_for_models = models.JSONField(default=list)
     card = models.TextField()
     libraries = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -385,16 +386,9 @@ class Dataset(models.Model):
         return self.open_disagreements > 0
 
     @property
-    def notes_for_models(self) -> list[str]:
-        """A model learns from no leaked sentence, and gives its own count of them."""
-        return [note for note in self.notes if not note.startswith(LEAKS_NOTE)]
-
-    @property
     def path(self) -> Path:
         return settings.HOME / self.file
 
-    def rows(self) -> "pl.DataFrame":
-        import polars as pl
-
+    def rows(self) -> pl.DataFrame:
         require_format(f"The dataset “{self}”", self.format, DATASET_FORMAT)
         return pl.read_parquet(self.path, glob=False)

@@ -2,7 +2,7 @@
 
 python -m benchmarks.coverage [STUDIES]
 
-Each sentence gets a made-up true label, which leans on its lexicon seeds, and a made-up model's answer,
+Each sentence gets a simulated true label, which depends on its lexicon seeds, and a simulated model's answer,
 which finds too much that is negative. Then whole studies are drawn again and again.
 """
 
@@ -26,16 +26,16 @@ TRUTH_BY_STRATUM = {"negative": [0.65, 0.25, 0.1], "positive": [0.2, 0.3, 0.5], 
 ANSWER_BY_TRUTH = np.array([[0.92, 0.05, 0.03], [0.25, 0.68, 0.07], [0.15, 0.13, 0.72]])
 
 
-def picked(chances, hashes, purpose):
+def picked(probabilities, hashes, purpose):
     """A class for each text, the same for all of its copies."""
-    return (seeded_keys(hashes, purpose)[:, None] / 2**64 > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
+    return (seeded_keys(hashes, purpose)[:, None] / 2**64 > probabilities.cumsum(axis=1)[:, :-1]).sum(axis=1)
 
 
-def made_up(store, sampler):
+def invented_labels(store, sampler):
     sentences = store.sentences().select("text_hash").collect()
     strata = sentences.join(sampler.units, on="text_hash", how="left", maintain_order="left")["stratum"]
-    chances = np.array([TRUTH_BY_STRATUM[name or "neither"] for name in strata])
-    truth = picked(chances, sentences["text_hash"], "truth")
+    probabilities = np.array([TRUTH_BY_STRATUM[name or "neither"] for name in strata])
+    truth = picked(probabilities, sentences["text_hash"], "truth")
     return sentences.with_columns(label=truth, answer=picked(ANSWER_BY_TRUTH[truth], sentences["text_hash"], "answer"))
 
 
@@ -78,7 +78,7 @@ def coverage(frame, samples):
 
 def simulate(store, seeds, size, studies):
     sampler = Sampler({"corpus": store}, Design(LEXICON, size, 0, seeds))
-    sentences = made_up(store, sampler)
+    sentences = invented_labels(store, sampler)
     known = sentences.unique("text_hash")
     frame = store.at(sampler.frame_rows(), "text_hash").join(known, on="text_hash")
     return {

@@ -28,8 +28,8 @@ class Caller:
             sys.exit(f"{method} {path}: {answer.status_code} {answer.text}")
         return answer.json() if answer.headers.get("Content-Type") == "application/json" else answer.content
 
-    def make(self, path, **options):
-        """Start a job, wait for it, and return the id of what it made."""
+    def create(self, path, **options):
+        """Start a job, wait for it, and return the id of what it created."""
         job = self("POST", path, **options)
         while job["is_active"]:
             time.sleep(0.2)
@@ -48,10 +48,10 @@ lead = Caller(os.environ["LEAD_TOKEN"])
 annotators = [Caller(token) for token in os.environ["ANNOTATOR_TOKENS"].split(",")]
 
 with SPEECHES.open("rb") as file:
-    corpus = lead.make("corpora/", data={"name": "Example", "language": "en"}, files={"files": file})
+    corpus = lead.create("corpora/", data={"name": "Example", "language": "en"}, files={"files": file})
 with LEXICON.open("rb") as file:
     plan = {"name": "Example", "corpora": [corpus], "size": 120}
-    study = "studies/{}/".format(lead.make("studies/sample/", data=plan, files={"lexicon_files": file}))
+    study = "studies/{}/".format(lead.create("studies/sample/", data=plan, files={"lexicon_files": file}))
 
 for seat, annotator in enumerate(annotators, 1):
     annotator("POST", "work/", json=lead("POST", f"{study}seats/{seat}/invitation/"))
@@ -69,6 +69,6 @@ for item in lead("GET", f"{study}disagreements/", params={"limit": 1000})["resul
 dataset = lead("POST", f"{study}datasets/")
 Path("example.jsonl").write_bytes(lead("GET", f"{study}datasets/{dataset['version']}.jsonl"))
 
-model = lead.make("models/", json={"name": "Example", "dataset": dataset["id"], "base": "fasttext"})
+model = lead.create("models/", json={"name": "Example", "dataset": dataset["id"], "base": "fasttext"})
 print("Test macro-F1:", lead("GET", f"models/{model}/")["test"]["macro_f1"])
 print(lead("POST", f"models/{model}/predictions/", json={"sentences": ["This bill is shameful."]})["predictions"])

@@ -14,11 +14,18 @@ import psutil
 
 from annotation.demo import NEGATIVE, POSITIVE
 from annotation.exports.rows import item_rows
-from annotation.imports import labels as importing
-from annotation.labels.answers import Reply, save_reply
-from annotation.models import Assignment, Study
+from annotation.imports.labels import order_import as order_study_import
+from annotation.imports.requests import StudyImportRequest
+from annotation.labels.answers import save_answer
+from annotation.labels.reconciliation import reconcile
+from annotation.labels.requests import AnswerRequest, DecisionRequest
+from annotation.models import Assignment, Lexicon, Study
 from annotation.readers.lexicons import Entries
-from annotation.sampling import samples
+from annotation.sampling.requests import SampleRequest
+from annotation.sampling.samples import order_sample
+from annotation.studies import known_answers
+from annotation.studies.assignments import replan_round
+from annotation.studies.requests import KnownAnswersRequest, TeamRequest
 from parlascope.accounts.tokens import issue
 from parlascope.corpus.imports.services import order_import
 from parlascope.corpus.invented import invent_speeches
@@ -98,21 +105,46 @@ def sentences_of(corpus):
     return corpus.current.store.sentences().collect()
 
 
+def sample_order(name, corpora, lexicons=LEXICON, size=60, **options):
+    """`lexicons` has Entries under their names, and is not saved."""
+    polarities = ("negative", "neutral", "positive")
+    unsaved = [
+        Lexicon(name=title, words={each: getattr(entries, each) for each in polarities})
+        for title, entries in lexicons.items()
+    ]
+    return order_sample(SampleRequest(name=name, corpora=tuple(corpora), lexicons=tuple(unsaved), size=size, **options))
+
+
 def draw_study(corpora, lead=None, name="Study", **plan):
-    corpora = corpora if isinstance(corpora, list) else [corpora]
-    plan = samples.Plan(name, corpora, **{"lexicons": LEXICON, "size": 60} | plan)
-    run(samples.order_draw(samples.plan_params(plan)), lead)
+    run(sample_order(name, corpora if isinstance(corpora, list) else [corpora], **plan), lead)
     return Study.objects.live().get(name=name)
+
+
+def study_import_order(name, path, **options):
+    return order_study_import(StudyImportRequest(name=name, file=path, **options))
 
 
 def import_study(path, name="Imported", lead=None, **options):
-    run(importing.order_import(name, path, **options), lead)
+    run(study_import_order(name, path, **options), lead)
     return Study.objects.live().get(name=name)
+
+
+def add_known_answers(study, kind, path):
+    return known_answers.add_known_answers(study, KnownAnswersRequest(kind=kind, file=path))
+
+
+def replan(round_, coders, overlap):
+    replan_round(round_, TeamRequest(seats=tuple(coder.number for coder in coders), overlap=overlap))
 
 
 def answer(assignment, label, **reply):
     assignment = Assignment.with_withdrawn.get(pk=assignment.pk)
-    return save_reply(assignment, assignment.coder.user, Reply(label, **reply), uuid.uuid4().hex, assignment.token)
+    wanted = AnswerRequest(label=label, token=uuid.uuid4().hex, replaces=assignment.token, **{"comment": ""} | reply)
+    return save_answer(assignment, assignment.coder.user, wanted)
+
+
+def decide(item, user, label, note=""):
+    reconcile(item, user, DecisionRequest(label=label, sarcasm=False, note=note))
 
 
 def label_item(item, *labels):
@@ -182,5 +214,6 @@ def descendants(server, module=""):
     found = []
     for child in [each for top in server.with_workers for each in psutil.Process(top.pid).children(recursive=True)]:
         with suppress(psutil.NoSuchProcess):
-            found += [child] * (module in " ".join(child.cmdline()))
+            if module in " ".join(child.cmdline()):
+                found.append(child)
     return found

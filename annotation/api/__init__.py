@@ -1,1 +1,1 @@
-"""Studies for programs, with the same roles and blindness as on the pages."""
+"""The API of studies, with the same roles and blindness as the pages."""

@@ -26,7 +26,7 @@ class ForAnnotators(Endpoint):
     least_role = Role.ANNOTATOR
 
     def find(self) -> None:
-        """A page names the seat that it was opened for, and gets nothing once somebody else has signed in."""
+        """A page names the seat that it was opened for, and is refused once somebody else has signed in."""
         expected = self.request.headers.get("X-Seat")
         wrong_seat = PermissionDenied({"detail": "This page belongs to another seat.", "signed_in": str(self.user)})
         try:

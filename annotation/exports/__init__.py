@@ -1,0 +1,1 @@
+"""Exports, frozen datasets and their data cards."""

@@ -20,14 +20,14 @@ from annotation.methods.splits import (
     leaked_sentences,
     split_items,
 )
-from annotation.models import DATASET_FORMAT, LEAKS_NOTE, Assignment, Dataset, Item, Round, Study
+from annotation.models import DATASET_FORMAT, Assignment, Dataset, Item, Round, Study
 from parlascope.errors import UserError
 from parlascope.provenance import library_versions
 from parlascope.safe_files import write_file
 from parlascope.tables.writers import parquet_bytes
 
 # With less than a quarter of the double-labelled items that dev and test need, all items are candidates.
-FEWEST_CANDIDATES_ONE_IN = 4
+MIN_CANDIDATE_SHARE = 0.25
 
 
 def freeze(study: Study) -> Dataset:
@@ -54,9 +54,12 @@ def freeze(study: Study) -> Dataset:
         notes.append(f"{later:,} sentences of later rounds are left out because their disagreement is open.")
     if aside := settled.height - rows.height:
         notes.append(f"{aside:,} sentences are left out of train and dev because a validation round has their text.")
+    notes_for_models = list(notes)
     if leaks := leaked_sentences(rows):
         quoted = "; ".join(f"“{sentence[:80]}”" for sentence in leaks[:3])
-        notes.append(f"{LEAKS_NOTE} {len(leaks):,} of its sentences stand in two splits: {quoted}.")
+        notes.append(
+            f"The imported split is kept, although {len(leaks):,} of its sentences are in two splits: {quoted}."
+        )
     sizes = Counter(rows["split"])
     dataset = Dataset(
         study=study,
@@ -67,6 +70,7 @@ def freeze(study: Study) -> Dataset:
         sizes={split: sizes[split] for split in SPLITS},
         **missing,
         notes=notes,
+        notes_for_models=notes_for_models,
         libraries=library_versions("polars"),
     )
     dataset.card = data_card(study, study.main_items(), dataset)
@@ -75,7 +79,7 @@ def freeze(study: Study) -> Dataset:
     try:
         with transaction.atomic():
             dataset.save()
-    except IntegrityError:  # somebody froze the study in the same moment
+    except IntegrityError:  # somebody froze the study at the same time
         return freeze(study)
     return dataset
 
@@ -95,7 +99,7 @@ def _with_split(study: Study, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[st
     notes = []
     is_candidate = pl.col("item").is_in(candidates.implode())
     needed = round(planned * (DEV_SHARE + TEST_SHARE))
-    if candidates.len() * FEWEST_CANDIDATES_ONE_IN < needed or candidates.is_empty():
+    if candidates.len() < needed * MIN_CANDIDATE_SHARE or candidates.is_empty():
         few = f"Only {candidates.len():,} sentences have" if candidates.len() else "No sentence has"
         notes.append(f"{few} two annotators, so dev and test rest on single labels.")
         is_candidate, candidates = pl.col("purpose") == Round.Purpose.SAMPLE.value, candidates.clear()

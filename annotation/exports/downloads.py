@@ -4,21 +4,20 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 
 from annotation.exports.files import TABLE_FORMATS, dataset_export, dataset_folder, dataset_name, study_export, zipped
+from annotation.exports.requests import ExportRequest
 from annotation.labels.blindness import require_final
 from annotation.models import Dataset, Study
 from parlascope.accounts.models import User
 from parlascope.ui.downloads import download
 
 
-def of_study(
-    study: Study, viewer: User, extension: str, *, with_unlabelled: bool, each_label: bool, with_card: bool
-) -> HttpResponseBase:
+def of_study(study: Study, viewer: User, extension: str, wanted: ExportRequest) -> HttpResponseBase:
     if extension not in (*TABLE_FORMATS, "md"):
         raise Http404
-    export = study_export(study, viewer, with_unlabelled=with_unlabelled, each_label=each_label)
+    export = study_export(study, viewer, wanted)
     if extension == "md":
         return download([export.card().encode()], f"{export.name} card", "md")
-    if with_card:
+    if wanted.card:
         files = {f"data.{extension}": b"".join(export.chunks(extension)), "README.md": export.card().encode()}
         return download([zipped(files)], export.name, "zip")
     return download(export.chunks(extension), export.name, extension)

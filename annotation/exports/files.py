@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from annotation.exports.data_cards import data_card
+from annotation.exports.requests import ExportRequest
 from annotation.exports.rows import item_rows, label_rows
 from annotation.labels.blindness import comparable_items, hidden_count, hidden_items, require_final
 from annotation.methods.splits import SPLITS
@@ -31,19 +32,17 @@ class Export:
         return (csv_chunks if extension == "csv" else jsonl_chunks)(self.frames())
 
 
-def study_export(
-    study: Study, viewer: User | None, *, with_unlabelled: bool = False, each_label: bool = False
-) -> Export:
+def study_export(study: Study, viewer: User | None, wanted: ExportRequest) -> Export:
     items = comparable_items(study, viewer)
     unanswered = Assignment.objects.filter(coder__study=study, label=None, is_skipped=False, item__answer=None)
     marks = {
-        "labels": each_label,
+        "labels": wanted.each,
         "partial": hidden_count(study, viewer) > 0,
         "unfinished": unanswered.exists() or study.open_disagreements().exists(),
     }
     return Export(
         " ".join([study.name, *(mark for mark, applies in marks.items() if applies)]),
-        lambda: label_rows(study, items) if each_label else item_rows(study, items, with_unlabelled=with_unlabelled),
+        lambda: label_rows(study, items) if wanted.each else item_rows(study, items, with_unlabelled=wanted.all),
         lambda: data_card(study, items),
     )
 

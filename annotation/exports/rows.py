@@ -12,7 +12,7 @@ from annotation.methods.schemes import HARD, settle_sarcasm, without_skips
 from annotation.methods.splits import ASIDE
 from annotation.models import Assignment, Item, Study
 
-ITEMS_A_CHUNK = 10_000
+ITEMS_PER_CHUNK = 10_000
 PARLASENT_FIELDS = [
     "sentence", "country", "round", "annotator1", "annotator2", "reconciliation", "label", "document_id",
     "sentence_id", "date", "name", "party", "gender", "birth_year", "split",
@@ -140,8 +140,8 @@ def non_response(items: QuerySet[Item], rows: pl.DataFrame) -> dict[str, int]:
 
 def _chunks(study: Study, items: QuerySet[Item]) -> Iterator[QuerySet[Item]]:
     last = study.items.aggregate(last=Max("number"))["last"]
-    for start in range(0, last, ITEMS_A_CHUNK):
-        yield items.filter(number__gt=start, number__lte=start + ITEMS_A_CHUNK)
+    for start in range(0, last, ITEMS_PER_CHUNK):
+        yield items.filter(number__gt=start, number__lte=start + ITEMS_PER_CHUNK)
 
 
 def _item_frame(study: Study, items: QuerySet[Item]) -> pl.DataFrame:

@@ -1,0 +1,1 @@
+"""Importing a labelled file as a new study."""

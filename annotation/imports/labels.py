@@ -1,4 +1,4 @@
-"""Bring a labelled file in as a new study."""
+"""Import a labelled file as a new study."""
 
 from pathlib import Path
 from typing import Any
@@ -6,52 +6,34 @@ from typing import Any
 import polars as pl
 
 from annotation.bulk import frame_of, insert_frame
+from annotation.imports.requests import StudyImportRequest
 from annotation.methods.schemes import Scheme
 from annotation.models import Assignment, Reconciliation, Revision, Round, Study
 from annotation.readers.labels import LabelledFile, read_labelled
 from annotation.studies.assignments import MAX_ROUNDS, assign
 from annotation.studies.creation import add_items, begin_study, publish
-from annotation.studies.services import USUAL_OVERLAP, find_scheme
-from parlascope.accounts.models import User
+from annotation.studies.requests import DEFAULT_OVERLAP
 from parlascope.errors import FileError
 from parlascope.jobs.attempt import Attempt
-from parlascope.jobs.models import Job
-from parlascope.jobs.services import JobOrder, enqueue
+from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
 from parlascope.provenance import file_sha256
-from parlascope.ui.uploads import upload_folder
 
 DEFAULT_ANNOTATORS = 2
 SEED = 1
 
 
-def order_import(
-    name: str,
-    path: Path,
-    text_column: str | None = None,
-    label_columns: list[str] | None = None,
-    scheme: Scheme | None = None,
-    sheet: str | None = None,
-) -> JobOrder:
-    name = new_name(Study.objects.live(), name)
+def order_import(wanted: StudyImportRequest) -> JobOrder:
+    name = new_name(Study.objects.live(), wanted.name)
     params = {
         "name": name,
-        "path": str(path.absolute()),
-        "text_column": text_column,
-        "label_columns": label_columns,
-        "sheet": sheet,
-        "scheme": scheme and scheme.to_json(),
+        "path": str(wanted.file.absolute()),
+        "text_column": wanted.text_column or None,
+        "label_columns": [column for column in wanted.label_columns if column],
+        "sheet": wanted.sheet or None,
+        "scheme": wanted.scheme and wanted.scheme.to_json(),
     }
     return JobOrder("study-import", f"Import the study “{name}”", params, f"study:{name}")
-
-
-def start_upload(typed: dict[str, Any], owner: User) -> Job:
-    """From the checked fields of a form or an API request."""
-    scheme = find_scheme(typed["scheme"]) if typed["scheme"] else None
-    with upload_folder() as uploads:
-        [path] = uploads.save([typed["file"]])
-        order = order_import(typed["name"], path, typed["text_column"], typed["label_columns"], scheme, typed["sheet"])
-        return enqueue(order, owner, uploads.hand_over())
 
 
 def run_import(attempt: Attempt) -> None:
@@ -85,7 +67,7 @@ def run_import(attempt: Attempt) -> None:
         name: study.rounds.create(
             number=number,
             name=name,
-            overlap=min(len(columns), overlap or USUAL_OVERLAP),
+            overlap=min(len(columns), overlap or DEFAULT_OVERLAP),
             purpose=purposes.get(name, Round.Purpose.SAMPLE),
         )
         for number, (name, overlap) in enumerate(
@@ -105,12 +87,12 @@ def run_import(attempt: Attempt) -> None:
         if finished.height < in_round.height:
             stage = attempt.stage(0.5, 0.5, "Sharing out the work")
             team = [coders[index] for index in took_part] if len(took_part) >= round_.overlap else coders
-            assign(round_.items.all(), team, round_.overlap, stage, leave=set(finished["item_id"]))
+            assign(round_.items.all(), team, round_.overlap, stage, skip=set(finished["item_id"]))
     publish(attempt, study, items, report)
 
 
 def _purposes(items: pl.DataFrame) -> dict[str, str]:
-    """Each round's, if this is our own export. Or sentences that a model chose could end up in dev and test."""
+    """Each round's purpose, if this is our own export. It keeps sentences that a model chose out of dev and test."""
     pairs = items.select("round", "purpose").unique()
     is_ours = pairs["round"].is_unique().all() and set(pairs["purpose"]) <= set(Round.Purpose.values)
     return dict(pairs.rows()) if is_ours and Round.Purpose.SAMPLE.value in pairs["purpose"] else {}

@@ -1,0 +1,1 @@
+"""Labels: saving them, blindness, agreement and reconciliation."""

@@ -1,6 +1,6 @@
 """Agreement between a study's annotators, always on their independent labels."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -12,34 +12,19 @@ from numpy.typing import NDArray
 
 from annotation.bulk import frame_of
 from annotation.labels.blindness import comparable_items
+from annotation.labels.requests import AgreementCellRequest
 from annotation.methods.alpha import Agreement, headline, measure
 from annotation.methods.schemes import HARD, SOFT
 from annotation.models import Assignment, Item, Study
 from parlascope.accounts.models import User
+from parlascope.errors import UserError, listing
 
 SARCASM = "sarcasm"
 GROUPINGS = ("round", "parliament", "stratum")
 MISSING = -1
 # An imported column can have a new value in every row, and each group costs a bootstrap.
-MOST_GROUPS = 200
-MOST_STRETCHES, FEWEST_ITEMS_A_STRETCH = 10, 20
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Some of a study's items, as a cell of the agreement page names them."""
-
-    level: str
-    round: str | None = None
-    parliament: str | None = None
-    stratum: str | None = None
-    stretch: int | None = None
-    first: int | None = None  # an annotator's number
-    first_chose: str | None = None
-    second: int | None = None
-    second_chose: str | None = None
-    shared: bool = False  # has two labels or more
-    differing: bool = False
+MAX_GROUPS = 200
+MAX_STRETCHES, MIN_ITEMS_PER_STRETCH = 10, 20
 
 
 class LabelMatrix:
@@ -70,8 +55,8 @@ class LabelMatrix:
         self._answers = answers.join(self.items.select(item="id").with_row_index("row"), on="item").with_columns(
             column=pl.col("coder").replace_strict({c.pk: i for i, c in enumerate(self.coders)}, return_dtype=pl.Int64)
         )
-        self._labels = self._spread(self._answers["label"].cast(pl.Enum(self.scheme.names)).to_physical())
-        self._sarcasm = self._spread(self._answers["sarcasm"].cast(pl.Int8).fill_null(MISSING))
+        self._labels = self._as_matrix(self._answers["label"].cast(pl.Enum(self.scheme.names)).to_physical())
+        self._sarcasm = self._as_matrix(self._answers["sarcasm"].cast(pl.Int8).fill_null(MISSING))
 
     @property
     def levels(self) -> list[str]:
@@ -97,11 +82,11 @@ class LabelMatrix:
         """Each item's group."""
         return self.stretches if grouping == "stretch" else self.items[grouping]
 
-    def by_group(self, grouping: str, level: str, most: int | None = None) -> dict[Any, Agreement]:
-        """For every group, or for the `most` that are largest."""
+    def by_group(self, grouping: str, level: str, limit: int | None = None) -> dict[Any, Agreement]:
+        """For every group, or for the largest ones up to `limit`."""
         counts = self._counts(self.codes(level), level)
         groups = self.keys(grouping).to_frame("key").with_row_index().drop_nulls().group_by("key").agg("index")
-        groups = groups.sort(pl.col("index").list.len(), "key", descending=[True, False])[:most].sort("key")
+        groups = groups.sort(pl.col("index").list.len(), "key", descending=[True, False])[:limit].sort("key")
         return {key: measure(counts[rows.to_numpy()]) for key, rows in zip(groups["key"], groups["index"], strict=True)}
 
     @cached_property
@@ -112,11 +97,11 @@ class LabelMatrix:
         columns = sorted(combinations(range(len(self.coders)), 2), key=lambda pair: -shared[pair])
         return [(self.coders[a].number, self.coders[b].number) for a, b in columns if shared[a, b]]
 
-    def by_pair(self, level: str, most: int | None = None) -> dict[tuple[int, int], Agreement]:
+    def by_pair(self, level: str, limit: int | None = None) -> dict[tuple[int, int], Agreement]:
         codes = self.codes(level)
         return {
             pair: measure(self._counts(codes[:, [self._columns[number] for number in pair]], level))
-            for pair in sorted(self.pairs[:most])
+            for pair in sorted(self.pairs[:limit])
         }
 
     def confusion(self, pair: tuple[int, int], level: str) -> list[list[int]]:
@@ -149,7 +134,7 @@ class LabelMatrix:
         timed = (
             self._answers.group_by("row").agg(pl.max("labelled_at"), pl.len()).filter(pl.col("len") > 1).drop_nulls()
         )
-        count = min(MOST_STRETCHES, timed.height // FEWEST_ITEMS_A_STRETCH)
+        count = min(MAX_STRETCHES, timed.height // MIN_ITEMS_PER_STRETCH)
         stretches = pl.repeat(None, self.items.height, dtype=pl.Int64, eager=True)
         if count < 2:
             return stretches
@@ -160,27 +145,34 @@ class LabelMatrix:
     def level_or_main(self, level: str | None) -> str:
         return level if level and level in self.levels else self.scheme.main
 
-    def select(self, wanted: Selection) -> list[int]:
+    def select(self, wanted: AgreementCellRequest) -> list[int]:
         """The ids of the items behind a cell."""
+        level = wanted.level or self.scheme.main
+        if level not in self.levels:
+            raise UserError(f"There is no level “{level}”. The levels are: {listing(self.levels)}.")
         keep = np.ones(self.items.height, bool)
         for grouping in (*GROUPINGS, "stretch"):
-            if (value := getattr(wanted, grouping)) is not None:
+            if value := getattr(wanted, grouping):
                 keep &= self.keys(grouping).eq_missing(value).to_numpy()
-        codes, classes = self.codes(wanted.level), self.classes(wanted.level)
+        codes, classes = self.codes(level), self.classes(level)
         for number, chose in ((wanted.first, wanted.first_chose), (wanted.second, wanted.second_chose)):
-            if number is not None:
+            if chose and chose not in classes:
+                raise UserError(f"There is no class “{chose}” at this level. The classes are: {listing(classes)}.")
+            if number in self._columns:
                 own = codes[:, self._columns[number]]
-                keep &= own != MISSING if chose is None else own == classes.index(chose)
+                keep &= own == classes.index(chose) if chose else own != MISSING
+            elif number is not None or chose:
+                raise UserError(f"Name the annotator by a number from 1 to {len(self.coders)}.")
         if wanted.first and wanted.second:
             codes = codes[:, [self._columns[wanted.first], self._columns[wanted.second]]]
-        counts = self._counts(codes, wanted.level)
+        counts = self._counts(codes, level)
         if wanted.shared:
             keep &= counts.sum(axis=1) > 1
         if wanted.differing:
             keep &= np.count_nonzero(counts, axis=1) > 1
         return self.items["id"].filter(keep).to_list()
 
-    def _spread(self, values: pl.Series) -> NDArray[np.int8]:
+    def _as_matrix(self, values: pl.Series) -> NDArray[np.int8]:
         matrix = np.full((self.items.height, len(self.coders)), MISSING, np.int8)
         matrix[self._answers["row"].to_numpy(), self._answers["column"].to_numpy()] = values.to_numpy()
         return matrix
@@ -192,14 +184,14 @@ class LabelMatrix:
         return np.array([(by_coder == code).sum(axis=0) for code in range(size)]).T
 
 
-def agreement_report(study: Study, viewer: User | None = None, most: int | None = None) -> dict[str, Any]:
-    """Everything on the agreement page that is an alpha, for every level, of all groups or the `most` largest."""
+def agreement_report(study: Study, viewer: User | None = None, limit: int | None = None) -> dict[str, Any]:
+    """Everything on the agreement page that is an alpha, for every level, of all groups or the `limit` largest."""
     matrix = LabelMatrix(study, comparable_items(study, viewer))
     report: dict[str, Any] = {level: asdict(found) for level, found in matrix.overall().items()}
     for level in matrix.levels:
-        breakdowns = {grouping: matrix.by_group(grouping, level, most) for grouping in (*GROUPINGS, "stretch")}
+        breakdowns = {grouping: matrix.by_group(grouping, level, limit) for grouping in (*GROUPINGS, "stretch")}
         breakdowns["pair"] = {
-            f"{first}-{second}": found for (first, second), found in matrix.by_pair(level, most).items()
+            f"{first}-{second}": found for (first, second), found in matrix.by_pair(level, limit).items()
         }
         for grouping, groups in breakdowns.items():
             for key, found in groups.items():

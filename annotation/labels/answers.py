@@ -1,35 +1,53 @@
 """An annotator's queue, and saving their answers so that none is lost, doubled or overwritten unseen."""
 
-from dataclasses import asdict, dataclass
 from statistics import median
-from typing import Any
+from typing import Any, TypedDict
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from annotation.labels.card_ids import card_id
+from annotation.labels.requests import AnswerRequest
 from annotation.methods.schemes import without_skips
 from annotation.models import Assignment, Coder, Item, Revision, Round
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
 
-# A longer look is a coffee break, and says nothing about pace.
-LONGEST_LOOK_SECONDS = 120
+# A longer time is a break, and says nothing about pace.
+MAX_SECONDS_PER_LABEL = 120
 RECENT = 50
-MAX_COMMENT_LENGTH = 2000
 
 
-@dataclass(frozen=True)
-class Reply:
+class Solution(TypedDict):
     label: str | None
-    sarcasm: bool = False
-    is_skipped: bool = False
-    comment: str = ""
+    explanation: str
 
 
-class StaleReplyError(UserError):
-    """The reply would replace one that its sender has not seen, as from a second tab."""
+class Card(TypedDict):
+    """A sentence as its annotator gets it.
+
+    `token` is that of the current answer, which a change names in `replaces`. An answer that `is_final` can no longer
+    be changed. A practice sentence has its `solution` once it is labelled.
+    """
+
+    id: int
+    position: int
+    text: str
+    before: str
+    after: str
+    label: str | None
+    sarcasm: bool
+    is_skipped: bool
+    comment: str
+    token: str
+    is_practice: bool
+    is_final: bool
+    solution: Solution | None
+
+
+class StaleAnswerError(UserError):
+    """The answer would replace one that its sender has not seen, as from a second tab."""
 
     def __init__(self, current: Assignment) -> None:
         super().__init__("This sentence was answered in another tab or on another device.")
@@ -62,17 +80,18 @@ def progress(coder: Coder) -> dict[str, Any]:
     return counts | {"seconds_each": median(paces) if paces else None}
 
 
-def save_reply(
-    assignment: Assignment, user: User | None, reply: Reply, token: str, replaces: str, seconds: float | None = None
-) -> Assignment:
-    """`token` names this save, and `replaces` is the token of the answer that the annotator saw."""
+def save_answer(assignment: Assignment, user: User | None, wanted: AnswerRequest) -> Assignment:
     coder = assignment.coder
     scheme = coder.study.scheme
-    if reply.label is not None:
-        scheme.require(reply.label)
-    if reply.label is not None and reply.is_skipped:
-        raise UserError("A sentence is either labelled or skipped.")
-    answer = asdict(reply) | {"sarcasm": reply.sarcasm if reply.label and scheme.has_sarcasm else None}
+    label, token, replaces, seconds = wanted.label, wanted.token, wanted.replaces, wanted.seconds
+    if label is not None:
+        scheme.require(label)
+    answer: dict[str, Any] = {
+        "label": label,
+        "sarcasm": wanted.sarcasm if label and scheme.has_sarcasm else None,
+        "is_skipped": wanted.is_skipped,
+        "comment": assignment.comment if wanted.comment is None else wanted.comment.strip(),
+    }
 
     with transaction.atomic():
         # One statement locks the seat, the item and the assignment, against moved work and reconciliation.
@@ -84,21 +103,21 @@ def save_reply(
             return current
         _require_open(current)
         if current.token != replaces:
-            raise StaleReplyError(current)
-        if current.label is not None and reply.label is None:
-            raise UserError("This sentence has a label, which can be changed but not taken away.")
+            raise StaleAnswerError(current)
+        if current.label is not None and label is None:
+            raise UserError("This sentence has a label, which can be changed but not removed.")
 
-        seconds = seconds if seconds is not None and seconds <= LONGEST_LOOK_SECONDS else None
+        seconds = seconds if seconds is not None and seconds <= MAX_SECONDS_PER_LABEL else None
         Revision.objects.create(assignment=current, user=user, token=token, seconds=seconds, **answer)
         changes = answer | {"token": token}
-        if current.label is None and reply.label:
+        if current.label is None and label:
             changes |= {"labelled_at": timezone.now(), "seconds": seconds}
         Assignment.with_withdrawn.filter(pk=current.pk).update(**changes)
         vars(current).update(changes)
 
         item = current.item
-        if current.is_withdrawn and reply.label:
-            _give_back(current)
+        if current.is_withdrawn and label:
+            _restore_assignment(current)
         if item.answer is None:
             disagreement = scheme.disagreement(without_skips(item.assignments.values_list("label", "is_skipped")))
             if disagreement != item.disagreement:
@@ -106,7 +125,7 @@ def save_reply(
         return current
 
 
-def as_card(assignment: Assignment) -> dict[str, Any]:
+def as_card(assignment: Assignment) -> Card:
     """Every field is named here, so that nothing added to an item can leak. A check item looks like any other."""
     item = assignment.item
     return {
@@ -135,8 +154,8 @@ def shows_solution(assignment: Assignment) -> bool:
     return assignment.item.round.kind == Round.Kind.PRACTICE and assignment.label is not None
 
 
-def _give_back(assignment: Assignment) -> None:
-    """A label that arrives after the work was moved counts, and spares whoever was to give it instead.
+def _restore_assignment(assignment: Assignment) -> None:
+    """A label that arrives after the work was moved counts, and its new annotator no longer has to give one.
 
     If the item has gone to reconciliation or was deleted meanwhile, the label is only kept in its history.
     """
@@ -146,10 +165,10 @@ def _give_back(assignment: Assignment) -> None:
     assignment.is_withdrawn = False
     assignment.save(update_fields=["is_withdrawn"])
     if item.answer is None and item.assignments.count() > item.round.overlap:
-        # A locked row is being answered in this moment.
+        # A locked row is being answered right now.
         unanswered = item.assignments.filter(label=None, is_skipped=False).select_for_update(skip_locked=True)
-        if spared := unanswered.order_by("pk").last():
-            Assignment.objects.filter(pk=spared.pk).update(is_withdrawn=True)
+        if surplus := unanswered.order_by("pk").last():
+            Assignment.objects.filter(pk=surplus.pk).update(is_withdrawn=True)
 
 
 def _require_open(assignment: Assignment) -> None:

@@ -1,6 +1,6 @@
 """What somebody who annotates may not see yet.
 
-Reading changes nothing. Whatever tells of others' labels is refused until the viewer has made their own final.
+Reading changes nothing. Anything that reveals others' labels is refused until the viewer's own are final.
 """
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -13,7 +13,7 @@ from parlascope.errors import UserError
 class AnswersNotFinalError(UserError):
     def __init__(self, study: Study) -> None:
         super().__init__(
-            f"This tells of other annotators' labels, and you can still change your own in “{study}”. Make yours final "
+            f"This reveals other annotators' labels, and you can still change your own in “{study}”. Make yours final "
             f"first, on the study's Agreement page or with POST /api/studies/{study.pk}/final-answers/."
         )
 
@@ -40,13 +40,13 @@ def visible_items(study: Study, viewer: User | None) -> QuerySet[Item]:
 
 
 def comparable_items(study: Study, viewer: User | None) -> QuerySet[Item]:
-    """The visible items, for a page or an export that tells of the labels of all of them."""
+    """The visible items, for a page or an export that reveals the labels of all of them."""
     require_final(study, viewer)
     return visible_items(study, viewer)
 
 
 def require_final(study: Study, viewer: User | None, shown: QuerySet[Item] | None = None) -> None:
-    """Call this before showing items' labels, or a count that tells of them. By default all items are shown."""
+    """Call this before showing items' labels, or a count that depends on them. By default all items are shown."""
     changeable = _changeable_labels(study, viewer)
     if (changeable if shown is None else changeable.filter(item__in=shown)).exists():
         raise AnswersNotFinalError(study)

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 
 from annotation.access import is_lead
 from annotation.labels.blindness import has_other_label, may_count_disagreements, visible_items
+from annotation.labels.requests import DecisionRequest
 from annotation.models import ANSWERED, Assignment, Item, Study
 from parlascope.accounts.models import User
 from parlascope.errors import UserError
@@ -41,7 +42,7 @@ def settled(user: User, study: Study) -> QuerySet[Item]:
 
 
 def find_item(user: User, study: Study, number: int) -> Item:
-    """An item that the user takes part in. Unless it is locked, nothing may tell of its labels."""
+    """An item that the user takes part in. Unless it is locked, nothing may reveal its labels."""
     return get_object_or_404(_open_to(user, visible_items(study, user), study), number=number)
 
 
@@ -66,22 +67,21 @@ def _lock(disagreements: QuerySet[Item]) -> None:
 
 
 @transaction.atomic
-def reconcile(
-    item: Item, user: User | None, label: str, sarcasm: bool, note: str = "", decisions_seen: int = 0
-) -> None:
-    """Record a joint decision. The same decision twice is one, and an unseen one is never replaced."""
+def reconcile(item: Item, user: User | None, wanted: DecisionRequest) -> None:
+    """Record a joint decision. Repeating it changes nothing, and one that the user has not seen is never replaced."""
     scheme = item.study.scheme
-    scheme.require(label)
+    scheme.require(wanted.label)
     row = Item.objects.filter(pk=item.pk)
     list(row.select_for_update())
     _lock(item.study.open_disagreements().filter(pk=item.pk))
     if not row.filter(is_locked=True).exists():
         raise UserError("The labels of this sentence do not need reconciling.")
-    decision = {"label": label, "sarcasm": sarcasm if scheme.has_sarcasm else None, "note": note}
+    sarcasm = suggested_sarcasm(item) if wanted.sarcasm is None else wanted.sarcasm
+    decision = {"label": wanted.label, "sarcasm": sarcasm if scheme.has_sarcasm else None, "note": wanted.note}
     earlier = list(item.reconciliations.values(*decision))
     if earlier[-1:] == [decision]:
         return
-    if len(earlier) != decisions_seen:
+    if len(earlier) != wanted.decisions_seen:
         raise UserError("Somebody has just settled this sentence, as shown below. Choose again to change that.")
     item.reconciliations.create(user=user, **decision)
-    row.update(reconciled_label=label, reconciled_sarcasm=decision["sarcasm"])
+    row.update(reconciled_label=wanted.label, reconciled_sarcasm=decision["sarcasm"])

@@ -14,7 +14,7 @@ from parlascope.errors import UserError
 
 LEXICON, RANDOM, PASSAGES = "lexicon", "random", "passages"
 LEXICON_STRATA = ["negative", "positive", "neither"]
-FEWEST_DRAWS_A_CELL = 2  # one draw has no variance
+MIN_DRAWS_PER_CELL = 2  # one draw has no variance
 NEIGHBOURS = 2
 
 
@@ -85,17 +85,17 @@ class Sampler:
             for corpus, store in enumerate(self.corpora.values())
             for number, part in enumerate(_scan(store, self.design.seeds))
         )
-        self._note("All sentences", sentences)
-        sentences = self._note("Not spoken from the chair", sentences.filter(NOT_CHAIR))
+        self._record_step("All sentences", sentences)
+        sentences = self._record_step("Not spoken from the chair", sentences.filter(NOT_CHAIR))
         if self.design.kind == LEXICON and sentences.height:
             self.quartiles = low, high = np.quantile(sentences["words"].to_numpy(), [0.25, 0.75]).tolist()
             within = sentences.filter(pl.col("words").is_between(low, high))
-            sentences = self._note(f"Of {low:g} to {high:g} words, the interquartile range", within)
+            sentences = self._record_step(f"Of {low:g} to {high:g} words, the interquartile range", within)
         if self.without is not None:
             fresh = sentences.filter(~pl.col("text_hash").is_in(self.without.implode()))
-            sentences = self._note("Not in the study yet", fresh)
+            sentences = self._record_step("Not in the study yet", fresh)
         if self.design.kind == PASSAGES:
-            return self._note(f"Passages of {self.design.passage_length} sentences", self._passages(sentences))
+            return self._record_step(f"Passages of {self.design.passage_length} sentences", self._passages(sentences))
         return sentences
 
     def _passages(self, sentences: pl.DataFrame) -> pl.DataFrame:
@@ -127,7 +127,7 @@ class Sampler:
             key=self._keys(np.arange(frame.height), "copy"),
         )
         units = copies.sort("key").group_by("text_hash").agg(pl.exclude("key").first(), copies=pl.len())
-        return self._note("Counting identical texts once", units)
+        return self._record_step("Counting identical texts once", units)
 
     def _cells(self) -> list[dict[str, Any]]:
         pools = {
@@ -139,14 +139,14 @@ class Sampler:
             {"stratum": stratum, "corpus": name, "pool": pools.get((corpus, stratum), 0), "draw": draw}
             for stratum, total in zip(strata, totals, strict=True)
             for corpus, (name, draw) in enumerate(
-                zip(self.corpora, apportion(total, self.steps[-1]["counts"], FEWEST_DRAWS_A_CELL), strict=True)
+                zip(self.corpora, apportion(total, self.steps[-1]["counts"], MIN_DRAWS_PER_CELL), strict=True)
             )
         ]
 
     def _problem(self) -> str | None:
-        fewest = FEWEST_DRAWS_A_CELL * len(self.cells) * self.design.passage_length
-        if self.design.size < fewest:
-            return f"This design needs a sample of at least {fewest}: two draws from each stratum of each corpus."
+        minimum = MIN_DRAWS_PER_CELL * len(self.cells) * self.design.passage_length
+        if self.design.size < minimum:
+            return f"This design needs a sample of at least {minimum}: two draws from each stratum of each corpus."
         short = [
             f"the stratum “{cell['stratum']}” of {cell['corpus']} has {cell['pool']:,} but needs {cell['draw']:,}"
             for cell in self.cells
@@ -175,7 +175,7 @@ class Sampler:
     def _keys(self, values: Any, purpose: str) -> pl.Series:
         return pl.Series(seeded_keys(values, self.design.seed, purpose))
 
-    def _note(self, step: str, left: pl.DataFrame) -> pl.DataFrame:
+    def _record_step(self, step: str, left: pl.DataFrame) -> pl.DataFrame:
         counts = np.bincount(left["corpus"].to_numpy(), minlength=len(self.corpora)).tolist()
         self.steps.append({"step": step, "counts": counts, "total": left.height})
         return left
@@ -205,19 +205,19 @@ def sentences_at(store: Store, places: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found).sort("place").drop("place")
 
 
-def apportion(total: int, sizes: list[int], fewest: int = 0) -> list[int]:
+def apportion(total: int, sizes: list[int], minimum: int = 0) -> list[int]:
     """Share `total` in proportion to `sizes` by largest remainder. Ties go to the earlier."""
     raised: set[int] = set()
     while rest := [index for index in range(len(sizes)) if index not in raised]:
-        left, weight = total - fewest * len(raised), sum(sizes[index] for index in rest) or 1
+        left, weight = total - minimum * len(raised), sum(sizes[index] for index in rest) or 1
         quotas = {index: divmod(left * sizes[index], weight) for index in rest}
-        if short := {index for index, (whole, _) in quotas.items() if whole < fewest}:
+        if short := {index for index, (quota, _) in quotas.items() if quota < minimum}:
             raised |= short
             continue
-        spare = left - sum(whole for whole, _ in quotas.values())
+        spare = left - sum(quota for quota, _ in quotas.values())
         favoured = sorted(rest, key=lambda index: -quotas[index][1])[:spare]
-        return [quotas[index][0] + (index in favoured) if index in quotas else fewest for index in range(len(sizes))]
-    return [fewest] * len(sizes)
+        return [quotas[index][0] + (index in favoured) if index in quotas else minimum for index in range(len(sizes))]
+    return [minimum] * len(sizes)
 
 
 def _scan(store: Store, seeds: dict[str, int]) -> Iterator[pl.DataFrame]:

@@ -30,7 +30,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Final:
-    """What an item's labels come to."""
+    """The result of an item's labels."""
 
     classes: dict[str, str | None]  # for each level
     score: float | None
@@ -65,6 +65,11 @@ class Scheme:
     @cached_property
     def names(self) -> list[str]:
         return [label.name for label in self.labels]
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """The words that annotators see for each label whose name is a code."""
+        return SIX_LEVEL_TITLES if self.name == SIX_LEVEL.name else {}
 
     @property
     def finest(self) -> str:
@@ -145,7 +150,7 @@ class Scheme:
         return Final(classes, fmean(self.names.index(label) for label in deciding) if has_score else None)
 
     def settle_row(self, labels: Iterable[str | None], reconciled: str | None, main: str) -> Final:
-        """For a row of an export. Only an imported final class can differ from what its labels come to."""
+        """For a row of an export. Only an imported final class can differ from the result of its labels."""
         final = self.settle(tuple(filter(None, labels)), reconciled)
         return final if final.classes[self.main] == main else self.settle((), None, main)
 
@@ -222,6 +227,8 @@ def scheme_of_labels(name: str, labels: list[Label], groups: list[str], has_sarc
         raise UserError("A scheme needs at least two labels.")
     if len({_spelling_key(name) for name in names}) < len(names):
         raise UserError("Two labels have the same name.")
+    if len({label.key for label in labels}) < len(labels):
+        raise UserError("Two labels have the same key.")
     if not any(groups):
         return Scheme(name, labels, {"labels": names}, "labels", has_sarcasm)
     if not all(groups) or len(set(groups)) < 2:
@@ -238,6 +245,12 @@ _SIX = [
     Label("M_Positive", "5", "Mixed or unclear, leaning positive", "+M"),
     Label("Positive", "6", "Wholly or mostly positive", "+1"),
 ]
+SIX_LEVEL_TITLES = {
+    "M_Negative": "Mixed, leaning negative",
+    "N_Neutral": "Neutral, leaning negative",
+    "P_Neutral": "Neutral, leaning positive",
+    "M_Positive": "Mixed, leaning positive",
+}
 SIX_LEVEL = Scheme(
     "six-level",
     _SIX,

@@ -13,7 +13,7 @@ DEV_SHARE, TEST_SHARE = 150 / 2600, 300 / 2600
 
 
 def held_out_rates(items: int, candidates: int) -> tuple[float, float]:
-    """A candidate's chances of dev and of test. They rest on the study's plan, so every freeze has the same."""
+    """A candidate's chances of dev and of test. They depend only on the study's plan, so every freeze has the same."""
     scale = min(items / candidates, 1 / (DEV_SHARE + TEST_SHARE))
     return DEV_SHARE * scale, TEST_SHARE * scale
 
@@ -57,7 +57,7 @@ def weighted_test_items(items: pl.DataFrame, drawn: int) -> pl.DataFrame:
 
 
 def leaked_sentences(items: pl.DataFrame) -> list[str]:
-    """Sentences that stand in more than one split, as only an imported split can have them."""
+    """Sentences that are in more than one split, as only an imported split can have them."""
     splits = items.group_by("sentence").agg(pl.col("split").n_unique())
     return splits.filter(pl.col("split") > 1)["sentence"].sort().to_list()
 

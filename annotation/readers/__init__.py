@@ -1,0 +1,1 @@
+"""Readers of labelled files and lexicons. They need no Django."""

@@ -9,7 +9,13 @@ from pathlib import Path
 import polars as pl
 
 from annotation.methods.schemes import MAX_LABEL_LENGTH, SIX_LEVEL, THREE_LEVEL, Scheme
-from annotation.readers.peer_exports import WHO_COLUMNS, doccano_table, is_label_studio, label_studio_table, pivoted
+from annotation.readers.peer_exports import (
+    ANNOTATOR_COLUMNS,
+    doccano_table,
+    is_label_studio,
+    label_studio_table,
+    pivoted,
+)
 from parlascope.corpus.readers.speech_table import COLUMNS, speech_fields
 from parlascope.corpus.store import SPEECH_SCHEMA
 from parlascope.errors import FileError, listing
@@ -34,12 +40,12 @@ PLAIN_COLUMNS = {
     "purpose": ("purpose",),
 }
 ANNOTATOR_HEADER = re.compile(r"(?:an+otator|coder|rater)(?!.*(?:sarcasm|comment)|\d*(?:id|(?:user)?name)$).+")
-# A word of its own, since an annotator may be called David.
+# The suffix must be a separate word, since an annotator may be called David.
 ABOUT_AN_ANNOTATOR = re.compile(r"(?i:[\W_](?:(?:uu|user)?id|(?:user|full)?name))$|[a-z](?:I[dD]|Name)$")
 # Such a column may be full of labels and still be nobody's own judgement.
 DERIVED_HEADER = re.compile(r"predict|model|majority|score|weight|sarcasm|^label(?:six|three|two|labels|groups)$")
 LABEL_LIKE = re.compile(r"(?:pos|neg|neu)\w*", re.IGNORECASE)
-CELLS_TO_JUDGE_BY = 2000
+MAX_CELLS_INSPECTED = 2000
 SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
     ["dev", "development", "val", "valid", "validation"], "dev"
 )
@@ -76,7 +82,7 @@ def read_labelled(
         table = read_table(path, [*TEXT_COLUMNS, *filter(None, [text_column]), *named], sheet=sheet)
         if is_label_studio(table):
             table = label_studio_table(path, path.name, FINAL_COLUMNS)
-        elif len(named) < 2 and table.find(WHO_COLUMNS) is not None:
+        elif len(named) < 2 and table.find(ANNOTATOR_COLUMNS) is not None:
             table, named = _by_sentence(table, text_column, named, scheme)
     if len(table.rows) > MAX_ITEMS:
         raise FileError(table.file, f"a study may have at most {MAX_ITEMS:,} sentences.")
@@ -234,13 +240,13 @@ def _annotator_columns(table: Table, scheme: Scheme | None) -> list[int]:
     return found
 
 
-def _holds_labels(table: Table, column: int, schemes: list[Scheme], mere_numbers: set[str]) -> bool:
+def _holds_labels(table: Table, column: int, schemes: list[Scheme], plain_numbers: set[str]) -> bool:
     """Whether most of a column's cells are labels, or near enough that the user should hear why they are not."""
-    cells = Counter(islice((row[column] for row in table.rows if row[column]), CELLS_TO_JUDGE_BY))
+    cells = Counter(islice((row[column] for row in table.rows if row[column]), MAX_CELLS_INSPECTED))
     short = [cell for cell in cells if len(cell) <= MAX_LABEL_LENGTH + 2]
     labels = {cell for cell in short if LABEL_LIKE.fullmatch(cell) or any(each.recognise(cell) for each in schemes)}
     others = cells.total() - sum(cells[cell] for cell in short if cell in labels or is_missing(cell))
-    return bool(labels - mere_numbers) and sum(cells[label] for label in labels) > others
+    return bool(labels - plain_numbers) and sum(cells[label] for label in labels) > others
 
 
 def _parse_split(cell: str) -> str | None:

@@ -36,12 +36,12 @@ class Entries:
 
     @classmethod
     def merged(cls, lexicons: Iterable["Entries"]) -> "Entries":
-        whole = cls()
+        merged = cls()
         for lexicon in lexicons:
-            whole = cls(
-                whole.negative | lexicon.negative, whole.neutral | lexicon.neutral, whole.positive | lexicon.positive
+            merged = cls(
+                merged.negative | lexicon.negative, merged.neutral | lexicon.neutral, merged.positive | lexicon.positive
             )
-        return whole
+        return merged
 
     @cached_property
     def conflicts(self) -> set[str]:
@@ -60,7 +60,7 @@ class Entries:
 
 
 def read_lexicon(path: Path, polarity: int | None = None) -> Entries:
-    """`polarity` is the user's word for a plain list, all of whose entries then have it."""
+    """`polarity` is for a plain word list, all of whose entries get it."""
     # In an English lexicon "word" could be an entry, but hardly one of the first few.
     table = read_table(path, WORD_COLUMNS, header_within=4)
     entries = Entries(encoding=table.encoding)

@@ -15,7 +15,7 @@ from parlascope.tables.values import parse_flag
 from parlascope.text.spelling import fold
 
 SARCASM_CHOICES = {"sarcasm", "sarcastic"}
-WHO_COLUMNS = ("annotator", "coder", "rater", "annotator_id", "coder_id")
+ANNOTATOR_COLUMNS = ("annotator", "coder", "rater", "annotator_id", "coder_id")
 DOCCANO_SUFFIXES = (".jsonl", ".json", ".csv")
 COLUMN_PREFIX = "annotator "
 
@@ -78,7 +78,7 @@ def doccano_table(path: Path, file: str) -> Table:
 
 def pivoted(table: Table, text: int, label: int, ignored: Container[int]) -> Table:
     """From a row for each single label, as in our own export of that name, to a row for each sentence."""
-    who, key = table.find(WHO_COLUMNS), table.find(["item", "id"])
+    who, key = table.find(ANNOTATOR_COLUMNS), table.find(["item", "id"])
     sarcasm, comment = table.find(["sarcasm"]), table.find(["comment"])
     own = (who, label, sarcasm, comment)
     shared = [column for column in range(table.width) if column not in own and column not in ignored]
@@ -105,8 +105,10 @@ def pivoted(table: Table, text: int, label: int, ignored: Container[int]) -> Tab
             cause = "this annotator has labelled the same text before."
             raise table.error(row, f"{cause} Add a column “item” that says which rows are one sentence.", text)
         if not author or record.get(title, cells[label]) != cells[label]:
-            advice = " In Label Studio's JSON export, the later one would count." * is_flat_export
-            raise table.error(row, f"each label needs its annotator, who can give a sentence only one.{advice}", who)
+            cause = "each label needs an annotator, and an annotator can give a sentence only one label."
+            if is_flat_export:
+                cause += " In Label Studio's JSON export, the later one would count."
+            raise table.error(row, cause, who)
         record[title] = cells[label]
         if sarcasm is not None:
             record[f"{title}_sarcasm"] = bool(flags[row]) if is_flat_export else flags[row]

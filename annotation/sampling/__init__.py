@@ -1,0 +1,1 @@
+"""Lexicons, a study's first sample, and its later rounds."""

@@ -1,9 +1,37 @@
+from typing import Any
+
+from django import forms
 from django.http import HttpRequest
 
-from annotation.models import Study
+from annotation.models import Lexicon, Round, Study
+from annotation.sampling.requests import NewRoundRequest, SampleRequest, SerbianFormsRequest
 from annotation.studies.forms import SeatsField
-from annotation.studies.services import USUAL_OVERLAP
+from annotation.studies.requests import DEFAULT_OVERLAP
 from parlascope.operations.forms import AnyRequest, RequestForm
+
+
+class LexiconForm(RequestForm[AnyRequest]):
+    """For a LexiconRequest."""
+
+    def __init__(self, request: HttpRequest, request_type: type[AnyRequest], **options: Any) -> None:
+        super().__init__(request, request_type, **options)
+        if not Lexicon.objects.exists():
+            del self.fields["lexicons"]
+
+
+class SampleForm(LexiconForm[SampleRequest]):
+    leave_out = ("dry_run",)
+    widgets = {"design": forms.RadioSelect}
+
+    def __init__(self, request: HttpRequest) -> None:
+        initial = {"corpora": request.GET.getlist("corpus"), "lexicons": request.GET.getlist("lexicon")}
+        super().__init__(request, SampleRequest, initial=initial)
+        scheme: Any = self.fields["scheme"]
+        scheme.choices = scheme.choices[1:]  # without the empty choice
+
+
+class SerbianFormsForm(RequestForm[SerbianFormsRequest]):
+    leave_out = ("corpus", "forms")  # the address and the page's own boxes give these
 
 
 class LaterRoundForm(RequestForm[AnyRequest]):
@@ -12,8 +40,8 @@ class LaterRoundForm(RequestForm[AnyRequest]):
     field_order = ["size", "seats", "overlap"]
 
     def __init__(self, request: HttpRequest, request_type: type[AnyRequest], study: Study) -> None:
-        team = [coder.number for coder in study.usual_team()]
-        initial = {"size": 300, "seats": team, "overlap": min(USUAL_OVERLAP, len(team) or 1)}
+        team = [coder.number for coder in study.default_team()]
+        initial = {"size": 300, "seats": team, "overlap": min(DEFAULT_OVERLAP, len(team) or 1)}
         super().__init__(request, request_type, initial=initial)
         self.fields["seats"] = SeatsField(study.coders.select_related("user"), label="Shared among")
         if not team:
@@ -21,3 +49,34 @@ class LaterRoundForm(RequestForm[AnyRequest]):
                 "These seats hold imported labels, so choose them only if the same people continue. "
                 "For anybody else, first press “Add an annotator” on the study's overview."
             )
+
+
+class NewRoundForm(LaterRoundForm[NewRoundRequest]):
+    purpose = forms.ChoiceField(
+        label="What is it for?",
+        widget=forms.RadioSelect,
+        initial=Round.Purpose.VALIDATION,
+        choices={
+            Round.Purpose.VALIDATION: "Validation: a random sample of all sentences of a corpus, which corrects a "
+            "model's estimates and is never trained on",
+            Round.Purpose.FURTHER: "More to train on, drawn as the study's first sentences were",
+        },
+    )
+    field_order = ["purpose", "validate_on", "size", "seats", "overlap", "seed"]
+
+    def __init__(self, request: HttpRequest, study: Study) -> None:
+        super().__init__(request, NewRoundRequest, study)
+        fields: dict[str, Any] = self.fields
+        fields["validate_on"].required, fields["validate_on"].empty_label = True, None
+        self.initial["seed"] = 1 + study.rounds.filter(purpose=Round.Purpose.VALIDATION).count()
+        own_corpus = None
+        if sample := study.first_sample():
+            own_corpus = sample.corpus_versions.values_list("corpus", flat=True).first()
+        else:
+            fields["purpose"].choices = fields["purpose"].choices[:1]
+        self.initial["validate_on"] = request.GET.get("corpus") or own_corpus
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("purpose") == Round.Purpose.FURTHER:
+            self.cleaned_data["validate_on"] = None

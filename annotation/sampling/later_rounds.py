@@ -1,4 +1,4 @@
-"""Rounds that are added to a study after it was made. docs/methods.md says where their sentences may go."""
+"""Rounds that are added to a study after it was created. docs/methods.md says where their sentences may go."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,8 +11,8 @@ from annotation.bulk import frame_of
 from annotation.methods.random_order import seeded_keys
 from annotation.methods.sampling import sentences_at, simple_random_sample
 from annotation.models import Coder, Round, Study
-from annotation.sampling.requests import MAX_ROUND_SIZE
-from annotation.sampling.samples import as_items, checked_size, record_sample, sampler_of
+from annotation.sampling.requests import MAX_ROUND_SIZE, NewRoundRequest
+from annotation.sampling.samples import as_items, record_sample, require_whole_passages, sampler_of
 from annotation.studies.assignments import MAX_ROUNDS, assign, give_known_answers, require_enough
 from annotation.studies.creation import add_items, numeric_ids
 from parlascope.corpus.imports.part_writer import text_hash
@@ -22,7 +22,7 @@ from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from parlascope.names import MAX_NAME_LENGTH
 
-FEWEST_TO_VALIDATE = 2  # one draw has no variance
+MIN_VALIDATION_SIZE = 2  # one draw has no variance
 
 
 def texts_in(study: Study) -> pl.Series:
@@ -47,14 +47,20 @@ def check_round(study: Study, versions: Iterable[CorpusVersion], size: int, code
     _next_number(study)
 
 
+def order_round(study: Study, wanted: NewRoundRequest) -> JobOrder:
+    if wanted.validate_on:
+        return order_validation_round(study, wanted.validate_on.current, wanted.size, wanted.seed, *wanted.team(study))
+    return order_further_round(study, wanted.size, *wanted.team(study))
+
+
 def order_validation_round(
     study: Study, corpus_version: CorpusVersion, size: int, seed: int, coders: list[Coder], overlap: int
 ) -> JobOrder:
     check_round(study, [corpus_version], size, coders, overlap)
     sentences = corpus_version.summary["sentences"]
-    if not FEWEST_TO_VALIDATE <= size <= sentences:
+    if not MIN_VALIDATION_SIZE <= size <= sentences:
         raise UserError(
-            f"“{corpus_version.corpus}” has {sentences:,} sentences. Draw {FEWEST_TO_VALIDATE} to {sentences:,}."
+            f"“{corpus_version.corpus}” has {sentences:,} sentences. Draw {MIN_VALIDATION_SIZE} to {sentences:,}."
         )
     earlier = study.rounds.filter(purpose=Round.Purpose.VALIDATION, sample__corpus_versions=corpus_version)
     if same := earlier.filter(sample__design__seed=seed).first():
@@ -66,16 +72,16 @@ def order_validation_round(
 def order_further_round(study: Study, size: int, coders: list[Coder], overlap: int) -> JobOrder:
     """More sentences to train on, drawn as the study's first ones were."""
     if not (sample := study.first_sample()):
-        raise UserError(f"“{study}” was imported, so there is no draw to go on with.")
+        raise UserError(f"“{study}” was imported, so there is no sample to continue.")
     check_round(study, [], size, coders, overlap)
-    checked_size(size, sample.design["passage_length"])
+    require_whole_passages(size, sample.design["passage_length"])
     return _order("round-further", "a further round", study, size, coders, overlap, {})
 
 
 def run_validation_round(attempt: Attempt) -> None:
     """Texts that the study has already are drawn like any other, since leaving them out would bias the estimate."""
     params = attempt.params
-    study, coders = _ordered(attempt)
+    study, coders = _study_and_coders(attempt)
     version = CorpusVersion.objects.get(pk=params["corpus_version"])
     drawn = simple_random_sample(version.store, params["size"], params["seed"])
     items = as_items(drawn).with_columns(corpus=pl.lit(version.corpus.name))
@@ -90,7 +96,7 @@ def run_validation_round(attempt: Attempt) -> None:
 
 
 def run_further_round(attempt: Attempt) -> None:
-    study, coders = _ordered(attempt)
+    study, coders = _study_and_coders(attempt)
     first = study.first_sample()
     assert first is not None
     size, overlap = attempt.params["size"], attempt.params["overlap"]
@@ -138,7 +144,7 @@ def _order(
     return JobOrder(kind, f"Add {what} to “{study}”", params, f"round:{study.pk}")
 
 
-def _ordered(attempt: Attempt) -> tuple[Study, list[Coder]]:
+def _study_and_coders(attempt: Attempt) -> tuple[Study, list[Coder]]:
     attempt.report(0.1, "Drawing the sentences")
     study = Study.objects.get(pk=attempt.params["study"])
     return study, list(study.coders.filter(pk__in=attempt.params["coders"]))
@@ -162,7 +168,7 @@ def _add_round(
         if study.deleted_at:
             raise UserError(f"“{study}” was deleted in the meantime. Restore it, and add the round again.")
         if purpose != Round.Purpose.VALIDATION:
-            # Here, since another round may have come while this one was drawn.
+            # Checked here, since another round may have been added while this one was drawn.
             items = items.filter(~pl.col("text").is_in(texts_in(study).implode()))
             if items.is_empty():
                 raise UserError(f"“{study}” has all of these sentences already.")

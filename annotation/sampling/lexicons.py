@@ -1,6 +1,7 @@
 """Saved lexicons: merging them, their coverage of a corpus, and their Serbian forms."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,13 @@ from annotation.methods.ekavian import ekavian_forms
 from annotation.methods.seeds import matching, seed_counts
 from annotation.models import Lexicon
 from annotation.readers.lexicons import Entries, read_lexicon
+from annotation.sampling.requests import LexiconRequest, SerbianFormsRequest
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from parlascope.names import new_name
-from parlascope.ui.uploads import upload_folder
 
 
-def read_files(lexicons: list[Path], positive: list[Path], negative: list[Path]) -> dict[str, Entries]:
+def read_files(lexicons: Iterable[Path], positive: Iterable[Path], negative: Iterable[Path]) -> dict[str, Entries]:
     """Each file's entries under its name. `positive` and `negative` are plain word lists."""
     found: dict[str, Entries] = {}
     for paths, polarity in ((lexicons, None), (positive, 1), (negative, -1)):
@@ -29,13 +30,16 @@ def read_files(lexicons: list[Path], positive: list[Path], negative: list[Path])
     return found
 
 
-def chosen(typed: dict[str, Any]) -> dict[str, Entries]:
-    """The uploaded files and saved lexicons of a form or an API request."""
-    with upload_folder() as uploads:
-        read = read_files(*(uploads.save(typed[f"{kind}_files"]) for kind in ("lexicon", "positive", "negative")))
-    for saved in typed.get("lexicons", []):
-        read[saved.name] = Entries.merged([saved.entries, read.get(saved.name, Entries())])
-    return read
+def sources_of(wanted: LexiconRequest) -> dict[str, Entries]:
+    """The entries of each file and saved lexicon, under its name."""
+    sources = read_files(wanted.lexicon_files, wanted.positive_files, wanted.negative_files)
+    for saved in wanted.lexicons:
+        sources[saved.name] = Entries.merged([saved.entries, sources.get(saved.name, Entries())])
+    return sources
+
+
+def merge_lexicons(wanted: LexiconRequest) -> Lexicon:
+    return save_lexicon(wanted.name, sources_of(wanted))
 
 
 def save_lexicon(name: str, parts: dict[str, Entries]) -> Lexicon:
@@ -46,7 +50,7 @@ def save_lexicon(name: str, parts: dict[str, Entries]) -> Lexicon:
     return Lexicon.objects.create(name=new_name(Lexicon.objects.all(), name), origin=", ".join(parts), words=words)
 
 
-def described(lexicon: Lexicon) -> dict[str, Any]:
+def summary_of(lexicon: Lexicon) -> dict[str, Any]:
     entries = lexicon.entries
     return {
         "counts": seed_counts(entries.seeds) | {"neutral": len(entries.neutral - entries.conflicts)},
@@ -69,7 +73,7 @@ def coverage(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]]:
         rows.append(
             {
                 "polarity": polarity,
-                "seeds": seed_counts(seeds)[polarity.lower()],
+                "seeds": list(seeds.values()).count(sign),
                 "found": len(counts),
                 "percent_of_words": 100 * counts.total() / corpus.current.summary["tokens"],
                 "commonest": counts.most_common(12),
@@ -91,10 +95,14 @@ def serbian_suggestions(lexicon: Lexicon, corpus: Corpus) -> list[dict[str, Any]
     ]
 
 
-def save_with_forms(name: str, lexicon: Lexicon, accepted: list[dict[str, Any]]) -> Lexicon:
-    if not accepted:
+def save_with_forms(lexicon: Lexicon, wanted: SerbianFormsRequest) -> Lexicon:
+    if not wanted.forms:
         raise UserError("Tick the forms that are right. Without any, the new lexicon would be the same as this one.")
+    signs = {each["form"]: each["sign"] for each in serbian_suggestions(lexicon, wanted.corpus)}
     forms = Entries()
-    for suggestion in accepted:
-        forms.add(suggestion["form"], suggestion["sign"])
-    return save_lexicon(name, {lexicon.name: lexicon.entries, f"{len(accepted)} reviewed Serbian forms": forms})
+    for form in wanted.forms:
+        if form not in signs:
+            raise UserError(f"“{form}” is not among the forms that are suggested for this corpus.")
+        forms.add(form, signs[form])
+    origin = f"{len(set(wanted.forms))} reviewed Serbian forms"
+    return save_lexicon(wanted.name, {lexicon.name: lexicon.entries, origin: forms})

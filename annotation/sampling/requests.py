@@ -1,13 +1,100 @@
 """Requests for lexicons, samples and later rounds."""
 
+from pathlib import Path
 from typing import Annotated
 
-from annotation.studies.requests import TeamRequest
-from parlascope.operations.requests import Field
+from annotation.methods.sampling import LEXICON, PASSAGES, RANDOM
+from annotation.methods.schemes import Scheme
+from annotation.models import Lexicon
+from annotation.readers.labels import MAX_ANNOTATORS, MAX_ITEMS
+from annotation.studies.assignments import MAX_PASSAGE_LENGTH
+from annotation.studies.requests import DEFAULT_OVERLAP, TeamRequest
+from annotation.studies.saved_schemes import all_schemes
+from parlascope.corpus.models import Corpus
+from parlascope.errors import UserError
+from parlascope.operations.requests import NO_OPTION, Field, Name, Request, Seed, row
 
 # A round is written in one transaction, for which annotators wait: under a second at this size.
 MAX_ROUND_SIZE = 10_000
+DESIGNS = {
+    LEXICON: "By seed lexicon, as in ParlaSent: a third each with negative seed words, positive ones and neither",
+    RANDOM: "At random, at any length",
+    PASSAGES: "Passages of consecutive sentences",
+}
+
+SampleSize = Annotated[int, Field(label="Sentences to draw", minimum=1, maximum=MAX_ITEMS)]
+
+
+class LexiconRequest(Request):
+    name: Name
+    lexicon_files: Annotated[
+        tuple[Path, ...],
+        Field("Words with a polarity, as in CroSentiLex, SentiWS, VADER, AFINN or any table.", option="--lexicon"),
+    ] = ()
+    positive_files: Annotated[tuple[Path, ...], Field(label="Plain lists of positive words", option="--positive")] = ()
+    negative_files: Annotated[tuple[Path, ...], Field(label="Plain lists of negative words", option="--negative")] = ()
+    lexicons: Annotated[
+        tuple[Lexicon, ...],
+        Field(label="Saved lexicons", among=lambda _: Lexicon.objects.defer("words"), option=NO_OPTION),
+    ] = ()
+
+
+class CoverageRequest(Request):
+    corpus: Corpus = row(among=Corpus.objects.visible_to)
+
+
+class SerbianFormsRequest(CoverageRequest):
+    name: Name
+    forms: Annotated[tuple[str, ...], Field("The suggested forms that are right.", max_items=100_000)]
+
+
+class SampleRequest(LexiconRequest):
+    """The defaults are the ParlaSent paper's."""
+
+    corpora: Annotated[
+        tuple[Corpus, ...], Field(label="Corpora", among=Corpus.objects.visible_to, max_items=100, option="--corpus")
+    ]
+    design: Annotated[str, Field(label="How to draw", choices=DESIGNS)] = LEXICON
+    size: SampleSize = 2600
+    seed: Seed = 1
+    passage_length: Annotated[int, Field(label="Sentences in a passage", minimum=1, maximum=MAX_PASSAGE_LENGTH)] = 5
+    scheme: Annotated[Scheme | None, Field("By default six-level.", named=all_schemes)] = None
+    annotators: Annotated[int, Field("Seats in the study.", minimum=1, maximum=MAX_ANNOTATORS)] = 2
+    overlap: Annotated[int, Field(label="Labels for each sentence of the first round", minimum=1)] = DEFAULT_OVERLAP
+    overlap_percent: Annotated[
+        int,
+        Field(
+            "Sentences outside this share are a second round, with one label each.",
+            label="Share of the first round, in percent",
+            minimum=0,
+            maximum=100,
+        ),
+    ] = 50
+    dry_run: Annotated[bool, Field("Only count the sentences, and draw nothing. The result is the funnel.")] = False
+
+    def __post_init__(self) -> None:
+        if self.overlap_percent and self.overlap > self.annotators:
+            raise UserError(
+                f"For {self.overlap} labels a sentence, the study needs at least {self.overlap} annotators."
+            )
+
+
+class ResizeRequest(Request):
+    size: SampleSize
 
 
 class LaterRoundRequest(TeamRequest):
     size: Annotated[int, Field(label="Sentences to add", minimum=1, maximum=MAX_ROUND_SIZE)]
+
+
+class NewRoundRequest(LaterRoundRequest):
+    validate_on: Annotated[
+        Corpus | None,
+        Field(
+            "A validation round is drawn from all sentences of this corpus.",
+            label="Corpus to validate on",
+            among=Corpus.objects.visible_to,
+            option="--validate",
+        ),
+    ] = None
+    seed: Annotated[Seed, Field("For a validation round. The same seed draws the same sentences again.")] = 1

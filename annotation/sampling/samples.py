@@ -1,7 +1,7 @@
 """Preview a sample's funnel, and draw it into a new study."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from typing import Any
 
 import polars as pl
@@ -10,94 +10,53 @@ from django.urls import reverse
 from annotation.methods.sampling import LEXICON, PASSAGES, Design, Sampler
 from annotation.methods.schemes import SIX_LEVEL, Scheme
 from annotation.models import Sample, Study
-from annotation.readers.labels import MAX_ANNOTATORS, MAX_ITEMS
 from annotation.readers.lexicons import Entries
 from annotation.sampling import lexicons
-from annotation.studies import services
-from annotation.studies.assignments import MAX_PASSAGE_LENGTH, assign
+from annotation.sampling.requests import ResizeRequest, SampleRequest
+from annotation.studies.assignments import assign
 from annotation.studies.creation import add_items, begin_study, publish
-from parlascope.corpus.models import Corpus, CorpusVersion
+from parlascope.corpus.models import CorpusVersion
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
 from parlascope.provenance import library_versions
 
-MAX_CORPORA = 100
 
-
-@dataclass
-class Plan:
-    """A study as the lead asks for it. The defaults are the ParlaSent paper's."""
-
-    name: str
-    corpora: list[Corpus]
-    lexicons: dict[str, Entries] = field(default_factory=dict)
-    size: int = 2600
-    seed: int = 1
-    design: str = LEXICON
-    passage_length: int = 5
-    scheme: Scheme = field(default_factory=lambda: SIX_LEVEL)
-    annotators: int = 2
-    overlap: int = services.USUAL_OVERLAP
-    overlap_percent: int = 50
-
-
-def typed_plan(typed: dict[str, Any]) -> Plan:
-    """From the checked fields of a form or an API request."""
-    plain = ("name", "size", "seed", "design", "passage_length", "annotators", "overlap", "overlap_percent")
-    return Plan(
-        corpora=list(typed["corpora"]),
-        lexicons=lexicons.chosen(typed),
-        scheme=services.find_scheme(typed["scheme"]),
-        **{name: typed[name] for name in plain},
-    )
-
-
-def plan_params(plan: Plan) -> dict[str, Any]:
-    """Check a plan and pin it down, so that the draw is the one that its preview showed."""
-    seeds = Entries.merged(plan.lexicons.values()).seeds if plan.design == LEXICON else {}
-    length = plan.passage_length if plan.design == PASSAGES else 1
-    for is_wrong, message in [
-        (len(plan.corpora) > MAX_CORPORA, f"A sample is drawn from at most {MAX_CORPORA} corpora."),
-        (not 1 <= plan.annotators <= MAX_ANNOTATORS, f"A study has 1 to {MAX_ANNOTATORS} annotators."),
-        (not 1 <= length <= MAX_PASSAGE_LENGTH, f"A passage has 1 to {MAX_PASSAGE_LENGTH} sentences."),
-        (
-            plan.overlap_percent and plan.overlap > plan.annotators,
-            f"For {plan.overlap} labels a sentence, the study needs at least {plan.overlap} annotators.",
-        ),
-        (plan.design == LEXICON and not plan.lexicons, "The lexicon design needs a lexicon."),
-        (
-            plan.design == LEXICON and set(seeds.values()) != {-1, 1},
-            "The lexicons need both negative and positive words. If they come as two files, give both.",
-        ),
-    ]:
-        if is_wrong:
-            raise UserError(message)
-    return {
-        "name": new_name(Study.objects.live(), plan.name),
-        "corpus_versions": sorted({corpus.current.pk for corpus in plan.corpora}),
-        "is_invented": any(corpus.is_invented for corpus in plan.corpora),
-        "design": asdict(Design(plan.design, checked_size(plan.size, length), plan.seed, seeds, length)),
-        "lexicons": list(plan.lexicons) if seeds else [],
-        "scheme": plan.scheme.to_json(),
-        "annotators": plan.annotators,
-        "overlap": plan.overlap,
-        "overlap_percent": plan.overlap_percent,
+def order_sample(wanted: SampleRequest) -> JobOrder:
+    """The job's parameters fix the corpus versions and seed words, so a draw is the one that its preview showed."""
+    sources = lexicons.sources_of(wanted)
+    seeds = {}
+    if wanted.design == LEXICON:
+        seeds = Entries.merged(sources.values()).seeds
+        if not sources:
+            raise UserError("The lexicon design needs a lexicon.")
+        if set(seeds.values()) != {-1, 1}:
+            raise UserError("The lexicons need both negative and positive words. If they come as two files, give both.")
+    length = wanted.passage_length if wanted.design == PASSAGES else 1
+    require_whole_passages(wanted.size, length)
+    params = {
+        "name": new_name(Study.objects.live(), wanted.name),
+        "corpus_versions": sorted({corpus.current.pk for corpus in wanted.corpora}),
+        "is_invented": any(corpus.is_invented for corpus in wanted.corpora),
+        "design": asdict(Design(wanted.design, wanted.size, wanted.seed, seeds, length)),
+        "lexicons": list(sources) if seeds else [],
+        "scheme": (wanted.scheme or SIX_LEVEL).to_json(),
+        "annotators": wanted.annotators,
+        "overlap": wanted.overlap,
+        "overlap_percent": wanted.overlap_percent,
     }
+    return order_preview(params) if wanted.dry_run else order_draw(params)
 
 
-def resized(params: dict[str, Any], typed_size: str) -> dict[str, Any]:
-    size = checked_size(int(typed_size[:20]) if typed_size.isdecimal() else 0, params["design"]["passage_length"])
-    return params | {"design": params["design"] | {"size": size}}
+def order_resized_preview(params: dict[str, Any], wanted: ResizeRequest) -> JobOrder:
+    require_whole_passages(wanted.size, params["design"]["passage_length"])
+    return order_preview(params | {"design": params["design"] | {"size": wanted.size}})
 
 
-def checked_size(size: int, passage_length: int) -> int:
-    if not 1 <= size <= MAX_ITEMS:
-        raise UserError(f"A sample has 1 to {MAX_ITEMS:,} sentences.")
+def require_whole_passages(size: int, passage_length: int) -> None:
     if size % passage_length:
         raise UserError(f"For passages of {passage_length} sentences, make the size a multiple of {passage_length}.")
-    return size
 
 
 def order_preview(params: dict[str, Any]) -> JobOrder:

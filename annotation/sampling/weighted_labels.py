@@ -46,7 +46,7 @@ def from_test_split(dataset: Dataset) -> Labelled:
 
 
 def from_validation_round(round_: Round) -> Labelled:
-    """The round's settled sentences as they stand now. Each has the weight N / n."""
+    """The round's settled sentences as they are now. Each has the weight N / n."""
     study = round_.study
     rows = pl.concat(item_rows(study, round_.items.all(), with_unlabelled=True))
     missing = non_response(round_.items.all(), rows)

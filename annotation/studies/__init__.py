@@ -1,0 +1,1 @@
+"""Running a study: its seats, rounds, settings and progress."""

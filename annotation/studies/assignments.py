@@ -8,13 +8,13 @@ from collections.abc import Callable, Container, Iterable, Set
 import numpy as np
 import polars as pl
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from annotation.bulk import frame_of, insert_frame, update_ids
 from annotation.methods.random_order import seeded_keys
 from annotation.methods.schemes import without_skips
 from annotation.models import Assignment, Coder, Item, Round, Study
-from annotation.readers.labels import MAX_ANNOTATORS
+from annotation.studies.requests import TeamRequest
 from parlascope.errors import UserError
 
 # A position is the round, then the annotator's own shuffle of passages, then the place in the passage.
@@ -22,23 +22,14 @@ from parlascope.errors import UserError
 SHUFFLE_BITS, PLACE_BITS = 38, 6
 MAX_ROUNDS = 2 ** (53 - SHUFFLE_BITS - PLACE_BITS) - 1
 MAX_PASSAGE_LENGTH = 50
-ITEMS_A_RUN = 2000
+ITEMS_PER_RUN = 2000
 
 NOBODY: frozenset[int] = frozenset()
 # How many more annotators an item needs, given those that it has.
 Shortfall = Callable[[int, Set[int]], int]
 
 
-def add_coder(study: Study) -> Coder:
-    last = study.coders.aggregate(last=Max("number"))["last"] or 0
-    if last >= MAX_ANNOTATORS:
-        raise UserError(f"A study may have at most {MAX_ANNOTATORS} annotators.")
-    return study.coders.create(number=last + 1)
-
-
 def require_enough(coders: list[Coder], overlap: int) -> None:
-    if overlap < 1:
-        raise UserError("Each sentence needs at least one label.")
     if overlap > len(set(coders)):
         raise UserError(f"For {overlap} labels a sentence, choose at least {overlap} annotators.")
 
@@ -48,15 +39,17 @@ def assign(
     coders: list[Coder],
     overlap: int,
     report: Callable[[float], None] = lambda _: None,
-    leave: Container[int] = (),
+    skip: Container[int] = (),
 ) -> None:
-    """Bring each item up to `overlap` annotators, except those to `leave`, sharing evenly among `coders`."""
-    _deal(items, coders, lambda item, holders: 0 if item in leave else overlap - len(holders), report)
+    """Bring each item up to `overlap` annotators, except those to `skip`, sharing evenly among `coders`."""
+    _distribute(items, coders, lambda item, holders: 0 if item in skip else overlap - len(holders), report)
 
 
 @transaction.atomic
-def replan_round(round_: Round, coders: list[Coder], overlap: int) -> None:
-    """Share what is unlabelled in a round afresh."""
+def replan_round(round_: Round, wanted: TeamRequest) -> None:
+    """Share out a round's unlabelled sentences again. By default its overlap stays."""
+    coders, _ = wanted.team(round_.study)
+    overlap = wanted.overlap or round_.overlap
     require_enough(coders, overlap)
     _lock(round_.study)
     items = round_.items.filter(is_locked=False)
@@ -69,12 +62,12 @@ def replan_round(round_: Round, coders: list[Coder], overlap: int) -> None:
 
 
 @transaction.atomic
-def move_work(absent: Coder, takers: list[Coder]) -> tuple[int, int]:
-    """Returns how many sentences were moved, and how many stay because every taker has them already."""
+def reassign(absent: Coder, takers: list[Coder]) -> tuple[int, int]:
+    """Give a seat's unlabelled sentences to others. Returns how many moved and how many stay."""
     _lock(absent.study)
     unlabelled = absent.assignments.filter(label=None, item__answer=None, item__is_locked=False)
     items = absent.study.items.filter(pk__in=unlabelled.values("item"))
-    moved = _deal(items, takers, lambda *_: 1)
+    moved = _distribute(items, takers, lambda *_: 1)
     assignment_of = dict(unlabelled.values_list("item", "pk"))
     update_ids(Assignment.objects.all(), [assignment_of[item] for item in moved], is_withdrawn=True)
     withdrawn = Assignment.with_withdrawn.filter(coder=absent, is_withdrawn=True)
@@ -107,12 +100,10 @@ def _hide_checks(coder: Coder, queue: list[int]) -> None:
     shuffled = sorted(position >> PLACE_BITS for position in queue)
     first_of_round = {each >> SHUFFLE_BITS: each for each in reversed(shuffled)}
     checks = list(coder.assignments.filter(label=None, item__round__kind=Round.Kind.CHECK).order_by("item"))
-    chance = random.Random(f"{coder.study.seed} {coder.number}")
+    rng = random.Random(f"{coder.study.seed} {coder.number}")
     for check in checks:
-        round_number = chance.choice(shuffled) >> SHUFFLE_BITS
-        check.position = (
-            chance.randrange(first_of_round[round_number], (round_number + 1) << SHUFFLE_BITS) << PLACE_BITS
-        )
+        round_number = rng.choice(shuffled) >> SHUFFLE_BITS
+        check.position = rng.randrange(first_of_round[round_number], (round_number + 1) << SHUFFLE_BITS) << PLACE_BITS
     Assignment.objects.bulk_update(checks, ["position"], batch_size=500)
 
 
@@ -125,7 +116,7 @@ def refresh_disagreements(study: Study, items: QuerySet[Item]) -> None:
         update_ids(Item.objects.exclude(disagreement=kind), ids, disagreement=kind)
 
 
-def _deal(
+def _distribute(
     items: QuerySet[Item],
     coders: list[Coder],
     shortfall: Shortfall,
@@ -141,45 +132,47 @@ def _deal(
         else:
             holders[item].add(coder)
     frame = frame_of(items, id=pl.Int64, number=pl.Int64, passage=pl.Int64, round__number=pl.Int64).sort("number")
-    wants = ((item, passage, holders.get(item, NOBODY)) for item, passage in frame.select("id", "passage").iter_rows())
-    given, takers = _share_evenly(wants, shortfall, [coder.pk for coder in coders], coders[0].study.seed)
+    candidates = (
+        (item, passage, holders.get(item, NOBODY)) for item, passage in frame.select("id", "passage").iter_rows()
+    )
+    given, takers = _share_evenly(candidates, shortfall, [coder.pk for coder in coders], coders[0].study.seed)
     pairs = pl.DataFrame({"id": given, "coder_id": takers}, dict.fromkeys(["id", "coder_id"], pl.Int64))
 
-    revived = pl.DataFrame(withdrawn, dict.fromkeys(["pk", "id", "coder_id"], pl.Int64), orient="row")
-    revived = revived.join(pairs, on=pairs.columns, how="semi")
-    update_ids(Assignment.with_withdrawn.all(), revived["pk"].to_list(), is_withdrawn=False)
-    new = pairs.join(revived, on=pairs.columns, how="anti", maintain_order="left")
+    restored = pl.DataFrame(withdrawn, dict.fromkeys(["pk", "id", "coder_id"], pl.Int64), orient="row")
+    restored = restored.join(pairs, on=pairs.columns, how="semi")
+    update_ids(Assignment.with_withdrawn.all(), restored["pk"].to_list(), is_withdrawn=False)
+    new = pairs.join(restored, on=pairs.columns, how="anti", maintain_order="left")
     frame = frame.with_columns(place=pl.col("number") - pl.col("number").min().over("passage"))
     new = new.join(frame, on="id", maintain_order="left")
     new = new.select("coder_id", item_id="id", position=_positions(new, coders))
-    # The index by item and the queue's index want opposite orders. In runs like these, both are written fast.
-    insert_frame(Assignment, new.sort("coder_id", pl.col("item_id") // ITEMS_A_RUN, "position"), report)
+    # The index by item and the queue's index want opposite orders. Sorted in runs, both are written fast.
+    insert_frame(Assignment, new.sort("coder_id", pl.col("item_id") // ITEMS_PER_RUN, "position"), report)
     return set(given)
 
 
 def _share_evenly(
-    wants: Iterable[tuple[int, int, Set[int]]], shortfall: Shortfall, coders: list[int], seed: int
+    candidates: Iterable[tuple[int, int, Set[int]]], shortfall: Shortfall, coders: list[int], seed: int
 ) -> tuple[list[int], list[int]]:
     """Items and their new annotators, in two lists. Each passage goes to those who have least so far."""
-    chance = random.Random(seed)  # ties fall at random, so that all pairs of annotators come to overlap
-    loads = [(0, chance.random(), coder) for coder in coders]
+    rng = random.Random(seed)  # ties fall at random, so that all pairs of annotators come to overlap
+    loads = [(0, rng.random(), coder) for coder in coders]
     heapq.heapify(loads)
     items: list[int] = []
     takers: list[int] = []
     previous = None
     chosen: list[int] = []
-    for item, passage, holders in wants:
+    for item, passage, holders in candidates:
         wanted = shortfall(item, holders)
         if wanted >= len(coders) and not holders:
             previous, chosen = None, coders
         elif (passage, holders, wanted) != previous:
-            previous, chosen, looked_at = (passage, holders, wanted), [], []
+            previous, chosen, popped = (passage, holders, wanted), [], []
             while loads and len(chosen) < wanted:
                 load, _, coder = heapq.heappop(loads)
                 if coder not in holders:
                     chosen.append(coder)
-                looked_at.append((load + (coder not in holders), chance.random(), coder))
-            for entry in looked_at:
+                popped.append((load + (coder not in holders), rng.random(), coder))
+            for entry in popped:
                 heapq.heappush(loads, entry)
         items += [item] * len(chosen)
         takers += chosen
@@ -194,5 +187,5 @@ def _positions(assignments: pl.DataFrame, coders: list[Coder]) -> pl.Series:
 
 
 def _lock(study: Study) -> None:
-    """Wait for labels on their way in. SQLite has one writer anyway; PostgreSQL needs the rows."""
+    """Wait for labels that are being saved. SQLite has one writer anyway; PostgreSQL needs the rows."""
     list(Coder.objects.select_for_update().filter(study=study))

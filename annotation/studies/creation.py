@@ -1,4 +1,4 @@
-"""Make a study inside a job. It stays invisible until `publish`, however many transactions that takes."""
+"""Create a study inside a job. It stays invisible until `publish`, however many transactions that takes."""
 
 from collections.abc import Callable
 from typing import Any

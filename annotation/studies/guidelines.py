@@ -2,6 +2,7 @@
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
 
 from annotation.methods.schemes import SIX_LEVEL, Scheme
 
@@ -13,7 +14,5 @@ def built_in_guidelines(scheme: Scheme) -> str:
 
 def as_html(markdown: str) -> SafeString:
     """HTML in the text is shown as text, and markdown-it drops javascript: links."""
-    from markdown_it import MarkdownIt
-
     html = MarkdownIt("js-default", {"html": False}).render(markdown)
     return mark_safe(html.replace("<table>", '<table tabindex="0">'))  # a wide one scrolls, also by keyboard

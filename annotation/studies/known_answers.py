@@ -1,20 +1,20 @@
 """Practice rounds and check items: sentences whose right label the lead knows."""
 
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Prefetch, Q
 from django.utils import timezone
 
 from annotation.bulk import frame_of
 from annotation.labels.blindness import unhidden_items
-from annotation.labels.items import with_answers
-from annotation.models import Assignment, Item, Round, Study
+from annotation.labels.sentences import with_answers
+from annotation.models import Assignment, Round, Study
 from annotation.readers.labels import FINAL_COLUMNS, PLAIN_COLUMNS
 from annotation.studies.assignments import give_known_answers
 from annotation.studies.creation import add_items
+from annotation.studies.requests import DeletionRequest, KnownAnswersRequest
 from parlascope.accounts.models import User
 from parlascope.errors import FileError
 from parlascope.tables.readers import read_table
@@ -23,7 +23,8 @@ from parlascope.tables.table import TEXT_COLUMNS
 MAX_KNOWN_ANSWERS = 2000
 
 
-def add_known_answers(study: Study, kind: str, path: Path) -> Round:
+def add_known_answers(study: Study, wanted: KnownAnswersRequest) -> Round:
+    kind, path = wanted.kind, wanted.file
     table = read_table(path, TEXT_COLUMNS)
     text, answer = table.text_column(), table.find(["answer", *FINAL_COLUMNS])
     if answer is None:
@@ -59,19 +60,28 @@ def add_known_answers(study: Study, kind: str, path: Path) -> Round:
 def _with_context(study: Study, checks: pl.DataFrame) -> pl.DataFrame:
     """A check item without neighbours would stand out, so it borrows some from the study's sentences."""
     neighbours = frame_of(study.main_items(), before=pl.String, after=pl.String)
-    lent = neighbours.sample(
+    borrowed = neighbours.sample(
         checks.height, with_replacement=checks.height > neighbours.height, seed=study.items.count()
     )
     has_none = (pl.col("before").fill_null("") == "") & (pl.col("after").fill_null("") == "")
     # The sides are swapped, so that no other sentence has the same context.
     return checks.with_columns(
-        before=pl.when(has_none).then(lent["after"]).otherwise("before"),
-        after=pl.when(has_none).then(lent["before"]).otherwise("after"),
+        before=pl.when(has_none).then(borrowed["after"]).otherwise("before"),
+        after=pl.when(has_none).then(borrowed["before"]).otherwise("after"),
     )
 
 
+def delete_round(round_: Round, wanted: DeletionRequest) -> None:
+    wanted.require_name(round_.name)
+    _set_deleted(round_, True)
+
+
+def restore_round(round_: Round) -> None:
+    _set_deleted(round_, False)
+
+
 @transaction.atomic
-def set_deleted(round_: Round, is_deleted: bool) -> None:
+def _set_deleted(round_: Round, is_deleted: bool) -> None:
     """Take the round out of every queue, or put it back. Its answers are kept either way."""
     round_.deleted_at = timezone.now() if is_deleted else None
     round_.save()
@@ -79,10 +89,13 @@ def set_deleted(round_: Round, is_deleted: bool) -> None:
     give_known_answers(round_.study)
 
 
-def overview(study: Study, viewer: User) -> list[tuple[Round, list[dict[str, Any]], QuerySet[Item]]]:
-    """Each round with its results, and the items that the viewer may see."""
-    visible = with_answers(unhidden_items(study, viewer))
-    return [(each, results(each), visible.filter(round=each).order_by("number")) for each in study.known_rounds()]
+def overview(study: Study, viewer: User) -> list[Round]:
+    """Each round gets its `results`, and the `sentences` that the viewer may see."""
+    visible = Prefetch("items", with_answers(unhidden_items(study, viewer)).order_by("number"), to_attr="sentences")
+    rounds: list[Any] = list(study.known_rounds().prefetch_related(visible))
+    for round_ in rounds:
+        round_.results = results(round_)
+    return rounds
 
 
 def results(round_: Round) -> list[dict[str, Any]]:

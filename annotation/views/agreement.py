@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from annotation.access import for_leads
-from annotation.labels.agreement import GROUPINGS, MOST_GROUPS, LabelMatrix
+from annotation.labels.agreement import GROUPINGS, MAX_GROUPS, LabelMatrix
 from annotation.labels.blindness import comparable_items, hidden_count
 from annotation.methods.alpha import Agreement
 from annotation.models import Study
@@ -36,8 +36,8 @@ def agreement(request: SignedInRequest, study: Study) -> HttpResponse:
         "overall": [tables.row(level, alpha, level=level) for level, alpha in matrix.overall().items()],
         "parliaments": tables.parliaments(breakdowns["parliament"]),
         "breakdowns": breakdowns,
-        "cut": tables.cut(),
-        "most_groups": MOST_GROUPS,
+        "truncated": tables.truncated(),
+        "max_groups": MAX_GROUPS,
         "pair": pair,
         "confusion": pair and tables.confusion(pair),
         "habits": tables.habits(),
@@ -77,34 +77,34 @@ class _Tables:
         self.classes = matrix.classes(level)
         self.address = reverse("annotation:items", args=[study.pk])
 
-    def link(self, **selection: Any) -> str:
-        return f"{self.address}?{urlencode({'level': self.level} | selection)}"
+    def link(self, **cell: Any) -> str:
+        return f"{self.address}?{urlencode({'level': self.level} | cell)}"
 
-    def row(self, title: object, alpha: Agreement, **selection: Any) -> Row:
+    def row(self, title: object, alpha: Agreement, **cell: Any) -> Row:
         return {
             "title": title,
             "alpha": alpha,
-            "url": self.link(shared=True, **selection),
-            "differing": self.link(differing=True, **selection),
+            "url": self.link(shared=True, **cell),
+            "differing": self.link(differing=True, **cell),
         }
 
     def groups(self, grouping: str, level: str) -> list[Row]:
-        found = self.matrix.by_group(grouping, level, most=MOST_GROUPS)
+        found = self.matrix.by_group(grouping, level, limit=MAX_GROUPS)
         return [self.row(key, alpha, level=level, **{grouping: key}) for key, alpha in found.items()]
 
     def breakdowns(self) -> dict[str, list[Row]]:
         pairs = [
             self.row(f"{a} and {b}", alpha, first=a, second=b) | {"pair": f"{a}-{b}"}
-            for (a, b), alpha in self.matrix.by_pair(self.level, MOST_GROUPS).items()
+            for (a, b), alpha in self.matrix.by_pair(self.level, MAX_GROUPS).items()
         ]
         tables = {grouping: self.groups(grouping, self.level) for grouping in (*GROUPINGS, "stretch")}
         tables["round"].sort(key=lambda row: self.matrix.rounds.index(row["title"]))
         return tables | {"pair": pairs}
 
-    def cut(self) -> list[tuple[str, int]]:
+    def truncated(self) -> list[tuple[str, int]]:
         totals = {PLURALS[grouping]: self.matrix.keys(grouping).drop_nulls().n_unique() for grouping in GROUPINGS}
         totals["pairs of annotators"] = len(self.matrix.pairs)
-        return [(noun, total) for noun, total in totals.items() if total > MOST_GROUPS]
+        return [(noun, total) for noun, total in totals.items() if total > MAX_GROUPS]
 
     def parliaments(self, at_own_level: list[Row]) -> list[tuple[Row, ...]]:
         """For each parliament, a cell for each of the scheme's headline levels."""

@@ -8,6 +8,7 @@ from annotation.exports import downloads
 from annotation.exports.data_cards import data_card
 from annotation.exports.datasets import freeze
 from annotation.exports.files import TABLE_FORMATS
+from annotation.exports.requests import ExportRequest
 from annotation.labels.blindness import comparable_items, hidden_count, require_final
 from annotation.models import Study
 from parlascope.accounts.access import SignedInRequest
@@ -54,10 +55,9 @@ def card(request: SignedInRequest, study: Study) -> HttpResponse:
 
 @for_leads
 def export_study(request: SignedInRequest, study: Study, extension: str) -> HttpResponseBase:
-    query = request.GET
+    wanted = ExportRequest(**{name: name in request.GET for name in ExportRequest.inputs})
     with errors_as_messages(request):
-        shape = {"with_unlabelled": "all" in query, "each_label": "each" in query, "with_card": "card" in query}
-        return downloads.of_study(study, request.user, extension, **shape)
+        return downloads.of_study(study, request.user, extension, wanted)
     return redirect("annotation:exports", study.pk)
 
 

@@ -1,4 +1,3 @@
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Max
@@ -9,18 +8,12 @@ from django.views.decorators.cache import never_cache
 
 from annotation.access import for_members, is_lead
 from annotation.labels import reconciliation
-from annotation.labels.answers import MAX_COMMENT_LENGTH
-from annotation.labels.items import with_answers
+from annotation.labels.requests import DecisionRequest
+from annotation.labels.sentences import with_answers
 from annotation.models import Item, Study
 from parlascope.accounts.access import SignedInRequest
-from parlascope.ui.forms import errors_as_messages, submitted
-
-
-class ReconcileForm(forms.Form):
-    label = forms.CharField()
-    sarcasm = forms.BooleanField(required=False)
-    note = forms.CharField(required=False, max_length=MAX_COMMENT_LENGTH, widget=forms.Textarea({"rows": 2}))
-    decisions_seen = forms.IntegerField(widget=forms.HiddenInput)
+from parlascope.operations.forms import RequestForm
+from parlascope.ui.forms import errors_as_messages
 
 
 @for_members
@@ -55,10 +48,10 @@ def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpRespon
     others = waiting.exclude(pk=item.pk).values_list("number", flat=True)
     following = others.filter(number__gt=number).first() or others.first()
 
-    form = ReconcileForm(*submitted(request))
+    form = RequestForm(request, DecisionRequest)
     if form.is_valid():
         with errors_as_messages(request):
-            reconciliation.reconcile(item, request.user, **form.cleaned_data)
+            reconciliation.reconcile(item, request.user, form.wanted())
             if following:
                 return redirect("annotation:reconcile", study.pk, following)
             is_done = reconciliation.open_count(request.user, study) == 0
@@ -79,7 +72,8 @@ def reconcile(request: SignedInRequest, study: Study, number: int) -> HttpRespon
         "following": following,
         "previous": _last_settled(request, study, item),
         "errors": form.errors,
-        "form": ReconcileForm(initial={"sarcasm": sarcasm, "note": note, "decisions_seen": len(decisions)}),
+        "sarcasm": sarcasm,
+        "note": note,
     }
     return render(request, "annotation/reconcile.html", context)
 

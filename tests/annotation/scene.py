@@ -1,16 +1,25 @@
 """This app's part of tests/everything.py."""
 
-from annotation.labels import reconciliation
 from annotation.labels.card_ids import card_id
-from annotation.sampling import lexicons, samples
-from annotation.studies import known_answers
-from tests.support import LEXICON, MARKUP, answer, label_all, label_item, run, write
+from annotation.sampling import lexicons
+from tests.support import (
+    LEXICON,
+    MARKUP,
+    add_known_answers,
+    answer,
+    decide,
+    label_all,
+    label_item,
+    run,
+    sample_order,
+    write,
+)
 
 
 def add_to_scene(study, cast, corpus, tmp_path):
     """Ana has still to label sentence 2, which has SECRETs."""
     label_item(study.items.get(number=1), "Negative", "Positive")
-    reconciliation.reconcile(study.items.get(number=1), cast.ana, "Negative", False, MARKUP)
+    decide(study.items.get(number=1), cast.ana, "Negative", MARKUP)
     hidden = study.items.get(number=2)
     answer(hidden.assignments.get(coder__user=cast.boris), "M_Positive", comment="SECRET-comment")
     study.items.filter(number=2).update(name="SECRET-name", party="SECRET-party", stratum="SECRET-stratum")
@@ -20,8 +29,8 @@ def add_to_scene(study, cast, corpus, tmp_path):
             None if assignment.item_id == hidden.pk else ["Negative", "Positive"][assignment.item_id % 2]
         ),
     )
-    checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
-    preview = run(samples.order_preview(samples.plan_params(samples.Plan("P", [corpus], LEXICON, 60))), cast.lead)
+    checks = add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
+    preview = run(sample_order("P", [corpus], dry_run=True), cast.lead)
     return {
         "study_id": [study.pk],
         "job_id": [preview.pk],

@@ -7,11 +7,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from annotation.labels import reconciliation
 from annotation.labels.agreement import agreement_report
 from annotation.methods.alpha import headline, measure, weighted_alphas
 from annotation.methods.schemes import SIX_LEVEL
-from tests.support import draw_study, import_study, label_all, label_item, write
+from tests.support import decide, draw_study, import_study, label_all, label_item, text_of, write
 
 counts = st.lists(st.lists(st.integers(0, 3), min_size=4, max_size=4), min_size=2, max_size=15).map(np.array)
 
@@ -54,7 +53,8 @@ def test_alpha_ignores_the_order_of_items_and_the_direction_of_the_scale(table):
 )
 def test_undefined_alpha_is_explained_and_never_reads_one(db, tmp_path, rows, reason):
     report = agreement_report(import_study(write(tmp_path, "t.csv", f"text,annotator1,annotator2\n{rows}")))
-    assert (report["six"]["nominal"], report["six"]["ci"]) == (None, None)
+    assert report["six"]["nominal"] is None
+    assert report["six"]["ci"] is None
     assert reason in report["six"]["reason"]
 
 
@@ -63,7 +63,7 @@ def test_reconciling_does_not_change_alpha(study, cast):
     label_item(first, "Negative", "Positive")
     label_all(study)
     before = agreement_report(study)["three"]
-    reconciliation.reconcile(first, cast.ana, "Negative", False)
+    decide(first, cast.ana, "Negative")
     assert agreement_report(study)["three"] == before
     assert before["nominal"] < 1
 
@@ -72,8 +72,8 @@ def test_every_count_on_the_page_leads_to_that_many_sentences(cast, corpus, clie
     study = draw_study(corpus, cast.lead, annotators=3, overlap_percent=100)
     label_all(study, lambda assignment: SIX_LEVEL.names[assignment.item_id * assignment.coder.number % 6])
     client.force_login(cast.lead)
-    page = client.get(f"/studies/{study.pk}/agreement/?level=six&pair=2-3").text
-    links = re.findall(r'<a href="([^"]*sentences/\?[^"]*)">(\d+)</a>', page)
+    page = text_of(client.get(f"/studies/{study.pk}/agreement/?level=six&pair=2-3"))
+    links = re.findall(r'<a href="([^"]*sentences/\?[^"]*)" ?>(\d+)</a>', page)
     assert {"round", "parliament", "stratum", "stretch", "second_chose"} <= set(re.findall(r"(\w+)=", str(links)))
     for url, count in links:
         assert client.get(html.unescape(url)).context["page"].paginator.count == int(count), url
@@ -88,20 +88,25 @@ def test_real_parlasent(db, data):
     assert round(report["six"]["ordinal"], 6) == 0.860241
     by_parliament = {name: round(levels["three"]["nominal"], 6) for name, levels in report["by_parliament"].items()}
     assert by_parliament == {"BiH": 0.689970, "HR": 0.733333, "SRB": 0.769557}
-    assert (report["six"]["items"], report["hard_disagreements"], report["soft_disagreements"]) == (1300, 207, 175)
+    assert report["six"]["items"] == 1300
+    assert report["hard_disagreements"] == 207
+    assert report["soft_disagreements"] == 175
     assert report["three"]["ci"] == pytest.approx((0.713, 0.777), abs=0.005)
 
 
 @pytest.mark.parametrize("columns", [{}, {"text_column": "7", "label_columns": list("123456")}])
 def test_real_senticomments(db, data, columns):
     report = agreement_report(import_study(data / "labelled/senticomments-movies.tsv", **columns))
-    assert (round(report["six"]["nominal"], 3), round(report["sarcasm"]["nominal"], 3)) == (0.713, 0.476)
+    assert round(report["six"]["nominal"], 3) == 0.713
+    assert round(report["sarcasm"]["nominal"], 3) == 0.476
 
 
 def test_a_page_with_too_many_groups_lists_the_largest_and_says_so(cast, client, tmp_path):
     rows = "".join(f"Sentence {number},P{min(number, 200):03},-1,+1\n" for number in range(203))
     study = import_study(write(tmp_path, "t.csv", f"text,country,annotator1,annotator2\n{rows}"), lead=cast.lead)
     client.force_login(cast.lead)
-    page = client.get(f"/studies/{study.pk}/agreement/").text
-    assert ("Of 201 parliaments, only the 200" in page, "P200" in page, "P199" in page) == (True, True, False)
+    page = text_of(client.get(f"/studies/{study.pk}/agreement/"))
+    assert "Of 201 parliaments, only the 200" in page
+    assert "P200" in page
+    assert "P199" not in page
     assert len(agreement_report(study)["by_parliament"]) == 201

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 
 from annotation.exports.datasets import freeze
 from annotation.exports.files import dataset_export, study_export
-from annotation.labels import reconciliation
+from annotation.exports.requests import ExportRequest
 from annotation.methods.schemes import SIX_LEVEL, settle_sarcasm
 from annotation.methods.splits import held_out_rates, leaked_sentences, split_items
+from annotation.studies.saved_schemes import all_schemes
 from parlascope.errors import UserError
-from tests.support import answer, draw_study, import_study, label_all, label_item
+from tests.support import answer, decide, draw_study, import_study, label_all, label_item, text_of
 
 
 @pytest.mark.parametrize(
@@ -69,13 +70,17 @@ def test_open_disagreements_make_a_dataset_provisional_and_splits_last(cast, cor
         label_item(item, "Negative", "Positive")
     label_all(study)
     early = freeze(study)
-    assert (early.is_provisional, early.rows().height, freeze(study)) == (True, 240, early)
+    assert early.is_provisional
+    assert early.rows().height == 240
+    assert freeze(study) == early
     assert "**Provisional.** 20 hard disagreements" in early.card
 
     for item in study.open_disagreements():
-        reconciliation.reconcile(item, cast.ana, "Negative", False)
+        decide(item, cast.ana, "Negative")
     late = freeze(study)
-    assert (late.version, late.is_provisional, late.sizes) == (2, False, {"train": 215, "dev": 15, "test": 30})
+    assert late.version == 2
+    assert not (late.is_provisional)
+    assert late.sizes == {"train": 215, "dev": 15, "test": 30}
     assert set(early.rows().select("item", "split").rows()) < set(late.rows().select("item", "split").rows())
     assert hashlib.sha256(b"".join(dataset_export(early, None).chunks("jsonl"))).hexdigest() == early.sha256
 
@@ -85,16 +90,16 @@ def test_a_study_without_a_double_round_says_so(corpus):
     with pytest.raises(UserError, match="nothing to freeze"):
         freeze(study)
     label_all(study)
-    assert (freeze(study).sizes["test"], freeze(study).notes) == (
-        7,
-        ["No sentence has two annotators, so dev and test rest on single labels."],
-    )
+    assert freeze(study).sizes["test"] == 7
+    assert freeze(study).notes == ["No sentence has two annotators, so dev and test rest on single labels."]
 
 
 def test_real_parlasent_keeps_its_split_and_its_leaks_are_reported(db, data):
     dataset = freeze(import_study(data / "labelled/parlasent-bcs.jsonl"))
-    assert (dataset.sizes, dataset.is_provisional) == ({"train": 2150, "dev": 150, "test": 300}, False)
-    assert "2 of its sentences stand in two splits" in dataset.notes[0]
+    assert dataset.sizes == {"train": 2150, "dev": 150, "test": 300}
+    assert not (dataset.is_provisional)
+    assert "2 of its sentences are in two splits" in dataset.notes[0]
+    assert dataset.notes_for_models == []
     assert "0.599 (95% bootstrap interval" in dataset.card
 
 
@@ -103,14 +108,17 @@ def test_a_row_for_each_label_and_no_annotators_name(study):
     answer(first, "Negative")
     answer(first, "Positive", sarcasm=True)
     answer(second, None, is_skipped=True, comment="Unclear")
-    export = study_export(study, None, each_label=True)
+    export = study_export(study, None, ExportRequest(each=True))
     assert pl.concat(export.frames()).select(
         "annotator", "label", "sarcasm", "skipped", "comment", "revisions"
     ).rows() == [
         ("annotator1", "Positive", True, False, None, 2),
         ("annotator2", None, None, True, "Unclear", 1),
     ]
-    everything = export.card() + b"".join([*export.chunks("csv"), *study_export(study, None).chunks("jsonl")]).decode()
+    everything = (
+        export.card()
+        + b"".join([*export.chunks("csv"), *study_export(study, None, ExportRequest()).chunks("jsonl")]).decode()
+    )
     assert "boris" not in everything
     assert "We drew 60 sentences from the corpus Small" in everything
 
@@ -129,13 +137,11 @@ def test_the_folder_opens_with_load_dataset(study, cast, client, tmp_path):
 
 
 def test_a_leads_own_scheme_runs_through_to_a_dataset(cast, corpus, client):
-    from annotation.studies.services import find_scheme
-
     client.force_login(cast.lead)
     rows = {"label1": "Attack", "group1": "Hostile", "label2": "Jibe", "group2": "Hostile", "label4": "Civil"}
-    assert "Give every label a group" in client.post("/schemes/", {"name": "Tone"} | rows).text
+    assert "Give every label a group" in text_of(client.post("/schemes/", {"name": "Tone"} | rows))
     client.post("/schemes/", {"name": "Tone", "group4": "Civil"} | rows)
-    study = draw_study(corpus, scheme=find_scheme("Tone"))
+    study = draw_study(corpus, scheme=all_schemes()["Tone"])
     label_all(
         study, lambda assignment: "Civil" if assignment.item_id % 2 else ["Attack", "Jibe"][assignment.coder.number - 1]
     )
@@ -147,7 +153,8 @@ def test_too_few_double_labels_for_dev_and_test_are_noted(corpus, percent, held_
     study = draw_study(corpus, size=260, overlap_percent=percent)
     label_all(study)
     dataset = freeze(study)
-    assert (dataset.sizes["dev"] + dataset.sizes["test"], note in dataset.notes[0]) == (held_out, True)
+    assert dataset.sizes["dev"] + dataset.sizes["test"] == held_out
+    assert note in dataset.notes[0]
     assert ("taken from the sentences that have several labels" in dataset.card) == (percent == 10)
 
 

@@ -9,15 +9,16 @@ from django.utils import timezone
 
 from annotation.exports.datasets import freeze
 from annotation.exports.rows import PARLASENT_FIELDS
-from annotation.labels import reconciliation
 from annotation.methods.schemes import Label, scheme_of_labels
 from annotation.models import Assignment, Item, Study
-from annotation.studies import assignments, known_answers, services
+from annotation.studies.requests import SettingsRequest
+from annotation.studies.seats import add_seat, invite_to_seat
+from annotation.studies.settings import change_settings
 from parlascope.accounts.models import Invitation
 from parlascope.accounts.people import change_access
 from parlascope.accounts.requests import AccessRequest
 from parlascope.errors import UserError
-from tests.support import answer, import_study, label_all, label_item, write
+from tests.support import add_known_answers, answer, decide, import_study, label_all, label_item, replan, text_of, write
 
 
 @pytest.fixture
@@ -35,47 +36,47 @@ def test_a_stale_settings_page_overwrites_nothing_and_keeps_its_text(study, lead
     version = opened_version(lead, page)
     lead.post(page, version | {"guidelines": "First tab"})
     refusal = lead.post(page, version | {"guidelines": "Second tab"})
-    assert "changed in another tab" in refusal.text
-    assert "Second tab" in refusal.text
+    assert "changed in another tab" in text_of(refusal)
+    assert "Second tab" in text_of(refusal)
     assert Study.objects.get().guidelines == "First tab"
 
 
 def test_a_stale_round_page_overwrites_nothing(study, lead):
-    round_, coders = study.rounds.get(name="second"), [coder.pk for coder in study.coders.all()]
+    round_, seats = study.rounds.get(name="second"), [1, 2]
     page = f"/studies/{study.pk}/rounds/{round_.pk}/"
     version = opened_version(lead, page)
-    lead.post(page, version | {"overlap": 2, "coders": coders})
-    assert "changed in another tab" in lead.post(page, version | {"overlap": 1, "coders": coders}).text
+    lead.post(page, version | {"overlap": 2, "seats": seats})
+    assert "changed in another tab" in text_of(lead.post(page, version | {"overlap": 1, "seats": seats}))
     assert Assignment.objects.filter(item__round=round_).count() == 60
 
 
 def test_a_stale_decision_overwrites_nothing_and_keeps_its_note_and_flag(study, cast, lead):
     label_item(item := study.items.get(number=1), "Negative", "Positive")
-    reconciliation.reconcile(item, cast.ana, "Negative", False)
+    decide(item, cast.ana, "Negative")
     typed = {"label": "Positive", "note": "Our reason", "sarcasm": "on", "decisions_seen": 0}
     refusal = lead.post(f"/studies/{study.pk}/reconcile/1/", typed)
-    assert refusal.context["form"].initial == {"note": "Our reason", "sarcasm": True, "decisions_seen": 1}
+    assert refusal.context["note"] == "Our reason"
+    assert refusal.context["sarcasm"]
+    assert 'name="decisions_seen" value="1"' in text_of(refusal)
     assert item.reconciliations.count() == 1
 
 
 def test_a_seat_is_invited_only_while_its_link_works(study, cast, lead):
-    seat = assignments.add_coder(study)
-    services.invite_to_seat(seat, cast.lead)
-    assert "Make a new link" in lead.get(study.get_absolute_url()).text
+    seat = add_seat(study)
+    invite_to_seat(seat, cast.lead)
+    assert "Create a new link" in text_of(lead.get(study.get_absolute_url()))
     Invitation.objects.update(expires_at=timezone.now())
-    assert "Make a new link" not in lead.get(study.get_absolute_url()).text
+    assert "Create a new link" not in text_of(lead.get(study.get_absolute_url()))
 
 
 def test_a_seats_link_ends_when_its_creator_no_longer_leads_the_study(study, cast, client):
-    of_lead, of_admin = (
-        services.invite_to_seat(assignments.add_coder(study), user) for user in (cast.lead, cast.admin)
-    )
+    of_lead, of_admin = (invite_to_seat(add_seat(study), user) for user in (cast.lead, cast.admin))
     for leads in ([], [cast.lead]):
-        services.change_settings(study, cast.admin, leads=leads)
+        change_settings(study, cast.admin, SettingsRequest(leads=tuple(map(str, leads))))
     change_access(cast.admin, AccessRequest(role="researcher"))
     client.force_login(cast.outsider)
     assert client.post(of_lead).status_code == 410
-    assert "no longer leads" in client.post(of_admin, follow=True).text
+    assert "no longer leads" in text_of(client.post(of_admin, follow=True))
     assert not cast.outsider.seats.exists()
 
 
@@ -118,13 +119,13 @@ MIGRATION = importlib.import_module("annotation.migrations.0002_card_ids_and_fin
 
 
 def test_the_upgrade_opens_a_disagreement_behind_a_skip_and_seals_what_was_compared(study, cast):
-    assignments.replan_round(study.rounds.get(name="first"), [*study.coders.all(), assignments.add_coder(study)], 3)
+    replan(study.rounds.get(name="first"), [*study.coders.all(), add_seat(study)], 3)
     skipped, decided, later = study.items.filter(number__lte=3).order_by("number")
     label_item(skipped, "Negative", "Positive")
     answer(skipped.assignments.get(coder__number=3), None, is_skipped=True)
     Item.objects.update(disagreement="")
     label_item(decided, "Negative", "Positive", "Positive")
-    reconciliation.reconcile(decided, cast.ana, "Positive", False)
+    decide(decided, cast.ana, "Positive")
     label_item(later, "Negative", "Negative")
 
     MIGRATION.open_disagreements_behind_skips(apps, None)
@@ -134,9 +135,19 @@ def test_the_upgrade_opens_a_disagreement_behind_a_skip_and_seals_what_was_compa
 
 
 def test_the_upgrade_gives_a_check_item_a_position_of_its_own(study, tmp_path):
-    known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
+    add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
     own = study.coders.first().assignments
     first, second = own.filter(item__answer=None).order_by("position")[:2]
     own.exclude(item__answer=None).update(position=first.position)
     MIGRATION.hide_check_items(apps, None)
     assert first.position < own.exclude(item__answer=None).get().position < second.position
+
+
+def test_the_upgrade_keeps_the_note_on_leaks_from_models(study):
+    label_all(study)
+    freeze(study)
+    study.datasets.update(
+        notes=["Other.", "The imported split is kept, although 2 of its sentences stand in two splits."]
+    )
+    importlib.import_module("annotation.migrations.0003_dataset_notes_for_models").copy_notes(apps, None)
+    assert study.datasets.get().notes_for_models == ["Other."]

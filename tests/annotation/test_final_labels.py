@@ -6,9 +6,10 @@ from django.test import Client
 from annotation.labels import answers, reconciliation
 from annotation.labels.agreement import agreement_report
 from annotation.models import Assignment
-from annotation.studies import assignments
+from annotation.studies.assignments import reassign
+from annotation.studies.seats import add_seat
 from parlascope.errors import UserError
-from tests.support import answer, label_all, label_item, rows_of, text_of
+from tests.support import answer, decide, label_all, label_item, replan, rows_of, text_of
 
 
 def client_of(user):
@@ -56,7 +57,7 @@ def test_a_decision_through_the_api_starts_reconciling_too(study, cast):
 def test_an_annotator_learns_whether_a_label_differs_only_by_starting(study, ana, other_label, differing):
     label_item(study.items.get(number=1), "Negative", other_label)
     page, api = f"/studies/{study.pk}/reconcile/", f"/api/studies/{study.pk}/disagreements/"
-    assert "Compare your labels" in ana.get(page).text
+    assert "Compare your labels" in text_of(ana.get(page))
     assert ana.get(f"{page}1/").url == ana.post(f"{page}1/", {"label": "Negative"}).url == f"{page}?number=1"
     for refusal in (ana.get(api), ana.get(f"{api}1/"), ana.put(f"{api}1/", {"label": "Negative"}, "application/json")):
         assert "Start reconciling first" in refusal.json()["detail"]
@@ -76,7 +77,7 @@ def test_starting_from_a_sentence_leads_back_to_it(study, cast):
 def test_a_lead_sees_other_labels_only_after_making_their_own_final(study, leading_ana, page):
     label_item(compared := study.items.get(number=1), "Negative", "M_Positive")
     page = f"/studies/{study.pk}/{page}"
-    assert "Make my labels final" in leading_ana.get(page, follow=True).text
+    assert "Make my labels final" in text_of(leading_ana.get(page, follow=True))
     label_item(compared, "M_Negative")
     assert leading_ana.post(f"/studies/{study.pk}/final-answers/", {"next": page}).url == page
     assert b"Make my labels final" not in leading_ana.get(page, follow=True).getvalue()
@@ -88,7 +89,7 @@ def test_a_lead_who_can_change_a_label_gets_no_total_of_disagreements(study, lea
     label_item(study.items.get(number=1), "Negative", "Positive")
     api = f"/api/studies/{study.pk}/"
     assert leading_ana.get(api).json()["open_disagreements"] is None
-    assert "1 disagreement" not in leading_ana.get(study.get_absolute_url()).text
+    assert "1 disagreement" not in text_of(leading_ana.get(study.get_absolute_url()))
     for path in ("agreement/", "export.md", "export.csv", "sentences/?disagreement=hard", "sentences/1/"):
         assert "final-answers" in leading_ana.get(api + path).json()["detail"]
     assert leading_ana.post(f"{api}datasets/").status_code == 400
@@ -119,7 +120,7 @@ def test_a_leads_skip_stays_open_and_hidden_when_their_labels_become_final(study
 @pytest.fixture
 def skipped_item(study):
     """Of its three annotators, the third has skipped it."""
-    assignments.replan_round(study.rounds.get(name="first"), [*study.coders.all(), assignments.add_coder(study)], 3)
+    replan(study.rounds.get(name="first"), [*study.coders.all(), add_seat(study)], 3)
     item = study.items.get(number=1)
     answer(item.assignments.get(coder__number=3), None, is_skipped=True)
     return item
@@ -133,8 +134,8 @@ def test_one_skip_among_three_keeps_no_disagreement_from_reconciliation(study, c
     assert list(reconciliation.waiting(cast.ana, study)) == [skipped_item]
     third = study.coders.last()
     assert not answers.queue(third, skipped=True).exists()
-    assert assignments.move_work(third, [assignments.add_coder(study)]) == (29, 0)
-    reconciliation.reconcile(skipped_item, cast.ana, "Positive", False)
+    assert reassign(third, [add_seat(study)]) == (29, 0)
+    decide(skipped_item, cast.ana, "Positive")
     assert rows_of(study)["label"][0] == "Positive"
 
 
@@ -145,12 +146,12 @@ def test_two_who_agree_settle_a_sentence_that_a_third_skipped(study, skipped_ite
 
 def test_a_moved_skip_waits_for_its_new_annotator(study, skipped_item):
     label_item(skipped_item, "Negative", "Positive")
-    assignments.move_work(study.coders.last(), [assignments.add_coder(study)])
+    reassign(study.coders.last(), [add_seat(study)])
     assert not study.open_disagreements().exists()
 
 
 def test_a_lead_who_can_change_a_label_cannot_freeze_by_training(study, leading_ana):
     label_all(study)
     typed = {"name": "M", "source": f"study-{study.pk}", "base": "fasttext", "task": "three", "seed": 1}
-    assert "Make yours final" in leading_ana.post("/models/train/", typed).text
+    assert "Make yours final" in text_of(leading_ana.post("/models/train/", typed))
     assert not study.datasets.exists()

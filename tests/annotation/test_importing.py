@@ -5,15 +5,25 @@ from pathlib import Path
 import pytest
 
 from annotation.exports.files import study_export
+from annotation.exports.requests import ExportRequest
 from annotation.exports.rows import PARLASENT_FIELDS
-from annotation.imports.labels import order_import
 from annotation.methods.schemes import Label, scheme_of_labels
 from annotation.models import Assignment, Study
 from annotation.views.jobs import follow
 from parlascope.errors import UserError
 from parlascope.jobs.services import cancel, create
 from parlascope.safe_files import write_file
-from tests.support import answer, import_study, label_item, read_jsonl, rows_of, run, write, write_jsonl
+from tests.support import (
+    answer,
+    import_study,
+    label_item,
+    read_jsonl,
+    rows_of,
+    run,
+    study_import_order,
+    write,
+    write_jsonl,
+)
 
 EXPORTS = Path(__file__).parent / "exports"
 
@@ -26,7 +36,7 @@ def columns(study, *names):
 
 def test_real_parlasent_comes_out_as_it_went_in(data, tmp_path):
     source = data / "labelled/parlasent-bcs.jsonl"
-    write_file(study_export(import_study(source), None).chunks("jsonl"), tmp_path / "out.jsonl")
+    write_file(study_export(import_study(source), None, ExportRequest()).chunks("jsonl"), tmp_path / "out.jsonl")
     for original, exported in zip(read_jsonl(source), read_jsonl(tmp_path / "out.jsonl"), strict=True):
         day = str(original["date"])
         original |= {"date": f"{day[:4]}-{day[4:6]}-{day[6:]}", "reconciliation": original["reconciliation"] or None}
@@ -55,13 +65,15 @@ def test_an_unknown_label_is_reported_with_its_row_and_the_nearest(tmp_path):
 
 def test_a_file_with_neutral_gets_the_three_level_scheme(tmp_path):
     study = import_study(write(tmp_path, "t.csv", "sentence,label\nOne.,neutral\nTwo.,negative\n"))
-    assert (study.scheme.name, columns(study, "label")) == ("three-level", [("Neutral",), ("Negative",)])
+    assert study.scheme.name == "three-level"
+    assert columns(study, "label") == [("Neutral",), ("Negative",)]
 
 
 def test_an_imported_final_label_is_kept_and_a_contradiction_is_refused(tmp_path):
     header = "text,annotator1,annotator2,reconciliation,label\n"
     study = import_study(write(tmp_path, "t.csv", f"{header}One.,-1,+1,,Neutral\nTwo.,-1,+1,,\n"))
-    assert (columns(study, "label"), study.open_disagreements().count()) == ([("Neutral",), (None,)], 1)
+    assert columns(study, "label") == [("Neutral",), (None,)]
+    assert study.open_disagreements().count() == 1
     with pytest.raises(UserError, match="line 2: the reconciled label Positive contradicts"):
         import_study(write(tmp_path, "t.csv", f"{header}One.,-1,+1,+1,Negative\n"), name="Other")
 
@@ -80,14 +92,14 @@ def test_our_own_export_of_a_study_under_way_comes_back_the_same(study, tmp_path
     answer(study.items.get(number=3).assignments.first(), "Positive", sarcasm=True)
     label_item(study.items.get(number=60), "P_Neutral")
     path = tmp_path / f"out.{extension}"
-    write_file(study_export(study, None, with_unlabelled=True).chunks(extension), path)
+    write_file(study_export(study, None, ExportRequest(all=True)).chunks(extension), path)
     fields = [*PARLASENT_FIELDS, "sarcasm", "annotator1_sarcasm", "stratum", "label_six"]
     assert columns(import_study(path), *fields) == columns(study, *fields)
 
 
 def test_our_own_export_keeps_waiting_for_a_second_label(study, tmp_path):
     label_item(study.items.get(number=1), "Negative")
-    write_file(study_export(study, None, with_unlabelled=True).chunks("csv"), tmp_path / "out.csv")
+    write_file(study_export(study, None, ExportRequest(all=True)).chunks("csv"), tmp_path / "out.csv")
     assert rows_of(import_study(tmp_path / "out.csv"))["label"].count() == 0
 
 
@@ -158,7 +170,7 @@ def test_a_doccano_export(tmp_path):
                     "text": f"Text {number}.",
                     "country": "HR",
                     "label": label,
-                    "Comments": ["Hard"] * (label == ["P_Neutral"]),
+                    "Comments": ["Hard"] if label == ["P_Neutral"] else [],
                 }
                 for number, label in enumerate(labels)
             ]
@@ -212,7 +224,7 @@ def test_a_column_of_nearly_labels_is_never_dropped(tmp_path):
 def test_our_export_of_single_labels_comes_back_the_same(study, tmp_path):
     label_item(study.items.get(number=1), "Negative", "Positive")
     answer(study.items.get(number=60).assignments.get(), "P_Neutral", sarcasm=True)
-    write_file(study_export(study, None, each_label=True).chunks("jsonl"), tmp_path / "each.jsonl")
+    write_file(study_export(study, None, ExportRequest(each=True)).chunks("jsonl"), tmp_path / "each.jsonl")
     names = ("sentence", "round", "annotator1", "annotator2", "annotator2_sarcasm")
     assert columns(import_study(tmp_path / "each.jsonl"), *names) == columns(study, *names)[::59]
 
@@ -227,7 +239,7 @@ def test_what_label_studio_and_doccano_really_export(path, tmp_path):
         ("Ово је срамота.", "NA", "Negative", "M_Negative", False),
         ("Baš „sjajno“, čestitam.", "NA", "Negative", "Positive", True),
         ("Sjednica je u petak.", "NA", None, "P_Neutral", None),
-        *[("Hvala.", "NA", None, None, None)] * ("approved" not in path.name),
+        *([] if "approved" in path.name else [("Hvala.", "NA", None, None, None)]),
     ]
 
 
@@ -262,7 +274,7 @@ def test_real_parlasent_working_sheets(data):
 
 
 def test_the_page_goes_straight_to_a_job_that_has_ended_and_never_waits_for_a_missing_worker(cast, tmp_path):
-    order = order_import("S", write(tmp_path, "t.csv", "text\nHello.\n"))
+    order = study_import_order("S", write(tmp_path, "t.csv", "text\nHello.\n"))
     waiting = create(order, cast.lead, queue="data")
     assert follow(waiting).url == waiting.get_absolute_url()
     cancel(waiting)
@@ -272,4 +284,5 @@ def test_the_page_goes_straight_to_a_job_that_has_ended_and_never_waits_for_a_mi
 def test_a_covariate_of_signs_beside_named_annotators_is_no_annotator(db, tmp_path):
     rows = "text,annotator1,annotator2,government\nAwful.,-1,-1,1\nFine.,1,1,-1\n"
     report = import_study(write(tmp_path, "t.csv", rows)).imported_from
-    assert (report["label_columns"], report["unused_columns"]) == (["annotator1", "annotator2"], ["government"])
+    assert report["label_columns"] == ["annotator1", "annotator2"]
+    assert report["unused_columns"] == ["government"]

@@ -13,9 +13,22 @@ from annotation.labels import answers, reconciliation
 from annotation.labels.agreement import agreement_report
 from annotation.labels.card_ids import card_id
 from annotation.models import Assignment, Reconciliation, Revision
-from annotation.studies import assignments, known_answers, services
+from annotation.studies import known_answers
+from annotation.studies.assignments import reassign
+from annotation.studies.seats import add_seat, free_seat
 from parlascope.errors import UserError
-from tests.support import answer, draw_study, label_all, label_item, rows_of, write
+from tests.support import (
+    add_known_answers,
+    answer,
+    decide,
+    draw_study,
+    label_all,
+    label_item,
+    replan,
+    rows_of,
+    text_of,
+    write,
+)
 
 
 class Annotator:
@@ -54,7 +67,8 @@ def history(card):
 
 def test_each_annotator_has_their_own_order_with_the_double_round_first(ana, boris):
     hers, his = ([card["text"] for card in each.queue()] for each in (ana, boris))
-    assert (len(hers), len(his)) == (30, 60)
+    assert len(hers) == 30
+    assert len(his) == 60
     assert hers != his[:30]
     assert sorted(hers) == sorted(his[:30])
 
@@ -63,14 +77,16 @@ def test_a_change_adds_a_revision(ana):
     card = ana.queue()[0]
     ana.put(ana.put(card, "Negative").json()["card"], "Positive", sarcasm=True)
     assert history(card) == ["Negative", "Positive"]
-    assert (assignment_of(card).label, assignment_of(card).sarcasm) == ("Positive", True)
+    assert assignment_of(card).label == "Positive"
+    assert assignment_of(card).sarcasm
 
 
 def test_a_repeated_submit_stores_one_label(ana):
     card = ana.queue()[0]
     tokens = ["same-token", "same-token", "another-token"]
     assert [ana.put(card, "Negative", token=token).status_code for token in tokens] == [200] * 3
-    assert (history(card), len(ana.queue())) == (["Negative"], 29)
+    assert history(card) == ["Negative"]
+    assert len(ana.queue()) == 29
 
 
 def test_a_late_repeat_does_not_undo_a_later_change(ana):
@@ -84,7 +100,9 @@ def test_a_second_tab_cannot_overwrite_what_it_has_not_seen(ana):
     card = ana.queue()[0]
     ana.put(card, "Negative")
     refusal = ana.put(card, "Positive")
-    assert (refusal.status_code, refusal.json()["card"]["label"], history(card)) == (409, "Negative", ["Negative"])
+    assert refusal.status_code == 409
+    assert refusal.json()["card"]["label"] == "Negative"
+    assert history(card) == ["Negative"]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +118,8 @@ def test_a_second_tab_cannot_overwrite_what_it_has_not_seen(ana):
 )
 def test_an_answer_outside_the_scheme_or_its_limits_is_not_stored(ana, body):
     card = ana.queue()[0]
-    assert (ana.put(card, **{"label": "Negative"} | body).status_code, history(card)) == (400, [])
+    assert ana.put(card, **{"label": "Negative"} | body).status_code == 400
+    assert history(card) == []
 
 
 def test_nobody_can_write_anothers_label(study, cast, ana, boris):
@@ -114,18 +133,20 @@ def test_a_skipped_sentence_waits_apart_and_a_label_cannot_be_taken_away(ana):
     card = ana.queue()[0]
     ana.put(card, None, is_skipped=True, comment="Cut off")
     [skipped] = ana.queue("skipped=true")
-    assert (skipped["comment"], len(ana.queue())) == ("Cut off", 29)
+    assert skipped["comment"] == "Cut off"
+    assert len(ana.queue()) == 29
     labelled = ana.put(skipped, "Negative").json()["card"]
     assert labelled["comment"] == "Cut off"
-    assert (ana.put(labelled, None).status_code, ana.queue("skipped=true")) == (400, [])
+    assert ana.put(labelled, None).status_code == 400
+    assert ana.queue("skipped=true") == []
 
 
 def test_moved_work_takes_no_third_label(study, ana):
     first, *rest = ana.queue()
     ana.put(first, "Negative")
     absent, colleague = study.coders.all()
-    assert assignments.move_work(absent, [colleague]) == (0, 29)
-    assert assignments.move_work(absent, [colleague, assignments.add_coder(study)]) == (29, 0)
+    assert reassign(absent, [colleague]) == (0, 29)
+    assert reassign(absent, [colleague, add_seat(study)]) == (29, 0)
     assert ana.put(rest[0], "Negative").status_code == 200
     assert {item.assignments.count() for item in study.items.filter(round__name="first")} == {2}
     assert history(first) == history(rest[0]) == ["Negative"]
@@ -134,7 +155,7 @@ def test_moved_work_takes_no_third_label(study, ana):
 
 def test_a_late_label_counts_after_the_round_was_changed(study, ana, boris):
     cards, round_ = ana.queue(), study.rounds.get(name="first")
-    assignments.replan_round(round_, [study.coders.last()], 1)
+    replan(round_, [study.coders.last()], 1)
     boris.put(next(card for card in boris.queue() if card["text"] == cards[0]["text"]), "Positive")
     for card in cards[:2]:
         assert ana.put(card, "Negative").status_code == 200
@@ -145,7 +166,7 @@ def test_a_late_label_counts_after_the_round_was_changed(study, ana, boris):
 
 def test_a_late_label_for_a_reconciled_sentence_is_kept_in_its_history(study, cast, ana):
     card, round_ = ana.queue()[0], study.rounds.get(name="first")
-    assignments.replan_round(round_, [study.coders.last(), assignments.add_coder(study)], 2)
+    replan(round_, [study.coders.last(), add_seat(study)], 2)
     label_item(item := study.items.get(text=card["text"]), "Negative", "Positive")
     reconciliation.begin(cast.lead, study)
     assert ana.put(card, "P_Neutral").status_code == 200
@@ -167,7 +188,7 @@ def test_an_absent_annotator_holds_nothing_back_from_an_active_one(study, ana, b
     for card in ana.queue():
         assert ana.put(card, "Negative").status_code == 200
     active, absent = study.coders.all()
-    assert assignments.move_work(absent, [active]) == (30, 30)
+    assert reassign(absent, [active]) == (30, 30)
     assert len(ana.queue()) == len(boris.queue()) == 30
 
 
@@ -181,10 +202,11 @@ def test_any_overlap_is_shared_evenly(db, corpus, annotators, overlap):
 def test_replanning_a_round_keeps_its_labels(study):
     item, round_ = study.items.get(number=1), study.rounds.get(name="first")
     label_item(item, "Negative", "Positive")
-    coders = [*study.coders.all(), assignments.add_coder(study)]
-    assignments.replan_round(round_, coders, 3)
-    assert (study.open_disagreements().count(), {each.assignments.count() for each in round_.items.all()}) == (0, {3})
-    assignments.replan_round(round_, coders, 1)
+    coders = [*study.coders.all(), add_seat(study)]
+    replan(round_, coders, 3)
+    assert study.open_disagreements().count() == 0
+    assert {each.assignments.count() for each in round_.items.all()} == {3}
+    replan(round_, coders, 1)
     assert list(study.open_disagreements()) == [item]
     assert sorted(each.assignments.count() for each in round_.items.all()) == [1] * 29 + [2]
 
@@ -193,19 +215,20 @@ def test_a_study_with_a_skip_is_finished_and_its_methods_name_a_lead_who_annotat
     label_all(study, lambda each: "Negative")
     study.coders.first().assignments.filter(item__number=1).update(label=None, is_skipped=True)
     client.force_login(cast.lead)
-    assert "apart from 1 skip" in client.get(study.get_absolute_url()).text
-    assert "without seeing the speaker" in client.get(card := f"/studies/{study.pk}/exports/card/").text
+    assert "apart from 1 skip" in text_of(client.get(study.get_absolute_url()))
+    assert "without seeing the speaker" in text_of(client.get(card := f"/studies/{study.pk}/exports/card/"))
     type(cast.ana).objects.filter(pk=cast.ana.pk).update(role="admin")
-    assert ("without seeing" in (page := client.get(card).text), "also led the study" in page) == (False, True)
+    assert "without seeing" not in (page := text_of(client.get(card)))
+    assert "also led the study" in page
 
 
 def test_a_repeated_decision_is_one_and_an_unseen_one_is_not_replaced(study, cast):
     item = study.items.get(number=1)
     label_item(item, "Negative", "Positive")
     for _ in range(2):
-        reconciliation.reconcile(item, cast.ana, "P_Neutral", False)
+        decide(item, cast.ana, "P_Neutral")
     with pytest.raises(UserError, match="just settled"):
-        reconciliation.reconcile(item, cast.boris, "Negative", False)
+        decide(item, cast.boris, "Negative")
     assert Reconciliation.objects.count() == 1
     row = rows_of(study).row(0, named=True)
     assert [row[key] for key in ("annotator1", "annotator2", "reconciliation", "label")] == [
@@ -217,23 +240,22 @@ def test_soft_disagreements_are_reconciled_only_on_request(study, cast):
     item = study.items.get(number=1)
     label_item(item, "Negative", "M_Negative")
     with pytest.raises(UserError, match="do not need reconciling"):
-        reconciliation.reconcile(item, cast.ana, "Negative", False)
+        decide(item, cast.ana, "Negative")
     item.study.reconciles_soft = True
-    reconciliation.reconcile(item, cast.ana, "Negative", False)
+    decide(item, cast.ana, "Negative")
     assert rows_of(study)["label_six"][0] == "Negative"
 
 
 def test_practice_comes_first_and_checks_are_unannounced_and_neither_counts(study, ana, tmp_path):
     practice = write(tmp_path, "practice.csv", "text,label,explanation\nWarm up.,+NS,No evaluation\n")
-    known_answers.add_known_answers(study, "practice", practice)
-    checks = known_answers.add_known_answers(
-        study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\nFine.,+1\n")
-    )
+    add_known_answers(study, "practice", practice)
+    checks = add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\nFine.,+1\n"))
     with pytest.raises(UserError, match="has all of these sentences already"):
-        known_answers.add_known_answers(study, "practice", practice)
+        add_known_answers(study, "practice", practice)
 
     first, *rest = ana.queue()
-    assert (first["text"], first["solution"]) == ("Warm up.", None)
+    assert first["text"] == "Warm up."
+    assert first["solution"] is None
     saved = ana.put(first, "Negative").json()["card"]
     assert saved["solution"] == {"label": "P_Neutral", "explanation": "No evaluation"}
     assert ana.put(saved, "P_Neutral").status_code == 400
@@ -242,14 +264,15 @@ def test_practice_comes_first_and_checks_are_unannounced_and_neither_counts(stud
     } == {(False, None)}
     assert known_answers.results(checks)[0] == {"coder__number": 1, "answered": 2, "exact": 0, "near": 1}
     label_all(study)
-    assert (rows_of(study).height, agreement_report(study)["six"]["items"]) == (60, 30)
+    assert rows_of(study).height == 60
+    assert agreement_report(study)["six"]["items"] == 30
 
 
 def test_nothing_in_a_card_gives_a_check_item_away(study, ana, tmp_path):
     lines = "".join(f"Check {number}.,-1\n" for number in range(20))
-    known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", f"text,label\n{lines}"))
-    assignments.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
-    assignments.replan_round(study.rounds.get(name="second"), [study.coders.first()], 1)
+    add_known_answers(study, "check", write(tmp_path, "c.csv", f"text,label\n{lines}"))
+    replan(study.rounds.get(name="first"), [study.coders.last()], 1)
+    replan(study.rounds.get(name="second"), [study.coders.first()], 1)
     cards = ana.queue()
     checks = [card for card in cards if card["text"].startswith("Check")]
     assert len(checks) == 20
@@ -268,13 +291,13 @@ def test_check_items_are_spread_out_after_an_early_skip(study, boris, tmp_path):
     done = [card["text"] for card in boris.queue()[:30] + rest[:19]]
     study.coders.last().assignments.filter(item__text__in=done).update(label="Negative")
     lines = "".join(f"Check {number}.,-1\n" for number in range(10))
-    known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", f"text,label\n{lines}"))
+    add_known_answers(study, "check", write(tmp_path, "c.csv", f"text,label\n{lines}"))
     assert min(card["position"] for card in boris.queue()) == rest[19]["position"]
 
 
 def test_deleting_takes_the_typed_name_and_can_be_undone(study, cast, ana, client, tmp_path):
     label_all(study)
-    checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
+    checks = add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
     before = rows_of(study)
     client.force_login(cast.lead)
     for typed, is_deleted in [("", False), ("c", True)]:
@@ -294,7 +317,7 @@ def test_a_seat_with_labels_cannot_pass_to_another_person(study):
     coder = study.coders.first()
     answer(answers.queue(coder)[0], "Negative")
     with pytest.raises(UserError, match="must be one person's"):
-        services.free_seat(coder)
+        free_seat(coder)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -317,17 +340,24 @@ def test_racing_saves_on_one_database_lose_and_double_nothing(study, cast):
 
 def test_a_comment_still_reaches_the_lead_after_the_work_is_moved(study, cast, ana, client):
     ana.put(ana.queue()[0], None, is_skipped=True, comment="Cut off")
-    assignments.move_work(study.coders.first(), [assignments.add_coder(study)])
+    reassign(study.coders.first(), [add_seat(study)])
     client.force_login(cast.lead)
-    assert "Read 1 comment" in client.get(study.get_absolute_url()).text
-    assert "Cut off" in client.get(f"/studies/{study.pk}/sentences/?flagged").text
+    assert "Read 1 comment" in text_of(client.get(study.get_absolute_url()))
+    assert "Cut off" in text_of(client.get(f"/studies/{study.pk}/sentences/?flagged"))
 
 
 def test_every_table_of_sentences_shows_their_independent_labels(study, cast, client, tmp_path):
     label_item(item := study.items.get(number=1), "M_Negative", "Positive")
-    reconciliation.reconcile(item, cast.lead, "Negative", False)
-    checks = known_answers.add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
+    decide(item, cast.lead, "Negative")
+    checks = add_known_answers(study, "check", write(tmp_path, "c.csv", "text,label\nAwful.,-1\n"))
     label_item(checks.items.get(), "M_Negative")
     client.force_login(cast.lead)
     for page in ("sentences", "reconcile", "quality"):
-        assert "M_Negative" in client.get(f"/studies/{study.pk}/{page}/").text, page
+        assert "M_Negative" in text_of(client.get(f"/studies/{study.pk}/{page}/")), page
+
+
+def test_annotators_see_a_labels_meaning_before_its_code(study, ana):
+    ana.put(ana.queue()[0], "M_Negative")
+    for page in ("my-labels", "guidelines"):
+        assert "Mixed, leaning negative (M_Negative)" in text_of(ana.client.get(f"/studies/{study.pk}/{page}/"))
+    assert "<strong>Mixed, leaning negative</strong>" in text_of(ana.client.get(f"/studies/{study.pk}/label/"))

@@ -5,7 +5,6 @@ import pytest
 
 from annotation.exports.data_cards import data_card
 from annotation.exports.datasets import freeze
-from annotation.labels import reconciliation
 from annotation.methods.sampling import simple_random_sample
 from annotation.models import Item, Round, Sample
 from annotation.sampling import later_rounds
@@ -15,6 +14,7 @@ from parlascope.jobs import services
 from parlascope.jobs.attempt import Attempt, SupersededError
 from tests.support import (
     answer,
+    decide,
     draw_study,
     import_corpus,
     import_study,
@@ -23,6 +23,7 @@ from tests.support import (
     rows_of,
     run,
     sentences_of,
+    text_of,
     write,
     write_jsonl,
 )
@@ -52,7 +53,8 @@ def test_every_sentence_of_every_part_has_the_same_chance_of_validation(tmp_path
         corpus = import_corpus("C", write_jsonl(tmp_path, f"{name}.jsonl", rows), language="en")
     store = corpus.current.store
     draws = pl.concat(simple_random_sample(store, 2, seed) for seed in range(150))
-    assert (len(store.parts), set(draws["weight"])) == (2, {3})
+    assert len(store.parts) == 2
+    assert set(draws["weight"]) == {3}
     assert [count / 150 for count in Counter(draws.select("part", "row").rows()).values()] == pytest.approx(
         [1 / 3] * 6, abs=0.1
     )
@@ -69,7 +71,8 @@ def test_a_validation_round_is_weighted_and_changes_no_dataset(study, corpus):
     assert rows["weight"].sum() == pytest.approx(sentences_of(corpus).height)
     assert set(rows["sentence"]) & set(sentences_of(corpus).filter("is_chair")["sentence"])
     assert set(rows["sentence"]) & set(before.rows()["sentence"])
-    assert (freeze(study), set(rows["split"])) == (before, {None})
+    assert freeze(study) == before
+    assert set(rows["split"]) == {None}
     card = data_card(study, study.main_items())
     assert "We drew 60 sentences" in card
     assert f"simple random sample of 200 of all {sentences_of(corpus).height:,} sentences of the corpus Small" in card
@@ -85,10 +88,8 @@ def test_a_validated_text_never_newly_enters_train_or_dev_and_test_stays_the_sam
     assert lost.height > 5
     assert rows.equals(plain.join(lost, on="item", how="anti", maintain_order="left"))
     assert f"{lost.height} sentences are left out of train and dev" in freeze(study).card
-    assert (freeze(study).version, set(rows_of(study)["split"])) == (
-        1,
-        {*rows["split"], None},
-    )
+    assert freeze(study).version == 1
+    assert set(rows_of(study)["split"]) == {*rows["split"], None}
 
 
 @pytest.mark.parametrize("percent", [50, 0])
@@ -103,8 +104,12 @@ def test_chosen_and_further_sentences_are_only_trained_on(corpus, percent):
     dataset = freeze(study)
     rows = dataset.rows()
     later = rows.filter(pl.col("purpose") != "sample")
-    assert (set(later["split"]), set(later["weight"]), rows["sentence"].is_unique().all()) == ({"train"}, {None}, True)
-    assert (dataset.sizes["dev"], dataset.sizes["test"], dataset.is_provisional) == (3, 7, False)
+    assert set(later["split"]) == {"train"}
+    assert set(later["weight"]) == {None}
+    assert rows["sentence"].is_unique().all()
+    assert dataset.sizes["dev"] == 3
+    assert dataset.sizes["test"] == 7
+    assert not (dataset.is_provisional)
     assert Counter(later.filter(purpose="further")["stratum"]) == {"negative": 10, "positive": 10, "neither": 10}
     job.job.refresh_from_db()
     assert job.job.result["left_out"] == 42 - unsure.items.count() >= 2
@@ -131,7 +136,9 @@ def test_a_cancelled_or_failed_job_leaves_no_part_of_its_round(study, corpus, mo
     monkeypatch.setattr(later_rounds, "give_known_answers", lambda study: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         choose(study, corpus, [1, 2])
-    assert (Round.objects.count(), Item.objects.count(), Sample.objects.count()) == (2, 60, 1)
+    assert Round.objects.count() == 2
+    assert Item.objects.count() == 60
+    assert Sample.objects.count() == 1
 
 
 def test_annotators_learn_nothing_of_a_rounds_purpose(study, corpus, cast, client):
@@ -144,7 +151,7 @@ def test_annotators_learn_nothing_of_a_rounds_purpose(study, corpus, cast, clien
         for url in ["/work/", f"/api/studies/{study.pk}/queue/", *(f"/studies/{study.pk}/{page}" for page in pages)]:
             page = client.get(url)
             assert page.status_code == 200
-            assert not any(word in page.text for word in ("“unsure”", ">unsure", "uncertain", "validation")), url
+            assert not any(word in text_of(page) for word in ("“unsure”", ">unsure", "uncertain", "validation")), url
     ranks = [sentences_of(corpus)["sentence"].index_of(item.text) for item in study.items.filter(round__name="unsure")]
     assert ranks != sorted(ranks)
 
@@ -156,7 +163,9 @@ def test_test_weights_stand_for_the_frame(study, corpus):
     dataset = freeze(study)
     found = from_test_split(dataset)
     assert found.rows["weight"].to_list() == pytest.approx(dataset.rows().filter(split="test")["weight"] * 60 / 7)
-    assert (found.skipped, found.unlabelled, found.problem) == (1, 0, None)
+    assert found.skipped == 1
+    assert found.unlabelled == 0
+    assert found.problem is None
     assert set(found.rows.select("label_six", "label_two").rows()) == {("M_Negative", "Negative")}
 
 
@@ -179,14 +188,18 @@ def test_a_validation_round_reports_its_non_response(study, corpus, cast):
     label_item(half, "Negative")
     answer(skipped.assignments.first(), None, is_skipped=True)
     found = from_validation_round(round_)
-    assert (found.skipped, found.unlabelled, found.open_disagreements) == (1, 2, 1)
+    assert found.skipped == 1
+    assert found.unlabelled == 2
+    assert found.open_disagreements == 1
     assert "open disagreements" in found.problem
-    reconciliation.reconcile(hard, cast.ana, "P_Neutral", False)
+    decide(hard, cast.ana, "P_Neutral")
     found = from_validation_round(round_)
-    assert (found.problem, found.rows.select("label_six", "label_three").rows()) == (
-        None,
-        [(None, "Negative"), ("Positive", "Positive"), ("P_Neutral", "Neutral")],
-    )
+    assert found.problem is None
+    assert found.rows.select("label_six", "label_three").rows() == [
+        (None, "Negative"),
+        ("Positive", "Positive"),
+        ("P_Neutral", "Neutral"),
+    ]
 
 
 def test_an_imported_study_takes_a_validation_round_and_stays_an_imported_one(corpus, tmp_path):
@@ -196,7 +209,8 @@ def test_an_imported_study_takes_a_validation_round_and_stays_an_imported_one(co
     label_all(study)
     dataset = freeze(study)
     assert "The first 30 sentences and 30 labels were imported" in dataset.card
-    assert ("imported" in from_test_split(dataset).problem, rows_of(study).height) == (True, 50)
+    assert "imported" in from_test_split(dataset).problem
+    assert rows_of(study).height == 50
     with pytest.raises(UserError, match="was imported"):
         later_rounds.order_further_round(study, 10, list(study.coders.all()), 1)
 
@@ -205,14 +219,13 @@ def test_the_page_refuses_what_cannot_be_drawn(study, corpus, cast, client):
     validate(study, corpus)
     client.force_login(cast.lead)
     url = f"/studies/{study.pk}/rounds/add/"
-    typed = {"purpose": "validation", "corpus": corpus.pk, "size": 10, "overlap": 1, "seed": 2}
-    typed["coders"] = study.coders.first().pk
+    typed = {"purpose": "validation", "validate_on": corpus.pk, "size": 10, "overlap": 1, "seed": 2, "seats": 1}
     for change, message in [
         ({"seed": 1}, "would draw the sentences of the round “validation” again"),
         ({"overlap": 2}, "choose at least 2 annotators"),
         ({"size": 9000}, "Draw 2 to"),
     ]:
-        assert message in client.post(url, typed | change).text
+        assert message in text_of(client.post(url, typed | change))
     assert client.post(url, typed).url.startswith("/jobs/")
 
 

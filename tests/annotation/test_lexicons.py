@@ -1,10 +1,13 @@
+import html
+import re
+
 import pytest
 
 from annotation.methods.ekavian import ekavian_forms
 from annotation.readers.lexicons import Entries, read_lexicon
 from annotation.sampling import lexicons
 from parlascope.errors import UserError
-from tests.support import import_corpus, write
+from tests.support import LEXICON, import_corpus, text_of, write
 
 
 @pytest.mark.parametrize(
@@ -37,7 +40,9 @@ def test_conflicts_neutral_words_and_phrases_are_no_seeds():
     merged = Entries.merged(
         [Entries({"bad", "odd"}, {"table"}, {"good", ":)"}), Entries(set(), set(), {"odd", "table"})]
     )
-    assert (merged.seeds, merged.conflicts, merged.unusable) == ({"bad": -1, "good": 1}, {"odd", "table"}, {":)"})
+    assert merged.seeds == {"bad": -1, "good": 1}
+    assert merged.conflicts == {"odd", "table"}
+    assert merged.unusable == {":)"}
 
 
 @pytest.mark.parametrize(
@@ -73,15 +78,23 @@ def test_coverage_and_serbian_forms_for_review(cast, client, tmp_path):
         ("uspeh", 1),
     ]
     client.force_login(cast.lead)
-    page = client.post(
-        f"{lexicon.get_absolute_url()}?corpus={corpus.pk}", {"name": "SR", "form": ["lep", "x"]}, follow=True
-    )
+    page = client.post(f"{lexicon.get_absolute_url()}?corpus={corpus.pk}", {"name": "SR", "form": ["lep"]}, follow=True)
     assert page.context["lexicon"].entries.positive == {"lijep", "uspjeh", "lep"}
     assert [row["found"] for row in page.context["coverage"]] == [1, 1]
-    assert "Tick the forms" in client.post(f"{lexicon.get_absolute_url()}?corpus={corpus.pk}", {"name": "None"}).text
+    assert "Tick the forms" in text_of(
+        client.post(f"{lexicon.get_absolute_url()}?corpus={corpus.pk}", {"name": "None"})
+    )
 
 
 def test_a_guessed_code_page_is_shown(tmp_path):
     path = write(tmp_path, "l.txt", "moći +\nloš -\nčastan +\nžalost -\ngrađanin 0\nnesreća -\n", "cp1250")
     [(name, entries)] = lexicons.read_files([path], [], []).items()
-    assert (name, entries.seeds["častan"]) == ("l.txt (read as Windows-1250)", 1)
+    assert name == "l.txt (read as Windows-1250)"
+    assert entries.seeds["častan"] == 1
+
+
+def test_a_seed_word_links_to_its_hits(cast, client, corpus):
+    client.force_login(cast.lead)
+    page = client.get(f"{lexicons.save_lexicon('L', LEXICON).get_absolute_url()}?corpus={corpus.pk}").text
+    search = client.get(html.unescape(re.search(r'href="([^"]*search/[^"]*)"', page)[1]))
+    assert search.context["form"].wanted().lemma

@@ -6,9 +6,10 @@ import pytest
 
 from annotation.methods.schemes import SIX_LEVEL, THREE_LEVEL, Label, Scheme, scheme_of_labels
 from annotation.models import Study
-from annotation.studies import services
+from annotation.studies.requests import LabelRequest, SchemeRequest
+from annotation.studies.saved_schemes import all_schemes, save_scheme
 from parlascope.errors import UserError
-from tests.support import import_study, token_of, write
+from tests.support import import_study, text_of, token_of, write
 
 
 def own_scheme(names, groups=None):
@@ -72,12 +73,12 @@ def test_an_unusable_polarity_is_refused(declared, message):
 def test_the_scheme_page_and_the_api_take_a_polarity(cast, client):
     client.force_login(cast.lead)
     typed = {"name": "Form", "label1": "Positive", "label2": "Negative", "polarity1": "1"}
-    assert "“Negative” has no polarity" in client.post("/schemes/", typed).text
+    assert "“Negative” has no polarity" in text_of(client.post("/schemes/", typed))
     client.post("/schemes/", typed | {"polarity2": "-1"})
     labels = [{"name": "Good", "polarity": 0.5}, {"name": "Bad", "polarity": -1}, {"name": "Neither", "polarity": 0}]
     client.post("/api/schemes/", {"name": "API", "labels": labels}, "application/json")
-    assert services.find_scheme("Form").polarities("labels") == [1, -1]
-    assert services.find_scheme("API").polarities("labels") == [0.5, -1, 0]
+    assert all_schemes()["Form"].polarities("labels") == [1, -1]
+    assert all_schemes()["API"].polarities("labels") == [0.5, -1, 0]
 
 
 def test_a_lead_declares_and_corrects_the_polarity_of_a_study(cast, client, tmp_path):
@@ -90,7 +91,7 @@ def test_a_lead_declares_and_corrects_the_polarity_of_a_study(cast, client, tmp_
 
     client.post(f"{page}settings/", {"guidelines": "Ours", "polarity1": "1", "polarity2": "-1"})
     assert Study.objects.get().scheme.polarities("labels") == [1, -1]
-    assert "Positive 1, Negative -1" in client.get(f"{page}exports/card/").text
+    assert "Positive 1, Negative -1" in text_of(client.get(f"{page}exports/card/"))
     assert client.get(f"{page}exports/study.jsonl").getvalue() == rows
 
     assert client.patch(api, {"polarity": {"Good": 1}}, "application/json").status_code == 400
@@ -107,11 +108,12 @@ def test_the_polarity_of_a_built_in_scheme_stays(study, cast, client):
 
 
 def test_a_corrected_polarity_reaches_the_saved_scheme_and_an_unchanged_one_does_not(cast, client, tmp_path):
-    services.save_scheme(wrong := own_scheme(["Positive", "Negative"]).with_polarity([-1, 1]))
+    labels = (LabelRequest(name="Positive", polarity=-1), LabelRequest(name="Negative", polarity=1))
+    wrong = save_scheme(SchemeRequest(name="own", labels=labels))
     table = write(tmp_path, "t.csv", "text,annotator1\nWell done.,Positive\n")
     corrected, other = (import_study(table, name, cast.lead, scheme=wrong) for name in "ab")
     client.force_login(cast.lead)
     client.post(f"/studies/{corrected.pk}/settings/", {"guidelines": "Ours", "polarity1": "1", "polarity2": "-1"})
     client.post(f"/studies/{other.pk}/settings/", {"guidelines": "Ours", "polarity1": "-1", "polarity2": "1"})
-    assert services.find_scheme("own").polarities("labels") == [1, -1]
+    assert all_schemes()["own"].polarities("labels") == [1, -1]
     assert Study.objects.get(name="b").scheme.polarities("labels") == [-1, 1]

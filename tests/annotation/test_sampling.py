@@ -105,11 +105,9 @@ def test_an_item_has_the_neighbours_from_its_own_speech(corpus):
     sentences = sentences_of(corpus)
     for item in draw_study(corpus).items.all():
         speech, at = sentences.filter(speech=item.document_id)["sentence"].to_list(), int(item.sentence_id) - 1
-        assert (item.before, item.text, item.after) == (
-            " ".join(speech[max(0, at - 2) : at]),
-            speech[at],
-            " ".join(speech[at + 1 : at + 3]),
-        )
+        assert item.before == " ".join(speech[max(0, at - 2) : at])
+        assert item.text == speech[at]
+        assert item.after == " ".join(speech[at + 1 : at + 3])
 
 
 def test_passages_stay_together_and_in_order(corpus):
@@ -124,7 +122,9 @@ def test_passages_stay_together_and_in_order(corpus):
 def test_a_random_sample_has_sentences_of_any_length(corpus):
     rows = rows_of(draw_study(corpus, design="random", lexicons={}, size=200))
     lengths = rows["sentence"].str.count_matches(" ") + 1
-    assert (set(rows["stratum"]), lengths.min() <= 11, lengths.max() >= 17) == ({"all"}, True, True)
+    assert set(rows["stratum"]) == {"all"}
+    assert lengths.min() <= 11
+    assert lengths.max() >= 17
 
 
 def test_real_croatian_and_bosnian_sample_is_the_same_for_the_same_seed(data):
@@ -141,14 +141,16 @@ def test_real_croatian_and_bosnian_sample_is_the_same_for_the_same_seed(data):
 
 def test_real_austrian_sample_with_scripted_labels_has_the_papers_split(data):
     corpus = import_corpus("AT", data / "corpora/parlamint-at", language="de")
-    assert (corpus.current.summary["speeches"], corpus.current.summary["chair_speeches"]) == (50_683, 27_208)
+    assert corpus.current.summary["speeches"] == 50_683
+    assert corpus.current.summary["chair_speeches"] == 27_208
     study = draw_study(corpus, size=2600, lexicons=read_files(sorted(data.glob("lexicons/SentiWS*")), [], []))
     label_by_stratum()
     dataset = freeze(study)
     rows = dataset.rows()
     assert Counter(rows["stratum"]) == {"negative": 867, "positive": 867, "neither": 866}
     assert dataset.sizes == {"train": 2150, "dev": 150, "test": 300}
-    assert (rows["date"].null_count(), rows["party"].null_count() < 130) == (0, True)
+    assert rows["date"].null_count() == 0
+    assert rows["party"].null_count() < 130
     candidates = rows.filter(round="first")
     assert set(rows.filter(round="second")["split"]) == {"train"}
     for _, cell in candidates.group_by("label", "party"):

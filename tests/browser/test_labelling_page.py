@@ -10,8 +10,7 @@ from playwright.sync_api import expect
 
 from annotation.labels.card_ids import card_id
 from annotation.models import Assignment, Reconciliation, Revision, Study
-from annotation.studies import assignments, known_answers
-from tests.support import answer, label_item, write
+from tests.support import add_known_answers, answer, label_item, replan, write
 
 
 @pytest.fixture
@@ -110,7 +109,8 @@ def test_labels_outlast_a_dropped_connection_and_a_reload(page):
     expect(page.locator("#held-up")).to_contain_text("cannot be reached. 2 answers not saved yet")
     page.reload()
     [third] = press(page, "6")
-    assert (Revision.objects.count(), third in texts[:2]) == (0, False)
+    assert Revision.objects.count() == 0
+    assert third not in texts[:2]
     page.unroute("**/api/**")
     assert stored(page) == [
         (texts[0], "Negative"),
@@ -170,7 +170,7 @@ def test_an_answer_from_another_device_is_never_replaced_unseen(page, study, cho
 def test_unsent_labels_outlast_a_change_of_the_round(page, study):
     page.route("**/api/**", lambda route: route.abort())
     texts = press(page, "1", "2")
-    assignments.replan_round(study.rounds.get(name="first"), [study.coders.last()], 1)
+    replan(study.rounds.get(name="first"), [study.coders.last()], 1)
     page.unroute("**/api/**")
     expect(page.locator("#count")).to_have_text("2 of 2")
     texts += press(page, "3")  # the sentence on show stays
@@ -269,19 +269,21 @@ def test_the_keys_work_on_a_cyrillic_keyboard(page):
 
 
 def test_practice_shows_its_solution(page, study, tmp_path):
-    known_answers.add_known_answers(
+    add_known_answers(
         study, "practice", write(tmp_path, "p.csv", "text,label,explanation\nДобар дан.,+NS,A greeting\n")
     )
     page.reload()
     press(page, "6")
-    expect(page.locator("#solution")).to_contain_text("The expected label is P_Neutral. A greeting")
+    expect(page.locator("#solution")).to_contain_text(
+        "The expected label is Neutral, leaning positive (P_Neutral). A greeting"
+    )
     assert press(page, "4", "Enter", "1")[1:] != ["Добар дан."] * 2
     assert [label for _, label in stored(page)] == ["Positive", "Negative"]
 
 
 def test_practice_comes_first_on_a_page_that_was_open(page, study, tmp_path):
     on_show = page.inner_text("#sentence:not(:empty)")
-    known_answers.add_known_answers(study, "practice", write(tmp_path, "p.csv", "text,label\nWarm up.,+NS\n"))
+    add_known_answers(study, "practice", write(tmp_path, "p.csv", "text,label\nWarm up.,+NS\n"))
     expect(page.locator("#count")).to_have_text("0 of 31")
     assert press(page, "1", "4") == [on_show, "Warm up."]
 

@@ -1,6 +1,6 @@
 // The annotator's sentences: those answered, the one on show, and enough waiting ones that none is waited for.
 
-const [CARDS_AHEAD, MOST_CARDS_A_REQUEST, REFILL_BELOW] = [50, 200, 30];
+const [CARDS_AHEAD, MAX_CARDS_PER_REQUEST, REFILL_BELOW] = [50, 200, 30];
 // The lead may add practice or change the share at any time.
 const REFRESH_MS = 2500;
 const PACES_KEPT = 50;
@@ -88,7 +88,7 @@ export class Deck extends EventTarget {
     return this.#fetch(async () => {
       const wasSaved = !this.outbox.isBusy;
       // The server's queue still has the sentences whose answers are on their way.
-      const limit = Math.min(CARDS_AHEAD + this.outbox.entries.length, MOST_CARDS_A_REQUEST);
+      const limit = Math.min(CARDS_AHEAD + this.outbox.entries.length, MAX_CARDS_PER_REQUEST);
       const { cards } = await this.#get(`queue/?limit=${limit}`);
       this.#isExhausted = cards.length < limit;
       if (this.#arrange(cards)) this.#isTotalStale = true;
@@ -105,7 +105,7 @@ export class Deck extends EventTarget {
   }
 
   async reviewSkipped() {
-    const { cards } = (await this.seat.request(`queue/?skipped=true&limit=${MOST_CARDS_A_REQUEST}`)).reply ?? {};
+    const { cards } = (await this.seat.request(`queue/?skipped=true&limit=${MAX_CARDS_PER_REQUEST}`)).reply ?? {};
     if (cards) {
       this.#skippedToReview = new Set(cards.map((card) => card.id));
       this.cards = [...this.cards.filter((card) => !this.#skippedToReview.has(card.id)), ...cards];

@@ -4,7 +4,7 @@ import "../keys.js";
 import { Deck } from "./deck.js";
 import { Outbox } from "./outbox.js";
 import { Seat } from "./seat.js";
-import { counted, described } from "./wording.js";
+import { counted, described, speltOut } from "./wording.js";
 
 const SLOW_SAVE_MS = 3000;
 const FIRST_CARD_ID = 2 ** 52; // as in card_ids.py
@@ -58,7 +58,7 @@ function drawCard(card) {
 
   const remarks = [
     card.is_practice && "Practice: this sentence does not count.",
-    card.label && `You chose ${described(card)}.`,
+    card.label && `You chose ${described(card, seat.titles)}.`,
     card.is_skipped && "You skipped this sentence.",
     card.is_final && !card.is_practice && "This label is final.",
     card.comment && `Your comment: ${card.comment}`,
@@ -67,7 +67,7 @@ function drawCard(card) {
 
   byId("solution").hidden = isPaused || !(card.is_practice && card.label);
   const { solution } = card;
-  const verdict = solution?.label === card.label ? "Right." : `The expected label is ${solution?.label}.`;
+  const verdict = solution?.label === card.label ? "Right." : `The expected label is ${speltOut(solution?.label, seat.titles)}.`;
   setText("solution-text", solution ? `${verdict} ${solution.explanation}` : "The solution appears once your answer is saved.");
 }
 
@@ -116,15 +116,15 @@ function refusalNotice(entry) {
   const other = entry.refusal.card;
   const newest = outbox.entries.findLast((each) => each.id === entry.id).body;
   const [keep, insist] = notice.querySelectorAll("button");
-  notice.querySelector("p").textContent = `Not saved: ${described(newest)} for “${entry.text}” ${entry.refusal.reason}`;
-  keep.textContent = other ? `Keep the saved answer (${described(other)})` : "Dismiss";
+  notice.querySelector("p").textContent = `Not saved: ${described(newest, seat.titles)} for “${entry.text}” ${entry.refusal.reason}`;
+  keep.textContent = other ? `Keep the saved answer (${described(other, seat.titles)})` : "Dismiss";
   keep.addEventListener("click", () => {
     outbox.discard(entry.id);
     if (other) deck.apply(entry.id, other);
     else if (!outbox.entries.length) location.reload(); // the queue may have changed in other ways too
     draw();
   });
-  insist.textContent = other ? `Replace it with ${described(newest)}` : "Try again";
+  insist.textContent = other ? `Replace it with ${described(newest, seat.titles)}` : "Try again";
   insist.addEventListener("click", () => outbox.insist(entry));
   return notice;
 }

@@ -13,8 +13,8 @@ export class Seat {
   #signedIn = null;
 
   constructor(element) {
-    const { api, holder, prefix, user } = element.dataset;
-    Object.assign(this, { api, holder, prefix, user });
+    const { api, holder, prefix, user, titles } = element.dataset;
+    Object.assign(this, { api, holder, prefix, user, titles: JSON.parse(titles) });
   }
 
   get obstacleText() {

@@ -2,39 +2,53 @@
 
 from typing import Any
 
+from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotation.access import for_leads
-from annotation.forms import SelectionForm
-from annotation.labels import items as browsing
-from annotation.labels.agreement import LabelMatrix
+from annotation.labels.agreement import GROUPINGS, LabelMatrix
 from annotation.labels.blindness import hidden_count, require_final, unhidden_items, visible_items
+from annotation.labels.requests import AgreementCellRequest
+from annotation.labels.sentences import MARKS, final_label, marked, revealed
 from annotation.models import Assignment, Study
 from parlascope.accounts.access import SignedInRequest
 from parlascope.corpus.models import Corpus
+from parlascope.errors import UserError
+from parlascope.operations.forms import RequestForm
+
+
+class CellForm(RequestForm[AgreementCellRequest]):
+    """It accepts the list's other parameters too."""
+
+    page = forms.CharField(required=False)
+    flagged = forms.CharField(required=False)
+    skipped = forms.CharField(required=False)
 
 
 @for_leads
 def item_list(request: SignedInRequest, study: Study) -> HttpResponse:
     items = visible_items(study, request.user)
-    for mark in browsing.MARKS.keys() & request.GET.keys():
-        items = browsing.marked(study, items, mark)
+    for mark in MARKS.keys() & request.GET.keys():
+        items = marked(study, items, mark)
     ids: Any = items.order_by("number").values_list("pk", flat=True)
-    selection = None
+    description = ""
     if "level" in request.GET:
-        require_final(study, request.user, items)  # even a count would tell of others' labels
-        matrix = LabelMatrix(study, items)
-        form = SelectionForm(matrix, request.GET)
+        require_final(study, request.user, items)  # even a count would reveal others' labels
+        form = CellForm(request, AgreementCellRequest, in_query=True)
         if not form.is_valid():
             raise Http404
-        selection = form.selection()
-        ids = matrix.select(selection)
+        try:
+            cell = form.wanted()
+            ids = LabelMatrix(study, items).select(cell)
+            description = _describe(cell, study)
+        except UserError as error:
+            raise Http404 from error
     page = Paginator(ids, 50).get_page(request.GET.get("page"))
-    rows = browsing.revealed(study, request.user, list(page))
+    rows = revealed(study, request.user, list(page))
     hidden = hidden_count(study, request.user)
-    context = {"study": study, "page": page, "items": rows, "selection": selection, "hidden": hidden}
+    context = {"study": study, "page": page, "items": rows, "description": description, "hidden": hidden}
     return render(request, "annotation/items.html", context)
 
 
@@ -51,9 +65,22 @@ def item_detail(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "item": item,
         "assignments": assignments,
         "decisions": item.reconciliations.select_related("user"),
-        "final": browsing.final_label(item, assignments),
+        "final": final_label(item, assignments),
         "corpus": Corpus.objects.filter(name=item.corpus).first() if item.round.sample_id else None,
         "line": {"source": item.source, "speech": item.document_id, "position": item.sentence_id},
         "is_open": study.open_disagreements().filter(pk=item.pk).exists(),
     }
     return render(request, "annotation/item.html", context)
+
+
+def _describe(cell: AgreementCellRequest, study: Study) -> str:
+    parts = [f"At the level “{cell.level or study.scheme.main}”"]
+    parts += [f"{name} {value}" for name in (*GROUPINGS, "stretch") if (value := getattr(cell, name))]
+    for number, chose in ((cell.first, cell.first_chose), (cell.second, cell.second_chose)):
+        if number:
+            parts.append(f"annotator {number} chose {chose or 'a label'}")
+    if cell.shared:
+        parts.append("with several labels")
+    if cell.differing:
+        parts.append("with labels that differ")
+    return "; ".join(parts) + "."

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import Prefetch, Q, QuerySet
 
-from annotation.labels.blindness import require_final
+from annotation.labels.blindness import comparable_items, require_final, visible_items
+from annotation.labels.requests import SentencesRequest
 from annotation.methods.schemes import without_skips
 from annotation.models import Assignment, Item, Study
 from parlascope.accounts.models import User
@@ -17,6 +18,28 @@ def marked(study: Study, items: QuerySet[Item], mark: str) -> QuerySet[Item]:
     return items.filter(pk__in=Assignment.with_withdrawn.filter(MARKS[mark], coder__study=study).values("item"))
 
 
+def matching(study: Study, viewer: User, wanted: SentencesRequest) -> QuerySet[Item]:
+    # Even a sentence's absence from a list by label would reveal others' labels.
+    items = comparable_items(study, viewer) if wanted.label or wanted.disagreement else visible_items(study, viewer)
+    conditions = {
+        "round__name": wanted.round,
+        "parliament": wanted.parliament,
+        "stratum": wanted.stratum,
+        "split": wanted.split,
+        "disagreement": wanted.disagreement,
+    }
+    items = items.filter(**{lookup: value for lookup, value in conditions.items() if value})
+    if wanted.marked:
+        items = marked(study, items, wanted.marked)
+    given = Q()
+    if wanted.seat is not None:
+        given &= Q(coder__in=study.coders_numbered([wanted.seat]))
+    if wanted.label:
+        study.scheme.require(wanted.label)
+        given &= Q(coder__study=study, label=wanted.label)
+    return items.filter(pk__in=Assignment.objects.filter(given).values("item")) if given else items
+
+
 def revealed(study: Study, viewer: User, ids: list[int]) -> QuerySet[Item]:
     """These items, which are not hidden from the viewer, each with its `answers`."""
     shown = study.items.filter(pk__in=ids)
@@ -25,7 +48,7 @@ def revealed(study: Study, viewer: User, ids: list[int]) -> QuerySet[Item]:
 
 
 def with_answers(items: QuerySet[Item]) -> QuerySet[Item]:
-    """Each gets its `answers`, with those that were given before the work was moved."""
+    """Each item gets its `answers`, including those that were given before the work was moved."""
     answers = Assignment.with_withdrawn.filter(Q(is_withdrawn=False) | ~Q(token="")).select_related("coder")
     return items.prefetch_related(Prefetch("assignments", answers.order_by("coder"), to_attr="answers"))
 

@@ -14,7 +14,8 @@ from annotation.labels import answers, blindness
 from annotation.labels.answers import as_card
 from annotation.labels.card_ids import find_assignment
 from annotation.models import Coder, Study
-from annotation.studies import services
+from annotation.studies.progress import work_of
+from annotation.studies.seats import SEAT, take_invited_seat
 from parlascope.accounts.access import SignedInRequest
 from parlascope.accounts.models import Invitation, User
 from parlascope.accounts.views import JoinView
@@ -23,18 +24,18 @@ FIRST_CARDS = 50
 
 
 class TakeSeatView(JoinView):
-    purpose = services.SEAT
+    purpose = SEAT
 
     def heading(self, invitation: Invitation) -> str:
         return f"Join “{invitation.seat.study}” as {invitation.seat}"
 
     def welcome(self, invitation: Invitation, user: User) -> str:
-        services.take_invited_seat(invitation, user)
+        take_invited_seat(invitation, user)
         return reverse("annotation:work")
 
 
 def my_work(request: SignedInRequest) -> HttpResponse:
-    return render(request, "annotation/work.html", {"seats": services.work_of(request.user)})
+    return render(request, "annotation/work.html", {"seats": work_of(request.user)})
 
 
 @never_cache  # or the browser's back button would bring back sentences that are done
