@@ -243,8 +243,8 @@ def measure_crowd(ours, lead):
     lead.get(f"/studies/{study}/")
     round_path = re.search(r"/studies/\d+/rounds/\d+/", lead.raw.decode())[0]
     lead.get(round_path)
-    coders = re.findall(r'name="coders" value="(\d+)"', lead.raw.decode())
-    lead.call("POST", round_path, form=[("overlap", 2), *(("coders", coder) for coder in coders)], expect=302)
+    seats = re.findall(r'name="seats" value="(\d+)"', lead.raw.decode())
+    lead.call("POST", round_path, form=[("overlap", 2), *(("seats", seat) for seat in seats)], expect=302)
     annotators, content = seat_annotators(ours, "crowd"), PEER["as_csv"](PEER["rows"](100_000))
 
     entered, cycles, errors, imported = [], [], [], threading.Event()

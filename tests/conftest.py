@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from annotation.studies import services
+from annotation.studies.seats import take_seat
 from parlascope.accounts.models import User
 from parlascope.cli import main
 from tests.everything import make_everything
@@ -60,7 +60,7 @@ def study(cast, corpus):
     """Sixty sentences. Ana and Boris both label thirty, and Boris labels the rest."""
     drawn = draw_study(corpus, cast.lead)
     for coder, user in zip(drawn.coders.all(), [cast.ana, cast.boris], strict=True):
-        services.take_seat(coder, user)
+        take_seat(coder, user)
     return drawn
 
 

@@ -12,11 +12,11 @@ from django.utils import timezone
 from annotation.exports.datasets import freeze
 from annotation.labels.blindness import make_final
 from annotation.models import Assignment, Revision, Study
-from annotation.studies import services
+from annotation.studies.seats import add_seat, take_seat
 from parlascope.accounts.models import ApiToken
 from parlascope.jobs.models import Job
 from tests.everything import MARKUP, urls_with
-from tests.support import label_all, label_item
+from tests.support import label_all, label_item, replan
 
 
 def named(namespace, names):
@@ -162,11 +162,9 @@ def test_no_get_request_makes_a_label_final(urls, study, cast):
 
 
 def test_a_frozen_dataset_is_withheld_from_somebody_who_is_given_its_sentences(study, cast):
-    from annotation.studies.assignments import add_coder, replan_round
-
     label_all(study)
     freeze(study)
-    services.take_seat(add_coder(study), cast.lead)
-    replan_round(study.rounds.get(name="first"), list(study.coders.all()), 3)
+    take_seat(add_seat(study), cast.lead)
+    replan(study.rounds.get(name="first"), list(study.coders.all()), 3)
     page = signed_in(cast.lead).get(f"/studies/{study.pk}/exports/dataset-1.jsonl", follow=True)
     assert "that you have still to label" in page.text

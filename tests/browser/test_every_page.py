@@ -11,14 +11,14 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from annotation.models import Lexicon, Study
-from annotation.sampling import later_rounds, samples
-from annotation.studies import known_answers, services
+from annotation.sampling import later_rounds
+from annotation.studies.seats import take_seat
 from biasapp.models import Analysis
 from parlascope.accounts.invitations import account_path
 from parlascope.corpus.models import Corpus
 from parlascope.jobs.models import Job
 from tests.servers import wait_until
-from tests.support import LEXICON, corpus_order, descendants, run, write
+from tests.support import add_known_answers, corpus_order, descendants, run, sample_order, write
 from training.models import Classifier
 
 LOOKS = {
@@ -73,10 +73,10 @@ def test_every_page_of_the_demo_is_accessible_and_fits(server, new_page, cast, t
     assert Analysis.objects.count() == 1
 
     study, corpus = Study.objects.get(), Corpus.objects.get()
-    services.take_seat(study.coders.last(), cast.admin)
-    known_answers.add_known_answers(study, "check", write(tmp_path, "checks.csv", "text,label\nAwful.,-1\n"))
+    take_seat(study.coders.last(), cast.admin)
+    add_known_answers(study, "check", write(tmp_path, "checks.csv", "text,label\nAwful.,-1\n"))
     run(later_rounds.order_validation_round(study, corpus.current, 10, 1, [study.coders.last()], 1))
-    funnel = run(samples.order_preview(samples.plan_params(samples.Plan("Next", [corpus], LEXICON)))).result_url
+    funnel = run(sample_order("Next", [corpus], size=2600, dry_run=True)).result_url
     unlinked = ["/login/", "/missing/", funnel, account_path("annotator", None)]
     unlinked += [f"/lexicons/{Lexicon.objects.get().pk}/?corpus={corpus.pk}"]
 

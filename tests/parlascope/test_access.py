@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from annotation.studies import assignments, services
+from annotation.studies.seats import add_seat, invite_to_seat
 from parlascope.accounts import invitations, tokens
 from parlascope.accounts.models import Invitation, User
 from parlascope.accounts.people import change_access
@@ -80,7 +80,7 @@ def test_changing_ones_password_ends_the_link_and_keeps_the_session(cast):
 def test_links_end_permanently_with_their_creators_access(cast, study, admin, deputy, loss, is_from_old_release):
     links = [invitations.account_path(role, deputy) for role in ("admin", "annotator")]
     links += [invitations.password_reset_path(user, deputy) for user in (cast.admin, cast.ana)]
-    seat = services.invite_to_seat(assignments.add_coder(study), deputy)
+    seat = invite_to_seat(add_seat(study), deputy)
     others = invitations.account_path("admin", cast.admin)
     if is_from_old_release:  # it changed the user's row alone
         User.objects.filter(pk=deputy.pk).update(**loss)
@@ -145,7 +145,7 @@ def test_a_stale_people_page_reactivates_nobody(cast, admin):
 
 
 def test_revoking_a_token_withdraws_only_the_links_that_it_created(cast, study, admin):
-    seat = assignments.add_coder(study)
+    seat = add_seat(study)
     leaked, other = Client(headers=token_of(cast.admin)), Client(headers=token_of(cast.admin))
     made = [
         leaked.post("/api/accounts/", {"role": "admin"}),
@@ -163,11 +163,11 @@ def test_revoking_a_token_withdraws_only_the_links_that_it_created(cast, study, 
 
 
 def test_admins_see_and_withdraw_open_links(cast, study, admin):
-    seat = assignments.add_coder(study)
+    seat = add_seat(study)
     links = {
         "Invitation for a new researcher": invitations.account_path("researcher", None),
         "New password for ana": invitations.password_reset_path(cast.ana, cast.admin),
-        f"Invitation for {seat} of “Study”": services.invite_to_seat(seat, cast.lead),
+        f"Invitation for {seat} of “Study”": invite_to_seat(seat, cast.lead),
     }
     listed = {link.description: link.pk for link in admin.get("/people/").context["links"]}
     assert listed.keys() == links.keys()

@@ -4,7 +4,7 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from annotation.studies import services
+from annotation.studies.seats import invite_to_seat
 from parlascope.accounts import invitations
 from parlascope.accounts.models import Invitation, User
 from tests.support import draw_study
@@ -60,11 +60,11 @@ def test_upgrading_the_hash_of_the_same_password_keeps_the_password_link(cast, c
 
 def test_a_seats_link_gives_that_seat_and_nothing_else(cast, corpus, client):
     first, second = draw_study(corpus, cast.lead).coders.all()
-    link = services.invite_to_seat(first, cast.lead)
+    link = invite_to_seat(first, cast.lead)
     assert join(link.replace("/seat/", "/first-admin/"), "x").status_code == 410
     client.force_login(cast.lead)
     client.post(link)
-    assert "each seat needs a different person" in client.post(services.invite_to_seat(second, cast.lead)).text
+    assert "each seat needs a different person" in client.post(invite_to_seat(second, cast.lead)).text
     assert list(first.study.coders.values_list("user__username", "user__role")) == [
         ("lead", "researcher"),
         (None, None),

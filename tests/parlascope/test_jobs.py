@@ -12,7 +12,7 @@ from parlascope.errors import UserError
 from parlascope.jobs import services, worker
 from parlascope.jobs.attempt import Attempt, SupersededError, execute
 from parlascope.jobs.models import Job
-from tests.support import LEXICON, corpus_order, write
+from tests.support import corpus_order, sample_order, write
 
 pytestmark = pytest.mark.django_db
 
@@ -107,7 +107,7 @@ def test_files_are_taken_back_when_the_last_transaction_fails(job, tmp_path):
 
 
 def test_a_half_built_study_is_invisible_and_is_replaced_by_the_next_attempt(corpus, monkeypatch):
-    job = services.enqueue(samples.order_draw(samples.plan_params(samples.Plan("S", [corpus], LEXICON, 60))), None)
+    job = services.enqueue(sample_order("S", [corpus]), None)
     with monkeypatch.context() as patch:
         patch.setattr(samples, "publish", lambda *_: None)  # as if it were killed just before
         execute(services.claim(job.pk))

@@ -9,14 +9,22 @@ import psutil
 import pytest
 from django.utils import timezone
 
-from annotation.imports import labels as importing
 from biasapp.models import Analysis
 from parlascope.corpus.models import Corpus
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
 from tests.biasapp.support import analysis_order
 from tests.servers import wait_until
-from tests.support import answer, corpus_order, descendants, import_corpus, invented_file, serving, write
+from tests.support import (
+    answer,
+    corpus_order,
+    descendants,
+    import_corpus,
+    invented_file,
+    serving,
+    study_import_order,
+    write,
+)
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -138,7 +146,7 @@ def test_labels_and_pages_work_while_a_large_study_is_imported(study, cast, clie
     assignment, labels = study.coders.first().assignments.first(), []
     client.force_login(cast.admin)
     with serving():
-        job = services.enqueue(importing.order_import("Large", rows), None)
+        job = services.enqueue(study_import_order("Large", rows), None)
         wait_until(lambda: now(job).progress >= 0.2)
         while True:
             page = client.get("/studies/")

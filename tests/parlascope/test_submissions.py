@@ -159,7 +159,7 @@ def test_a_form_with_several_values_survives_signing_in_again_in_another_tab(bro
     path, fields = round_form(browser, study)
     sign_in(browser, "admin")
     held_path, held = filled(browser.post(path, fields), "Send it as admin")
-    assert len(held["coders"]) == 2
+    assert len(held["seats"]) == 2
     browser.post(held_path, held)
     assert rounds_ordered() == 1
 
