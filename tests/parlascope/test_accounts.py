@@ -19,11 +19,9 @@ def join(path, username):
 
 def test_the_first_admin_link_works_once_and_replaces_earlier_ones():
     earlier, link = invitations.first_admin_path(), invitations.first_admin_path()
-    assert [join(path, name).status_code for path, name in [(earlier, "a"), (link, "b"), (link, "c")]] == [
-        410,
-        302,
-        410,
-    ]
+    assert join(earlier, "a").status_code == 410
+    assert join(link, "b").status_code == 302
+    assert join(link, "c").status_code == 410
     assert list(User.objects.values_list("username", "role")) == [("b", "admin")]
     assert invitations.first_admin_path() is None
 
