@@ -47,7 +47,7 @@ def test_every_answer_describes_its_fields():
             schema = answer.get("content", {}).get("application/json", {}).get("schema", {})
             if status < "300" and says_nothing(components.get(schema.get("$ref", "").rpartition("/")[2], schema)):
                 undescribed.append(path)
-    assert undescribed == ["/api/schema/"]  # which the OpenAPI standard describes
+    assert undescribed == ["/api/schema.json"]  # which the OpenAPI standard describes
 
 
 @pytest.mark.django_db(transaction=True)
