@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-import training.methods  # noqa: F401 (turns wandb off)
+import training.backends  # noqa: F401 (turns wandb off)
 from benchmarks.installation import DATA
 from training.methods.metrics import macro_f1
 
@@ -66,8 +66,8 @@ def fast_path_with_stock_settings(base):
 
     stock = recipes.Recipe(4e-5, 8, layer_decay=1, head_factor=1, mean_head_weight=0, warm_up=0.06)
     recipes.PRESETS[base] = recipes.Preset("", "", "", stock)
-    lesson = task.Lesson(task.Task("three", CLASSES), examples("train"), examples("dev"), seed=1, epochs=1)
-    model, _ = fine_tuning.fit(base, lesson, Path.cwd(), lambda _: None)
+    data = task.TrainingData(task.Task("three", CLASSES), examples("train"), examples("dev"), seed=1, epochs=1)
+    model, _ = fine_tuning.fit(base, data, Path.cwd(), lambda _: None)
     test = examples("test")
     return {"test_macro_f1": macro_f1(test.truth, model.probabilities(test.texts).argmax(axis=1))}
 
@@ -95,10 +95,10 @@ def trainer_training(base, sentences, frozen_layers=0):
 
 
 def prediction(folder, sentences):
-    from training.backends.registry import load_model
+    from training.backends.encoder.model import EncoderModel
 
     texts, _ = split("test", sentences)
-    stock, ours = stock_model(folder), load_model(Path(folder))
+    stock, ours = stock_model(folder), EncoderModel.for_prediction(Path(folder))
     ways = {"stock": lambda some: stock.predict(some)[0], "ours": lambda some: ours.probabilities(some).argmax(axis=1)}
     figures, labels = {}, []
     for name, predict in ways.items():

@@ -1,8 +1,9 @@
 import shutil
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import polars as pl
 from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
@@ -14,11 +15,11 @@ from parlascope.errors import UserError, listing
 from parlascope.names import MAX_NAME_LENGTH
 from parlascope.stored_formats import require_format
 from parlascope.text.languages import dictionary_of
-
-if TYPE_CHECKING:  # these bring Polars and NumPy, which the web process and the workers do without
-    from training.methods.runs import Tested
-    from training.methods.tables import Table
-    from training.methods.task import Task
+from training.backends.base import Backend
+from training.backends.registry import backend_for, title_of
+from training.methods.result_table import Table
+from training.methods.runs import RunResult
+from training.methods.task import Model, Task
 
 FORMAT = 2  # of models' folders, runs' predictions and reports
 PREDICTIONS_FILE = "predictions.parquet"
@@ -30,8 +31,8 @@ class OfDatasetQuerySet(models.QuerySet):
         return self.filter(dataset__study__in=Study.objects.led_by(user))
 
 
-class Made(models.Model):
-    """What is recorded of everything that is made from a dataset."""
+class DatasetResult(models.Model):
+    """The fields that models and reports share."""
 
     format = models.PositiveSmallIntegerField(default=FORMAT)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -46,12 +47,13 @@ class Made(models.Model):
         return self.dataset.study.is_invented
 
 
-class Classifier(Made):
+class Classifier(DatasetResult):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="classifiers")
     base = models.TextField()
-    # Somebody else trained it. Its dataset then only calibrated and tested it, and it has no `fit` or `seed`.
+    # It was trained elsewhere. Its dataset then only calibrated and tested it, and it has no `fit` or `seed`.
     is_registered = models.BooleanField(default=False)
+    has_unknown_training_data = models.BooleanField(default=False)  # so its tests may be too good
     task_name = models.CharField(max_length=40)
     classes = models.JSONField()
     seed = models.PositiveIntegerField(null=True)
@@ -83,9 +85,14 @@ class Classifier(Made):
         return settings.HOME / self.folder
 
     @property
-    def task(self) -> "Task":
-        from training.methods.task import Task
+    def backend(self) -> Backend:
+        return backend_for(self.base)
 
+    def load(self) -> Model:
+        return self.backend.load(self.path)
+
+    @property
+    def task(self) -> Task:
         return Task(self.task_name, self.classes)
 
     @property
@@ -98,8 +105,6 @@ class Classifier(Made):
 
     @property
     def base_title(self) -> str:
-        from training.backends.encoder.recipes import title_of
-
         return title_of(self.base)
 
     @cached_property
@@ -131,7 +136,7 @@ class Classifier(Made):
     @cached_property
     def tested_on(self) -> str:
         """Every test with its score. It names no study, since people who lead none of them may read it."""
-        tests = [each.in_brief() for each in self.evaluations.all()]
+        tests = [each.short_description() for each in self.evaluations.all()]
         for scoring in self.scorings.select_related("version__corpus"):
             corpus = scoring.version.corpus
             source = f"a validation round of {corpus}" + (" (invented)" if corpus.is_invented else "")
@@ -139,7 +144,7 @@ class Classifier(Made):
         return "; ".join(dict.fromkeys(tests))
 
     def notes_on_tests(self, corpus: Corpus) -> list[str]:
-        """How far the model's tests speak for its scores of this corpus."""
+        """How far the model's tests apply to this corpus."""
         notes = [f"Its tests: {self.tested_on}."]
         is_from_corpus = models.Q(dataset__study__samples__rounds__purpose=Round.Purpose.SAMPLE) & models.Q(
             dataset__study__samples__corpus_versions__corpus=corpus
@@ -152,20 +157,18 @@ class Classifier(Made):
         return notes
 
 
-class Report(Made):
-    """Runs on one dataset's test split, and the tables that are worked out from them."""
+class Report(DatasetResult):
+    """Runs on one dataset's test split, and the tables that are calculated from them."""
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="+")
-    content = models.JSONField(default=dict)  # see methods/report.py; empty until every run is there
+    content = models.JSONField(default=dict)  # see methods/report_content.py; empty until every run is there
     warnings = models.JSONField(default=list)
-    needs_rerun = models.BooleanField(default=False)  # its tables rest on a run that is miscalibrated
+    needs_rerun = models.BooleanField(default=False)  # its tables depend on a run that is miscalibrated
 
     objects = OfDatasetQuerySet.as_manager()
 
     @property
-    def tables(self) -> list["Table"]:
-        from training.methods.tables import Table
-
+    def tables(self) -> list[Table]:
         self.require_known_format()
         return [Table(**table) for table in self.content.get("tables", [])]
 
@@ -177,7 +180,7 @@ class Report(Made):
         return f"These results need a rerun: {MISCALIBRATED}" if self.needs_rerun else ""
 
     def notes(self) -> list[str]:
-        """What must stand beside its numbers wherever they go."""
+        """The notes that are shown and exported with its numbers."""
         warnings = [
             (self.dataset.is_provisional, PROVISIONAL),
             (self.is_invented, "The data is invented and model-labelled."),
@@ -209,8 +212,8 @@ class Evaluation(Report):
     def headline(self) -> float:
         return self.summary["r2" if self.classifier.task.is_score else "macro_f1"]
 
-    def in_brief(self) -> str:
-        parliaments = self.runs.get().tested().predictions["country"].drop_nulls().unique().sort()
+    def short_description(self) -> str:
+        parliaments = self.runs.get().result().predictions["country"].drop_nulls().unique().sort()
         origin = f" from {listing(parliaments, 5)}" if len(parliaments) else ""
         marks = {"provisional": self.dataset.is_provisional, "invented": self.is_invented, "outdated": self.needs_rerun}
         applying = ", ".join(mark for mark, applies in marks.items() if applies)
@@ -236,6 +239,10 @@ class Experiment(Report):
         return bool(self.content)
 
     @property
+    def has_results(self) -> bool:
+        return self.runs.exists()
+
+    @property
     def libraries(self) -> dict[str, str]:
         return {name: version for run in self.runs.all() for name, version in run.libraries.items()}
 
@@ -245,7 +252,8 @@ class Run(models.Model):
 
     report = models.ForeignKey(Report, models.CASCADE, related_name="runs")
     number = models.PositiveIntegerField()  # its place in the experiment's plan
-    model = models.TextField()
+    model = models.TextField()  # its title
+    model_number = models.PositiveIntegerField(default=0)  # its place among the plan's bases
     task_name = models.CharField(max_length=40)
     classes = models.JSONField()
     trained_on = models.TextField(blank=True)  # one parliament, or all
@@ -266,16 +274,13 @@ class Run(models.Model):
         folder = settings.HOME / self.folder
         transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
-    def tested(self) -> "Tested":
-        import polars as pl
-
-        from training.methods.runs import Tested
-        from training.methods.task import Task
-
+    def result(self) -> RunResult:
         self.report.require_known_format()
         predictions = pl.read_parquet(settings.HOME / self.folder / PREDICTIONS_FILE, glob=False)
         task = Task(self.task_name, self.classes)
-        return Tested(self.model, task, predictions, self.trained_on, self.split, self.is_collapsed)
+        return RunResult(
+            self.model, task, predictions, self.trained_on, self.split, self.is_collapsed, self.model_number
+        )
 
 
 class ScoredCorpusQuerySet(ScoringQuerySet):
@@ -287,7 +292,7 @@ class ScoredCorpus(Scoring):
     """The corpus store's scores, with the model that made them."""
 
     classifier = models.ForeignKey(Classifier, models.PROTECT, related_name="scorings")
-    estimates = models.JSONField(default=list)  # see estimating.py
+    estimates = models.JSONField(default=list)  # see scores/estimates.py
     estimated_at = models.DateTimeField(null=True)
 
     objects = ScoredCorpusQuerySet.as_manager()  # type: ignore[misc]
@@ -304,6 +309,10 @@ class ScoredCorpus(Scoring):
 
     def notes_on_model(self) -> list[str]:
         return self.classifier.notes_on_tests(self.version.corpus)
+
+    @property
+    def has_results(self) -> bool:
+        return any(self.scores.folder.glob("shard-*.parquet"))
 
     @property
     def can_rerun(self) -> bool:
@@ -334,5 +343,15 @@ class ScoredCorpus(Scoring):
 
     @property
     def takes_a_validation_round(self) -> bool:
-        """A new one stands for all sentences of the corpus as it is now."""
+        """A new validation round represents all sentences of the corpus as it is now."""
         return self.selection["covers"] == "all" and self.version == self.version.corpus.current
+
+
+def abandoned(existing: models.QuerySet[Any], name: str, owner: User | None) -> Any:
+    """The owner's experiment or scoring of this name, if it stopped with no results. A new one may replace it."""
+    earlier = existing.filter(name=" ".join(name.split()), created_by=owner).first()
+    if earlier is None or earlier.is_complete:
+        return None
+    if earlier.has_results:
+        raise UserError(f"“{earlier}” exists already, and is unfinished. Resume or discard it, or choose another name.")
+    return earlier

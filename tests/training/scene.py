@@ -2,20 +2,21 @@
 
 from annotation.exports.datasets import freeze
 from tests.support import MARKUP, run
-from training.classifiers.services import order_training
-from training.experiments.services import Plan, begin_experiment, order_experiment
+from tests.training.conftest import scoring_plan, training_order
+from training.experiments.plans import Plan
+from training.experiments.services import begin_experiment, order_experiment
 from training.models import Classifier, ScoredCorpus
-from training.scores.services import Request, order_scoring
+from training.scores.services import order_scoring
 
 
 def add_to_scene(study, cast, corpus):
-    run(order_training("M", freeze(study), "fasttext", epochs=1), cast.lead)
+    run(training_order(freeze(study), "fasttext", epochs=1), cast.lead)
     classifier = Classifier.objects.get()
-    scored = Request(classifier, corpus).begin(None, cast.lead)
+    scored = scoring_plan(classifier, corpus).create_scoring("", cast.lead)
     run(order_scoring(scored))
     share = {"class": MARKUP, "raw": 0.5, "corrected": 0.4, "low": 0.3, "high": 0.5}
     counts = {"labelled": 30, "skipped": 1, "unlabelled": 0, "is_about_all": True, "macro_f1": 0.5}
-    counts |= {"study_id": study.pk, "frame_sentences": 100}
+    counts |= {"study_id": study.pk, "frame_sentences": 100, "open_disagreements": 0}
     ScoredCorpus.objects.update(estimates=[{"source": MARKUP, "frame": "all sentences", "shares": [share], **counts}])
     experiment = begin_experiment("E", classifier.dataset, Plan(["fasttext"], ["three"], 1, epochs=1), cast.lead)
     run(order_experiment(experiment))

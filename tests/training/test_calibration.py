@@ -3,7 +3,6 @@ import warnings
 import pytest
 
 from tests.training.conftest import train
-from training.backends.registry import load_model
 from training.classifiers import fit
 from training.methods.calibration import with_temperature
 
@@ -62,16 +61,4 @@ def test_a_stored_xlm_r_gives_the_trained_probabilities_at_its_temperature(datas
     classifier = train(dataset, tiny_encoder, epochs=4)
     assert abs(classifier.temperature - 1) > 0.05
     expected = with_temperature(uncalibrated[0], classifier.temperature)
-    assert load_model(classifier.path).probabilities(texts) == pytest.approx(expected, abs=1e-4)
-
-
-@pytest.mark.parametrize("device", ["cpu", "mps"])
-def test_attention_is_eager_where_the_fused_kind_lacks_dropout(dataset, tiny_encoder, tmp_path, monkeypatch, device):
-    from training.backends.encoder import fine_tuning
-    from training.methods.task import Lesson
-
-    monkeypatch.setattr(fine_tuning, "best_device", lambda: device)
-    material = fit.training_material(dataset, None)
-    lesson = Lesson(material.task, material.examples("train"), material.examples("dev"), seed=1)
-    trainer = fine_tuning.FastClassificationModel(str(tiny_encoder), lesson, tmp_path, print)
-    assert trainer.model.config._attn_implementation == "eager"
+    assert classifier.load().probabilities(texts) == pytest.approx(expected, abs=1e-4)

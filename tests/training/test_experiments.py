@@ -14,6 +14,7 @@ from tests.support import import_study, run, work_through, write_jsonl
 from tests.training.conftest import train
 from training.classifiers import fit
 from training.experiments import services as experiments
+from training.experiments.plans import Plan, parliaments_to_train_on
 from training.methods.task import DivergedError
 from training.models import Experiment
 
@@ -25,7 +26,7 @@ def two_parliaments(dataset, cast, tmp_path):
 
 
 def begin(dataset, **plan):
-    return experiments.begin_experiment("E", dataset, experiments.Plan(["fasttext"], **plan), None)
+    return experiments.begin_experiment("E", dataset, Plan(["fasttext"], **plan), None)
 
 
 def test_one_form_gives_every_table_and_figure(two_parliaments, client, cast):
@@ -79,14 +80,15 @@ def test_uploaded_vectors_outlive_a_cancelled_job_and_are_then_removed(dataset, 
     services.cancel(Job.objects.get(kind="experiment"))
     upload = settings.HOME / Experiment.objects.get().plan["vectors"]["file"]
     run(experiments.order_experiment(Experiment.objects.get()))
-    assert (Experiment.objects.get().runs.get().model, upload.exists()) == ("fastText with vectors", False)
+    assert Experiment.objects.get().runs.get().model == "fastText with vectors"
+    assert not upload.exists()
 
 
 def test_a_diverged_run_counts_as_collapsed_and_spares_the_others(dataset, monkeypatch):
-    def diverge_once(attempt, material, base, seed, *options, train=fit.train):
+    def diverge_once(attempt, data, base, seed, *options, train=fit.train):
         if seed == 2:
             raise DivergedError
-        return train(attempt, material, base, seed, *options)
+        return train(attempt, data, base, seed, *options)
 
     monkeypatch.setattr(fit, "train", diverge_once)
     run(experiments.order_experiment(begin(dataset, tasks=["three"], seeds=2, resplits=2, epochs=10)))
@@ -96,16 +98,23 @@ def test_a_diverged_run_counts_as_collapsed_and_spares_the_others(dataset, monke
 
 
 def test_a_mistyped_base_is_found_before_any_run(dataset):
-    plan = experiments.Plan(["fasttext", "nobody/no-such-model"], ["three"], epochs=3)
+    plan = Plan(["fasttext", "nobody/no-such-model"], ["three"], epochs=3)
     with pytest.raises(UserError, match="could not be downloaded"):
         run(experiments.order_experiment(experiments.begin_experiment("E", dataset, plan, None)))
     assert not Experiment.objects.get().runs.exists()
     assert list(map(plan.epochs_for, plan.bases)) == [None, 3]
 
 
+def test_a_warning_is_given_once_and_names_its_tasks_unless_it_concerns_all(db, data):
+    dataset = freeze(import_study(data / "labelled/parlasent-bcs.jsonl"))
+    warnings = begin(dataset, tasks=["three", "two", "six"]).warnings
+    assert len(warnings) == len(set(warnings))
+    assert any(each.startswith("For the task six: 175 sentences have no final label") for each in warnings)
+
+
 def test_an_experiment_that_cannot_work_is_refused_before_any_run(dataset):
     with pytest.raises(UserError, match="needs two with"):
-        experiments.parliaments_to_train_on(dataset)
+        parliaments_to_train_on(dataset)
     with pytest.raises(UserError, match="1,100 runs"):
         begin(dataset, tasks=["three"], seeds=1100)
     assert not Experiment.objects.exists()

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 
 from tests.support import write, write_jsonl
 from training.classifiers.file_predictions import FilePredictions
+from training.classifiers.requests import FilePredictionRequest
 
 BLAME, PRAISE = "We condemn this shameful bill.", "We celebrate this splendid bill."
 
 
-def as_csv(classifier, path, text_column=None):
-    labelled = FilePredictions.of(classifier, path, text_column)
+def as_csv(classifier, path):
+    labelled = FilePredictions.of(classifier, FilePredictionRequest(file=path))
     return pl.read_csv(b"".join(labelled.csv(labelled.batches())), infer_schema=False)
 
 
@@ -60,7 +61,7 @@ def test_a_sheet_keeps_its_empty_rows_and_no_header_runs_as_a_formula(classifier
 
 def test_json_keeps_its_types(classifier, tmp_path):
     rows = [{"id": 7, "text": BLAME, "tags": ["a"], "share": float("nan")}, {"id": 8}]
-    labelled = FilePredictions.of(classifier, write_jsonl(tmp_path, "rows.jsonl", rows), None)
+    labelled = FilePredictions.of(classifier, FilePredictionRequest(file=write_jsonl(tmp_path, "rows.jsonl", rows)))
     first, second = map(json.loads, labelled.jsonl(labelled.batches()))
     assert first.items() >= {"id": 7, "sentence": BLAME, "label": "Negative", "share": None}.items()
     assert first["tags"] == ["a"]

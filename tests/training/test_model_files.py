@@ -6,12 +6,8 @@ import zipfile
 import pytest
 
 from parlascope.errors import UserError
-from tests.support import run
-from tests.training.conftest import score, train
-from training.backends.registry import load_model
-from training.classifiers.files import model_archive
-from training.classifiers.services import order_registration
-from training.models import Classifier
+from tests.training.conftest import register, score, train
+from training.classifiers.model_files import model_archive
 
 TEXTS = ["We CONDEMN this shameful_bill, don’t we?", "Ово је Splendid: İ ß!", "the bill " * 200]
 
@@ -20,13 +16,11 @@ def register_a_score(dataset, base):
     import transformers
 
     transformers.BertForSequenceClassification.from_pretrained(base, num_labels=1).save_pretrained(base)
-    run(order_registration("R", dataset, str(base), is_score=True))
-    return Classifier.objects.get(name="R")
+    return register(dataset, base, is_score=True)
 
 
 def register_labels(dataset, base):
-    run(order_registration("R", dataset, str(train(dataset, base, epochs=3).path), "two", ["Neutral=Other"]))
-    return Classifier.objects.get(name="R")
+    return register(dataset, train(dataset, base, epochs=3).path, task="two", meanings=["Neutral=Other"])
 
 
 MAKERS = {
@@ -45,7 +39,7 @@ def test_the_cards_example_gives_our_probabilities(dataset, tiny_encoder, tmp_pa
     [example] = re.findall(r"```python\n(.*?)```", (folder / "README.md").read_text(), re.DOTALL)
     with contextlib.chdir(folder):
         exec(example, defined := {})
-    for text, ours in zip(TEXTS, load_model(classifier.path).probabilities(TEXTS), strict=True):
+    for text, ours in zip(TEXTS, classifier.load().probabilities(TEXTS), strict=True):
         expected = dict(zip(classifier.classes, ours, strict=True))
         assert defined["probabilities"](text) == pytest.approx(expected, abs=1e-4)
 
@@ -68,4 +62,4 @@ def test_every_stored_format_is_checked_before_its_files_are_read(dataset, corpu
         assert client.get(url).status_code == 200
     classifier.format = 1
     with pytest.raises(UserError, match="missing during the upgrade"):
-        load_model(classifier.path)
+        classifier.load()

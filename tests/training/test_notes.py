@@ -1,4 +1,4 @@
-"""Numbers say what they hold for, wherever they go."""
+"""Every page and download says what its numbers apply to."""
 
 import polars as pl
 import pytest
@@ -7,10 +7,9 @@ from annotation.exports.datasets import freeze
 from annotation.models import Dataset
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
-from tests.support import draw_study, import_corpus, import_study, label_by_stratum, run, write_jsonl
-from tests.training.conftest import rows_of, score, train
-from training.classifiers.evaluations import order_evaluation
-from training.methods.trends import Question
+from tests.support import draw_study, import_corpus, import_study, label_by_stratum, write_jsonl
+from tests.training.conftest import evaluate, rows_of, score, train
+from training.methods.trend_queries import TrendQuery
 from training.models import Classifier, ScoredCorpus
 from training.scores import trends
 
@@ -39,7 +38,7 @@ def test_a_trend_names_its_measure_keyword_and_the_undated_speech_it_lacks(class
     assert table["Table"][0] == "Share of sentences that the model calls Negative"
     for part in ("In Few: sentences with “bill”, from 2000-01-01", "2 undated sentences are left out", "Provisional"):
         assert part in table["Note"][0]
-    with trends.trend_figure(scored, Question()) as figure:
+    with trends.trend_figure(scored, TrendQuery()) as figure:
         assert "The chart leaves out 2 undated sentences" in figure.get_supxlabel().replace("\n", " ")
     assert lead.get(f"{trend}/").json()["provisional"]
     assert downloaded(lead, f"/api/scores/{scored.pk}/data/speeches.csv")["provisional"].all()
@@ -97,8 +96,8 @@ def test_a_wrong_language_can_be_corrected(dataset, corpus, tmp_path):
     assert score(classifier, corpus).is_validated
     for same in (None, "en"):
         with pytest.raises(UserError, match="already, in English"):
-            order_evaluation(classifier, copy, same)
-    run(order_evaluation(classifier, copy, "de"))
+            evaluate(classifier, copy, same)
+    evaluate(classifier, copy, "de")
     assert classifier.evaluations.get().languages == ["de"]
     assert not ScoredCorpus.objects.get().is_validated
 
@@ -106,7 +105,7 @@ def test_a_wrong_language_can_be_corrected(dataset, corpus, tmp_path):
 def test_a_co_lead_sees_nothing_of_another_study(classifier, corpus, client, cast):
     other = draw_study(corpus, cast.lead, "SECRET", size=300, seed=2)
     label_by_stratum()
-    run(order_evaluation(classifier, freeze(other)))
+    evaluate(classifier, freeze(other))
     scored = score(classifier, corpus)
     classifier.dataset.study.leads.add(cast.outsider)
     pages = ["/api/scores/", f"/api/scores/{scored.pk}/", f"{scored.get_absolute_url()}estimates/"]
@@ -121,9 +120,9 @@ def test_a_co_lead_sees_nothing_of_another_study(classifier, corpus, client, cas
 def test_a_chart_shows_every_interval_whole_and_explains_only_what_it_draws(classifier, corpus):
     scored = score(classifier, corpus)
     for by, has_intervals in [("all", True), ("speaker", False)]:
-        with trends.trend_figure(scored, Question(by=by)) as figure:
+        with trends.trend_figure(scored, TrendQuery(by=by)) as figure:
             assert ("The intervals are" in figure.get_supxlabel()) == has_intervals
-    means = trends.means(scored, Question())
-    with trends.trend_figure(scored, Question()) as figure:
+    means = trends.means(scored, TrendQuery())
+    with trends.trend_figure(scored, TrendQuery()) as figure:
         bottom, top = figure.axes[0].get_ylim()
     assert bottom < means["low"].min() < means["high"].max() < top

@@ -8,7 +8,7 @@ from parlascope.corpus.models import Scoring
 from parlascope.jobs.models import Job
 from tests.support import draw_study, work_through
 from tests.training.conftest import rows_of, score, train
-from training.classifiers.files import model_card
+from training.classifiers.model_files import model_card
 from training.models import ScoredCorpus
 from training.reports.tables import confusion_tables
 

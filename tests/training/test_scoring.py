@@ -7,31 +7,28 @@ import pytest
 
 from annotation.exports.datasets import freeze
 from annotation.sampling.later_rounds import order_validation_round
+from annotation.sampling.requests import LaterRoundRequest
 from biasapp.analyses.services import plan
 from biasapp.demo import SPECIFICATION
 from biasapp.requests import TermCheckRequest
-from parlascope.corpus.filters import Filters
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
 from tests.api.test_operations import Caller
 from tests.support import import_corpus, label_all, run, sentences_of, work_through, write_jsonl
-from tests.training.conftest import rows_of, score, train
-from training.backends.registry import load_model
-from training.classifiers.evaluations import order_evaluation
-from training.classifiers.fit import training_material
+from tests.training.conftest import evaluate, rows_of, score, scoring_plan, train
+from training.classifiers.fit import prepare_data
 from training.classifiers.predictions import predict
-from training.methods.trends import Question, Selection
+from training.methods.trend_queries import Selection, TrendQuery
 from training.models import ScoredCorpus
-from training.scores import estimates
-from training.scores import services as scoring
+from training.scores import estimates, plans
 from training.scores.uncertain_rounds import order_uncertain_round
 
 
 def test_a_stopped_scoring_goes_on_and_every_sentence_gets_its_own_scores(
     classifier, corpus, client, cast, monkeypatch
 ):
-    monkeypatch.setattr(scoring, "SECONDS_A_SHARD", scoring.Request(classifier, corpus).chosen["seconds"][-1] / 3.5)
+    monkeypatch.setattr(plans, "SECONDS_PER_SHARD", scoring_plan(classifier, corpus).chosen["seconds"][-1] / 3.5)
     client.force_login(cast.lead)
     url = f"/models/{classifier.pk}/score/{corpus.pk}/"
     assert f"{sentences_of(corpus).height:,} sentences will take under a minute" in client.get(url).text
@@ -47,7 +44,7 @@ def test_a_stopped_scoring_goes_on_and_every_sentence_gets_its_own_scores(
 
     rows = pl.read_parquet(io.BytesIO(client.get(f"/models/scores/{scored.pk}/download/sentences.parquet").getvalue()))
     assert rows["sentence"].equals(sentences_of(corpus)["sentence"])
-    expected = load_model(classifier.path).probabilities(rows["sentence"].to_list())
+    expected = classifier.load().probabilities(rows["sentence"].to_list())
     assert rows.select("^p_.*$").to_numpy() == pytest.approx(expected, abs=1e-6)
     assert rows["sentiment"].to_numpy() == pytest.approx(expected[:, 2] - expected[:, 0], abs=1e-6)
     speeches = pl.read_csv(client.get(f"/models/scores/{scored.pk}/download/speeches.csv").getvalue())
@@ -58,15 +55,17 @@ def test_a_stopped_scoring_goes_on_and_every_sentence_gets_its_own_scores(
 
 
 def test_a_random_share_of_a_filtered_part_is_the_same_for_a_seed(classifier, corpus):
-    selection = Selection(Filters(start=date(2000, 1, 1), without_chair=True))
+    selection = {"start": date(2000, 1, 1), "without_chair": True, "percent": 50}
     whole = sentences_of(corpus).filter(pl.col("date") >= date(2000, 1, 1), ~pl.col("is_chair"))
-    one, same, other = (scoring.Request(classifier, corpus, selection, 50, seed).chosen["row"] for seed in (1, 1, 2))
-    assert (one.equals(same), one.equals(other), len(one) / whole.height) == (True, False, pytest.approx(0.5, abs=0.06))
-    scored = score(classifier, corpus, selection, 50)
+    one, same, other = (scoring_plan(classifier, corpus, seed=seed, **selection).chosen["row"] for seed in (1, 1, 2))
+    assert one.equals(same)
+    assert not one.equals(other)
+    assert len(one) / whole.height == pytest.approx(0.5, abs=0.06)
+    scored = score(classifier, corpus, **selection)
     assert rows_of(scored).join(whole, on=["speech", "position"], how="anti").is_empty()
     assert "stand for other sentences" in scored.estimates[0]["problem"]
     with pytest.raises(UserError, match="nothing to score among sentences with “zebra”"):
-        scoring.Request(classifier, corpus, Selection(keywords=("zebra",)))
+        scoring_plan(classifier, corpus, keyword=("zebra",))
 
 
 def test_a_trend_is_the_mean_of_the_sentences_that_its_point_leads_to(classifier, corpus, client, cast):
@@ -91,11 +90,12 @@ def test_neighbours_of_a_keyword_stay_in_their_speech_and_another_language_is_un
     speeches = [{"text": "Eins da. Zwei da. Drei da. Vier Zoll."}, {"text": "Fünf da. Sechs da."}]
     scored = score(classifier, import_corpus("German", write_jsonl(tmp_path, "de.jsonl", speeches), language="de"))
     found = pl.concat(
-        Question(Selection(keywords=("zoll",), neighbours=2), "gender").sentences(scored.scores, "sentence")
+        TrendQuery(Selection(keywords=("zoll",), neighbours=2), "gender").sentences(scored.scores, "sentence")
     )
     assert found["sentence"].to_list() == ["Zwei da.", "Drei da.", "Vier Zoll."]
     assert set(found.select("group", "period").rows()) == {("Unknown", "Undated")}
-    assert (scored.is_validated, set(rows_of(scored)["validated"])) == (False, {False})
+    assert not scored.is_validated
+    assert set(rows_of(scored)["validated"]) == {False}
     assert "Unvalidated: the model lacks a test in German." in scored.notes()
 
 
@@ -109,8 +109,8 @@ def test_several_keywords_and_parties_mean_any_of_them(classifier, tmp_path, cli
 
     client.force_login(cast.lead)
     chosen = {"keyword": "tax\r\ntwo, duties", "party": ["A", "B"]}
-    wanted = client.get(f"/models/{classifier.pk}/score/{corpus.pk}/", chosen).context["wanted"]
-    assert wanted.coverage == "sentences with “tax” or “two, duties”, of the party A or B"
+    planned = client.get(f"/models/{classifier.pk}/score/{corpus.pk}/", chosen).context["plan"]
+    assert planned.coverage == "sentences with “tax” or “two, duties”, of the party A or B"
     link = client.get(scored.get_absolute_url(), chosen).context["query"]
     assert client.get(f"/models/scores/{scored.pk}/sentences/?{link}&group=All&period=Undated").context["total"] == 6
 
@@ -133,8 +133,9 @@ def test_labels_correct_the_shares_of_their_own_frame(classifier, corpus, datase
     about_all = ScoredCorpus.objects.get().estimates[0]
     rows, negative = rows_of(scored), about_all["shares"][0]
     texts = list(study.items.filter(round__purpose="validation").values_list("text", flat=True))
-    answered = (load_model(classifier.path).probabilities(texts).argmax(axis=1) == 0).mean()
-    assert (about_all["frame_sentences"], about_all["labelled"]) == (rows.height, 60)
+    answered = (classifier.load().probabilities(texts).argmax(axis=1) == 0).mean()
+    assert about_all["frame_sentences"] == rows.height
+    assert about_all["labelled"] == 60
     assert negative["raw"] == pytest.approx((rows["label"] == "Negative").mean())
     assert negative["corrected"] == pytest.approx(min(1, negative["raw"] + 1 - answered))
     assert negative["raw"] < negative["low"] < negative["corrected"]
@@ -155,8 +156,9 @@ def test_a_labelled_validation_round_validates_the_scores(classifier, corpus, da
 def test_a_language_that_was_forgotten_can_be_named_later(classifier, corpus, dataset):
     classifier.evaluations.update(languages=[])
     score(classifier, corpus)
-    run(order_evaluation(classifier, dataset, "en"))
-    assert (classifier.evaluations.get().languages, ScoredCorpus.objects.get().is_validated) == (["en"], True)
+    evaluate(classifier, dataset, "en")
+    assert classifier.evaluations.get().languages == ["en"]
+    assert ScoredCorpus.objects.get().is_validated
 
 
 def test_a_collapsed_models_scores_say_so_everywhere(classifier, corpus, client, cast):
@@ -177,15 +179,15 @@ def test_a_score_models_confusion_matrix_counts_the_labels_that_it_gives(dataset
 
 
 def test_an_analysis_takes_no_filtered_scores_unasked(classifier, corpus):
-    whole = score(classifier, corpus, Selection(), 50)
-    score(classifier, corpus, Selection(Filters(start=date(2000, 1, 1))))
+    whole = score(classifier, corpus, percent=50)
+    score(classifier, corpus, start=date(2000, 1, 1))
     assert plan(TermCheckRequest(corpus=corpus, specification=SPECIFICATION)).scoring == whole.name
 
 
 def test_the_next_round_has_the_least_certain_sentences_and_they_only_ever_train(classifier, corpus, dataset):
     scored, study = score(classifier, corpus), dataset.study
     known = set(study.items.values_list("text", flat=True))
-    run(order_uncertain_round(scored, study, 40, list(study.coders.all()), 2))
+    run(order_uncertain_round(scored, study, LaterRoundRequest(size=40)))
     chosen = set(study.items.filter(round__purpose="uncertain").values_list("text", flat=True))
     rows = rows_of(scored).filter(~pl.col("is_chair"), pl.col("words") >= 4, ~pl.col("sentence").is_in(known))
     ranked = np.sort(rows.select("^p_.*$").to_numpy())
@@ -196,5 +198,5 @@ def test_the_next_round_has_the_least_certain_sentences_and_they_only_ever_train
     label_all(study)
     later = freeze(study)
     assert set(later.rows().filter(purpose="uncertain")["split"]) == {"train"}
-    assert set(training_material(later, None, split=1).rows.filter(purpose="uncertain")["split"]) == {"train"}
+    assert set(prepare_data(later, None, split=1).rows.filter(purpose="uncertain")["split"]) == {"train"}
     assert score(train(later, "fasttext", "Next", epochs=1), corpus).estimates[0]["labelled"] == dataset.sizes["test"]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -8,8 +10,8 @@ from sklearn.metrics import f1_score, r2_score
 from annotation.methods.schemes import SIX_LEVEL
 from parlascope.tables.writers import latex_table
 from training.methods import calibration, metrics, runs
-from training.methods.report import build_report
-from training.methods.tables import Table, estimate
+from training.methods.report_content import build_report
+from training.methods.result_table import P_VALUE, STATISTIC, Column, Table, estimate_columns
 from training.methods.task import Task
 from training.reports import figures
 
@@ -37,15 +39,20 @@ def test_measures_match_scikit_learn_also_on_each_resample(labels):
 
 
 def test_the_temperature_undoes_overconfidence_and_changes_no_label():
-    chance = np.random.default_rng(0)
-    true = chance.dirichlet([1, 1, 1], 5000)
-    labels = (chance.random((5000, 1)) > true.cumsum(axis=1)).sum(axis=1)
-    boastful = calibration.with_temperature(true, 1 / 3)
-    temperature = calibration.best_temperature(boastful, np.eye(3)[labels])
-    mended = calibration.with_temperature(boastful, temperature)
+    rng = np.random.default_rng(0)
+    true = rng.dirichlet([1, 1, 1], 5000)
+    labels = (rng.random((5000, 1)) > true.cumsum(axis=1)).sum(axis=1)
+    overconfident = calibration.with_temperature(true, 1 / 3)
+    temperature = calibration.best_temperature(overconfident, np.eye(3)[labels])
+    calibrated = calibration.with_temperature(overconfident, temperature)
     assert temperature == pytest.approx(3, rel=0.1)
-    assert (mended.argmax(axis=1) == boastful.argmax(axis=1)).all()
-    assert calibration.calibration_error(labels, mended) < 0.03 < 0.15 < calibration.calibration_error(labels, boastful)
+    assert (calibrated.argmax(axis=1) == overconfident.argmax(axis=1)).all()
+    assert (
+        calibration.calibration_error(labels, calibrated)
+        < 0.03
+        < 0.15
+        < calibration.calibration_error(labels, overconfident)
+    )
 
 
 def run_of(model, wrong, task=THREE, **fields):
@@ -55,7 +62,7 @@ def run_of(model, wrong, task=THREE, **fields):
     test = pl.DataFrame({"item": range(60), "country": ["HR"] * 30 + ["RS"] * 30, "truth": truth})
     test = test.with_columns(annotator1="truth", annotator2=pl.when(pl.col("item") >= 6).then("truth").otherwise(0))
     predictions = runs.with_probabilities(test, np.eye(len(task.classes))[answers])
-    return runs.Tested(model, task, predictions, **fields)
+    return runs.RunResult(model, task, predictions, model_number="AB".index(model), **fields)
 
 
 def tables_of(*tested):
@@ -78,6 +85,18 @@ def test_two_equal_models_differ_by_exactly_nothing_since_the_bootstrap_is_paire
     assert pair[2:] == (0, 0, 0, None, None)
 
 
+def test_runs_are_grouped_by_their_models_number_and_not_its_title():
+    table = tables_of(run_of("A", 0), replace(run_of("B", 30), model="A"))["models-three"]
+    assert table.select("Model", "Runs").rows() == [("A", 1), ("A", 1)]
+
+
+def test_a_column_is_formatted_by_its_kind_and_not_its_name():
+    record = {"p": 0.00001, "U": 2.0, Column("q", P_VALUE): 0.00001, Column("W", STATISTIC): 2.0, "U sd": 1.0}
+    table = Table.of("key", "", "", [record])
+    assert table.cells == [["0.000", "2.000", "< 0.0001", "2", "1.000"]]
+    assert table.capitalised_headings == ["P", "U", "q", "W", "U sd"]
+
+
 def test_a_collapsed_run_is_counted_and_left_out_of_the_mean():
     row = tables_of(run_of("A", 0), run_of("A", 60, is_collapsed=True))["models-three"].row(0, named=True)
     assert (row["Runs"], row["macro-F1"], row["Collapsed runs"]) == (1, 1, 1)
@@ -91,36 +110,22 @@ def test_parliaments_tasks_and_annotators_each_get_their_own_figures():
     assert tables["resplits"]["macro-F1, three"][0] == pytest.approx(0.95)
     # Of the 15 errors, the five between Neutral and Positive vanish at two classes.
     assert tables["reduced"].select("Trained directly", "Reduced").row(0) == pytest.approx((1, (15 / 20 + 35 / 40) / 2))
-    judged = tables["annotators-three"]
-    assert judged.select("Answers of", "Against").rows() == [
+    truth_and_votes = tables["annotators-three"]
+    assert truth_and_votes.select("Answers of", "Against").rows() == [
         ("annotator1", "annotator2"),
         ("A", "annotator1"),
         ("A", "annotator2"),
     ]
-    assert judged["macro-F1"][:2].to_list() == pytest.approx([(40 / 44 + 2 * 36 / 38) / 3, 0.75])
+    assert truth_and_votes["macro-F1"][:2].to_list() == pytest.approx([(40 / 44 + 2 * 36 / 38) / 3, 0.75])
 
 
 def test_a_table_reads_as_in_the_paper_and_its_text_stays_text_in_latex():
-    record = {"Model": r"[a]_\input{x} & 5%"} | estimate("F1", 0.79412, sd=0.0101)
-    record |= estimate("D", -0.5, low=-0.6, high=-1e-9)
+    record = {"Model": r"[a]_\input{x} & 5%"} | estimate_columns("F1", 0.79412, sd=0.0101)
+    record |= estimate_columns("D", -0.5, low=-0.6, high=-1e-9)
     table = Table.of("key", "$", "", [record])
     assert table.cells == [[record["Model"], "0.794 ± 0.010", "−0.500 [−0.600, 0.000]"]]
     row = r"{[}a]\_\textbackslash{}input\{x\} \& 5\% & 0.794 $\pm$ 0.010 & $-$0.500 {[}$-$0.600, 0.000] \\"
     assert row in latex_table(table.readable(), table.title).decode()
-
-
-@pytest.mark.parametrize("p", [0.1, 0.5])
-def test_quick_dropout_drops_its_share_and_keeps_the_mean(p):
-    import torch
-
-    from training.backends.encoder.quick_dropout import QuickDropout
-
-    torch.manual_seed(1)
-    layer, ones = torch.nn.Dropout(p), torch.ones(399, 501)
-    with QuickDropout():
-        dropped, untouched = layer(ones), layer.eval()(ones)
-    assert ((dropped == 0).float().mean(), dropped.mean()) == (pytest.approx(p, abs=0.005), pytest.approx(1, abs=0.01))
-    assert untouched.equal(ones)
 
 
 def test_the_curves_fill_their_figure_before_the_first_epoch_has_ended():

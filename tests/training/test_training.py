@@ -22,21 +22,20 @@ from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
 from tests.servers import wait_until
-from tests.support import import_study, label_all, run, serving, write, write_jsonl
-from tests.training.conftest import train
-from training.backends.encoder.recipes import MINILM, PRESETS, suggested_base
-from training.backends.registry import load_model
+from tests.support import import_study, label_all, serving, write, write_jsonl
+from tests.training.conftest import evaluate, register, train, training_order
+from training.backends.encoder.recipes import MINILM, PRESETS
+from training.backends.registry import check_base, suggested_base
 from training.classifiers import fit
-from training.classifiers.bases import check_base, check_vectors
-from training.classifiers.evaluations import UNKNOWN_PAST, order_evaluation
+from training.classifiers.evaluations import UNKNOWN_TRAINING_DATA
 from training.classifiers.predictions import predict, predictor
-from training.classifiers.services import COLLAPSED, order_registration, order_training
-from training.methods.training_data import seen_digests, text_digest
+from training.classifiers.services import COLLAPSED
+from training.methods.task_data import seen_digests, text_digest
 from training.models import Classifier
 
 
 def probabilities(classifier, texts):
-    return load_model(classifier.path).probabilities(texts)
+    return classifier.load().probabilities(texts)
 
 
 def weights_of(classifier):
@@ -81,14 +80,15 @@ def test_real_parlasent_fasttext_with_the_defaults(parlasent):
 
 
 def test_real_parlasent_has_labels_for_each_task(parlasent):
-    sizes = {task: fit.training_material(parlasent, task) for task in ("two", "six", "score")}
+    sizes = {task: fit.prepare_data(parlasent, task) for task in ("two", "six", "score")}
     assert sizes["two"].task.classes == ["Negative", "Other"]
-    assert "175 sentences have no final label" in sizes["six"].warnings[0]
+    assert "175 sentences have no final label" in sizes["six"].messages[0]
     score = sizes["score"].examples("test")
     assert score.votes @ np.arange(6) == pytest.approx(score.truth)
     assert len(score.truth) == 300
-    other = fit.training_material(parlasent, "three", split=1).part("test")
-    assert (other.height, other["annotator1"].null_count()) == (pytest.approx(300, abs=2), 0)
+    other = fit.prepare_data(parlasent, "three", split=1).part("test")
+    assert other.height == pytest.approx(300, abs=2)
+    assert not other["annotator1"].has_nulls()
     assert len(set(other["item"]) & set(sizes["two"].part("test")["item"])) < 100
 
 
@@ -117,15 +117,16 @@ def test_pretrained_vectors_carry_over_to_words_that_training_never_saw(dataset,
 
     lines = [f"{word} -1 0 0" for word in [*NEGATIVE, "Grozno"]] + [f"{word} 1 0 0" for word in [*POSITIVE, "ДИВНО"]]
     file = write(tmp_path, "own.vec.gz", gzip.compress("\n".join([f"{len(lines)} 3", *lines, ""]).encode()))
-    classifier = train(dataset, "fasttext", vectors=check_vectors(["fasttext"], file, []))
+    classifier = train(dataset, "fasttext", vectors=file)
     assert [row["label"] for row in predict(classifier, ["grozno", "Divno"])] == ["Negative", "Positive"]
     with pytest.raises(UserError, match=r"cut\.vec"):
-        train(dataset, "fasttext", "N", vectors=check_vectors(["fasttext"], write(tmp_path, "cut.vec", "2 2\na 1"), []))
+        train(dataset, "fasttext", "N", vectors=write(tmp_path, "cut.vec", "2 2\na 1"))
 
 
 def test_vectors_are_learnt_from_a_corpus(dataset, corpus):
-    classifier = train(dataset, "fasttext", epochs=10, vectors=check_vectors(["fasttext"], None, [corpus]))
-    assert (classifier.fit["vectors"], classifier.fit["settings"]["dim"]) == ("Small", 100)
+    classifier = train(dataset, "fasttext", epochs=10, vector_corpora=(corpus,))
+    assert classifier.fit["vectors"] == "Small"
+    assert classifier.fit["settings"]["dim"] == 100
     assert classifier.test["macro_f1"] > 0.6
 
 
@@ -176,37 +177,22 @@ def test_frozen_layers_and_the_embeddings_stay_as_they_were(dataset, tiny_encode
     assert kept == {name for name in before if name.startswith(("embeddings.", "encoder.layer.0."))}
 
 
-@pytest.mark.parametrize("kind", ["bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"])
-def test_packing_changes_no_prediction(kind):
-    import torch
-    from transformers import AutoConfig, AutoModelForSequenceClassification
-
-    from training.backends.encoder.devices import pack_for_prediction
-
-    torch.manual_seed(0)
-    sizes = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = AutoConfig.for_model(kind, initializer_range=0.3, **sizes)
-    network = AutoModelForSequenceClassification.from_config(config).eval()
-    inputs = {"input_ids": torch.randint(3, 50, (4, 9)), "attention_mask": torch.ones(4, 9).tril(4).long()}
-    with torch.inference_mode():
-        plain = network(**inputs).logits
-        pack_for_prediction(network)
-        assert torch.allclose(network(**inputs).logits, plain, atol=1e-4)
-
-
 def test_a_batch_in_pieces_trains_as_a_whole_one(dataset, tiny_encoder, monkeypatch):
-    from training.backends.encoder import fine_tuning, quick_dropout
+    from training.backends.encoder import fine_tuning
 
     monkeypatch.setattr(fine_tuning, "training_precision", lambda _: "float32")
-    monkeypatch.setattr(quick_dropout, "_dropout", lambda values, *_, **__: values)
+    config = json.loads((tiny_encoder / "config.json").read_text())
+    write(
+        tiny_encoder, "config.json", json.dumps(config | {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0})
+    )
     whole = train(dataset, tiny_encoder, "whole", epochs=1).fit["losses"]
-    monkeypatch.setitem(fine_tuning.TOKENS_A_BATCH, "cpu", 50)
+    monkeypatch.setitem(fine_tuning.TOKENS_PER_BATCH, "cpu", 50)
     assert np.allclose(train(dataset, tiny_encoder, "pieces", epochs=1).fit["losses"], whole, atol=1e-4)
 
 
 def test_a_resumed_run_skips_its_finished_epochs_and_ends_with_the_same_weights(dataset, tiny_encoder, monkeypatch):
-    unbroken = train(dataset, tiny_encoder, "unbroken", epochs=4)
-    job = services.enqueue(order_training("resumed", dataset, str(tiny_encoder), epochs=4), None)
+    uninterrupted = train(dataset, tiny_encoder, "uninterrupted", epochs=4)
+    job = services.enqueue(training_order(dataset, tiny_encoder, "resumed", epochs=4), None)
     stages = []
 
     def die_once_in_the_third_epoch(_, progress):
@@ -222,23 +208,28 @@ def test_a_resumed_run_skips_its_finished_epochs_and_ends_with_the_same_weights(
     execute(services.claim(job.pk))
     resumed = Classifier.objects.get(name="resumed")
     assert set(stages) == {"Epoch 3", "Epoch 4"}
-    assert (resumed.fit["history"], resumed.fit["losses"]) == (unbroken.fit["history"], unbroken.fit["losses"])
-    assert all(np.array_equal(weights, weights_of(unbroken)[name]) for name, weights in weights_of(resumed).items())
+    assert resumed.fit["history"] == uninterrupted.fit["history"]
+    assert resumed.fit["losses"] == uninterrupted.fit["losses"]
+    assert all(
+        np.array_equal(weights, weights_of(uninterrupted)[name]) for name, weights in weights_of(resumed).items()
+    )
 
 
 def test_a_collapsed_run_is_reported(db, tmp_path):
     splits = ["train"] * 12 + ["dev", "test"] * 4
     rows = [{"text": split, "label": ["-1", "+1"][n // 2 % 2], "split": split} for n, split in enumerate(splits)]
     warnings = train(freeze(import_study(write_jsonl(tmp_path, "t.jsonl", rows))), "fasttext").warnings
-    assert ["Neutral, so the scores" in warnings[0], "only 4" in warnings[1], "collapsed" in warnings[2]] == [True] * 3
+    assert "Neutral, so the scores" in warnings[0]
+    assert "only 4" in warnings[1]
+    assert "collapsed" in warnings[2]
 
 
 def test_too_few_labels_are_refused_before_anything_is_queued(study):
     label_all(study, lambda _: "Negative")
     with pytest.raises(UserError, match="has 50 Negative, 0 Neutral, 0 Positive"):
-        order_training("M", freeze(study), "fasttext")
+        training_order(freeze(study), "fasttext")
     with pytest.raises(UserError, match=r"no task “seven”. It has: three, six, two"):
-        order_training("M", freeze(study), "fasttext", task="seven")
+        training_order(freeze(study), "fasttext", task="seven")
 
 
 def test_a_base_that_cannot_be_loaded_is_a_plain_message(dataset, tiny_encoder, tmp_path):
@@ -247,15 +238,15 @@ def test_a_base_that_cannot_be_loaded_is_a_plain_message(dataset, tiny_encoder, 
     with pytest.raises(UserError, match="could not be loaded"):
         train(dataset, write(tmp_path, "broken/config.json", "{}").parent)
     with pytest.raises(UserError, match="has not been trained to classify"):
-        run(order_registration("M", dataset, str(tiny_encoder)))
+        register(dataset, tiny_encoder)
     for file in tiny_encoder.glob("tokenizer*"):
         file.unlink()
     with pytest.raises(UserError, match="no usable tokenizer"):
         train(dataset, tiny_encoder)
 
 
-@pytest.mark.parametrize("order", [order_training, order_registration])
-def test_a_models_own_code_and_pickles_are_never_run(dataset, tiny_encoder, tmp_path, order):
+@pytest.mark.parametrize("create", [train, register])
+def test_a_models_own_code_and_pickles_are_never_run(dataset, tiny_encoder, tmp_path, create):
     class Trap:
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
@@ -263,11 +254,11 @@ def test_a_models_own_code_and_pickles_are_never_run(dataset, tiny_encoder, tmp_
     (tiny_encoder / "model.safetensors").unlink()
     write(tiny_encoder, "pytorch_model.bin", pickle.dumps(Trap(), protocol=2))
     with pytest.raises(UserError, match="may be unsafe to load"):
-        run(order("M", dataset, str(tiny_encoder)))
+        create(dataset, tiny_encoder)
     write(tiny_encoder, "own.py", f"import os; os.mkdir({str(tmp_path / 'ran')!r})")
     write(tiny_encoder, "config.json", json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
     with pytest.raises(UserError, match="needs code of its own"):
-        run(order("M", dataset, str(tiny_encoder)))
+        create(dataset, tiny_encoder)
     assert not (tmp_path / "ran").exists()
 
 
@@ -277,8 +268,8 @@ def test_a_registered_models_labels_are_translated_and_never_guessed(dataset, ti
     config |= {"id2label": {0: "NEGATIVE", 1: "LABEL_1", 2: "M_Positive"}, "label2id": {}}
     write(ours.path, "config.json", json.dumps(config))
     with pytest.raises(UserError, match="which of Negative, Other the model means by LABEL_1"):
-        run(order_registration("R", dataset, str(ours.path), "two"))
-    run(order_registration("R", dataset, str(ours.path), meanings=["LABEL_1 = neutral"]))
+        register(dataset, ours.path, task="two")
+    register(dataset, ours.path, meanings=["LABEL_1 = neutral"])
     registered = Classifier.objects.get(name="R")
     assert registered.test["confusion"] == ours.test["confusion"]
     assert set(seen_digests(registered.path)) == set(seen_digests(ours.path))
@@ -293,12 +284,17 @@ def test_a_registered_model_may_give_a_score(dataset, tiny_encoder):
     torch.nn.init.constant_(network.classifier.bias, 3.6)
     network.save_pretrained(tiny_encoder)
     with pytest.raises(UserError, match="gives one number"):
-        run(order_registration("R", dataset, str(tiny_encoder)))
-    run(order_registration("R", dataset, str(tiny_encoder), is_score=True))
+        register(dataset, tiny_encoder)
+    register(dataset, tiny_encoder, is_score=True)
     registered = Classifier.objects.get()
     assert registered.classes[probabilities(registered, ["Any."]).argmax()] == "Positive"
-    assert registered.warnings[1:] == [UNKNOWN_PAST, COLLAPSED]
+    assert registered.warnings[1:] == [UNKNOWN_TRAINING_DATA, COLLAPSED]
     assert "its scores are rough" in registered.warnings[0]
+
+    Classifier.objects.update(warnings=[])
+    rows = dataset.rows().select("sentence", "label", "split").to_dicts()
+    evaluate(registered, other := freeze(import_study(write_jsonl(tiny_encoder, "t.jsonl", rows))))
+    assert UNKNOWN_TRAINING_DATA in registered.evaluations.get(dataset=other).warnings
 
 
 def test_a_test_on_other_labels_leaves_out_what_the_model_has_seen(dataset, tmp_path):
@@ -307,7 +303,7 @@ def test_a_test_on_other_labels_leaves_out_what_the_model_has_seen(dataset, tmp_
     other = freeze(import_study(write_jsonl(tmp_path, "t.jsonl", rows.to_dicts())))
     slovene = Corpus(language="sl")
     assert not classifier.is_validated_for(slovene)
-    run(order_evaluation(classifier, other, "sl"))
+    evaluate(classifier, other, "sl")
     evaluation = classifier.evaluations.get(dataset=other)
     assert evaluation.summary == classifier.test
     assert evaluation.warnings[0].endswith(f"are left out: {300 - dataset.sizes['test']}.")
@@ -320,7 +316,7 @@ def test_labels_without_a_test_split_are_a_message(dataset, tmp_path):
     rows = dataset.rows().filter(split="train").select("sentence", "annotator1", "split").drop_nulls()
     untested = freeze(import_study(write_jsonl(tmp_path, "train.jsonl", rows.to_dicts())))
     with pytest.raises(UserError, match="has no test split"):
-        order_evaluation(train(dataset, "fasttext", epochs=1), untested)
+        evaluate(train(dataset, "fasttext", epochs=1), untested)
 
 
 def test_a_model_trained_further_is_not_tested_on_what_its_base_learnt(dataset, tiny_encoder):
@@ -344,13 +340,13 @@ def test_only_admins_may_name_a_folder(tmp_path):
             check_base(path, may_be_folder=False)
 
 
-def test_models_stay_loaded_and_come_back_after_they_have_left(dataset):
+def test_models_stay_loaded_and_are_loaded_again_after_their_process_ends(dataset):
     one, other = train(dataset, "fasttext", "one"), train(dataset, "fasttext", "other", epochs=1)
     first = predict(one, ["It is splendid."])
-    process = predictor.residents[one.path].process
+    process = predictor.processes[one.path].process
     predict(other, ["Again."])
     predict(one, ["Again."])
-    assert predictor.residents[one.path].process is process
+    assert predictor.processes[one.path].process is process
     process.kill()
     assert predict(one, ["It is splendid."]) == first
 
@@ -376,7 +372,7 @@ def test_a_file_is_labelled_through_the_page_and_sentences_through_the_api(datas
 @pytest.mark.django_db(transaction=True)
 def test_an_encoder_trains_through_the_real_worker_and_survives_its_kill(dataset, tiny_encoder):
     with serving() as server:
-        job = services.enqueue(order_training("M", dataset, str(tiny_encoder), epochs=25), None)
+        job = services.enqueue(training_order(dataset, tiny_encoder, epochs=25), None)
         wait_until((job.folder / "checkpoints/last.pt").exists, seconds=120)
         assert Job.objects.get(pk=job.pk).result["curves"]["losses"]
         worker = next(each for each in psutil.Process(server.pid).children() if "training" in each.cmdline())

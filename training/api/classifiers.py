@@ -1,4 +1,4 @@
-"""Train, register, test and ask a model."""
+"""Train, register, test and use a model."""
 
 from typing import Any
 
@@ -7,102 +7,65 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from annotation.models import Dataset, Study
-from parlascope.api.endpoints import FILE, Endpoint, PageOf, Typed, operation
-from parlascope.api.fields import Input, Named, Paged, Reference, seed, several, text, upload
-from parlascope.corpus.models import Corpus
+from parlascope.api.endpoints import FILE, Endpoint, PageOf, operation
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
-from parlascope.jobs.services import enqueue
-from parlascope.text.languages import LANGUAGES
+from parlascope.jobs.services import start_job
 from parlascope.ui.downloads import download
-from training.backends.encoder.recipes import suggested_base
+from training.api import answers
 from training.classifiers import services
-from training.classifiers.bases import MAX_EPOCHS
 from training.classifiers.evaluations import order_evaluation
-from training.classifiers.files import model_archive
-from training.classifiers.languages import study_languages
+from training.classifiers.model_files import model_archive
 from training.classifiers.predictions import predict
+from training.classifiers.requests import (
+    DatasetRequest,
+    EvaluationRequest,
+    PredictionRequest,
+    RegistrationRequest,
+    TrainingRequest,
+)
 from training.models import Classifier
-
-MOST_SENTENCES = 1000
-BASES = "fasttext, minilm, xlm-r, bertic, csebert or a name on huggingface.co. An admin can also give a folder."
-TASKS = "three (the default), two, six or score."
 
 
 class Model(serializers.ModelSerializer):
     task = serializers.CharField(source="task_name")
     base = serializers.CharField(source="base_title")
+    classes = serializers.ListField(child=serializers.CharField())
 
     class Meta:
         model = Classifier
         fields = ["id", "name", "base", "task", "classes", "dataset"]
 
 
-class OnDataset(Input):
-    dataset = Reference(lambda user: Dataset.objects.filter(study__in=Study.objects.visible_to(user)))
+class NewModelRequest(TrainingRequest, DatasetRequest):
+    pass
 
 
-class InLanguage(OnDataset):
-    language = serializers.ChoiceField(
-        list(LANGUAGES), required=False, help_text="Of imported sentences; by default, their parliament's."
-    )
+class ExistingModelRequest(RegistrationRequest, DatasetRequest):
+    pass
 
 
-class TrainingOptions(Named, OnDataset):
-    epochs = serializers.IntegerField(default=None, allow_null=True, min_value=1, max_value=MAX_EPOCHS)
-    vectors = upload(required=False, help_text="For fastText: a .vec or .vec.gz file to start from.")
-    vector_corpora = several(Reference(Corpus.objects.visible_to), help_text="For fastText to learn vectors from.")
-
-
-class NewModel(TrainingOptions, InLanguage):
-    base = text(f"{BASES} By default, one that suits the sentences' language.")
-    task = text(TASKS)
-    seed = seed()
-
-
-class ExistingModel(Named, InLanguage):
-    base = serializers.CharField(max_length=300, help_text="A trained classifier's name on huggingface.co.")
-    task = text(TASKS)
-    meanings = several(serializers.CharField(), help_text="What a label means, as in LABEL_0=Negative.")
-    is_score = serializers.BooleanField(default=False, help_text="It answers with one number from 0 to 5.")
-
-
-class Texts(Input):
-    sentences = serializers.ListField(
-        child=serializers.CharField(allow_blank=True, trim_whitespace=False), max_length=MOST_SENTENCES
-    )
-
-
-class Prediction(serializers.Serializer):
-    sentence = serializers.CharField()
-    label = serializers.CharField(allow_null=True, help_text="Null for an empty sentence.")
-    score = serializers.FloatField(required=False, help_text="Only from a model of the score.")
-    probabilities = serializers.DictField(child=serializers.FloatField(), allow_null=True)
-
-
-class Predicted(serializers.Serializer):
-    predictions = Prediction(many=True)
+class NewTestRequest(EvaluationRequest, DatasetRequest):
+    pass
 
 
 class Models(Endpoint):
-    @operation(Paged, PageOf(Model))
-    def get(self, _: Typed) -> QuerySet[Classifier]:
+    @operation(answer=PageOf(Model))
+    def get(self) -> QuerySet[Classifier]:
         """The models of the studies that you lead."""
         return Classifier.objects.visible_to(self.user)
 
-    @operation(NewModel, **STARTED)
-    def post(self, typed: Typed) -> Job:
+    @operation(**STARTED)
+    def post(self, wanted: NewModelRequest) -> Job:
         """Train a classifier on a dataset, and score it on the test split."""
-        typed["base"] = typed["base"] or suggested_base(study_languages(typed["dataset"].study))
-        return services.start_training(typed, lambda: typed["dataset"], self.user)
+        return start_job(services.order_training(wanted, lambda: wanted.dataset, self.user), self.request)
 
 
 class Registration(Endpoint):
-    @operation(ExistingModel, **STARTED)
-    def post(self, typed: Typed) -> Job:
-        """Take in an existing classifier, calibrate it on a dataset's dev split and test it."""
-        return services.start_registration(typed, lambda: typed["dataset"], self.user)
+    @operation(**STARTED)
+    def post(self, wanted: ExistingModelRequest) -> Job:
+        """Register an existing classifier, calibrate it on a dataset's dev split and test it."""
+        return start_job(services.order_registration(wanted, lambda: wanted.dataset, self.user), self.request)
 
 
 class OfModel(Endpoint):
@@ -111,7 +74,7 @@ class OfModel(Endpoint):
 
 
 class OneModel(OfModel):
-    @operation()
+    @operation(answer=answers.ModelFacts)
     def get(self) -> dict[str, Any]:
         """A model's scores and training curves. Each test names its `report_id`."""
         described = services.describe(self.classifier, self.user)
@@ -126,17 +89,17 @@ class ModelFiles(OfModel):
 
 
 class ModelTests(OfModel):
-    @operation(InLanguage, **STARTED)
-    def post(self, typed: Typed) -> Job:
+    @operation(**STARTED)
+    def post(self, wanted: NewTestRequest) -> Job:
         """Test a model on another dataset's test split, without the sentences that it has learnt from."""
-        return enqueue(order_evaluation(self.classifier, typed["dataset"], typed.get("language")), self.user)
+        return start_job(order_evaluation(self.classifier, wanted.dataset, wanted), self.request)
 
 
 class Predictions(OfModel):
-    @operation(Texts, Predicted)
-    def post(self, typed: Typed) -> dict[str, Any]:
+    @operation(answer=answers.Predictions)
+    def post(self, wanted: PredictionRequest) -> dict[str, Any]:
         """A label and calibrated probabilities for each sentence, in order.
 
         The first request loads the model, which then stays loaded.
         """
-        return {"predictions": predict(self.classifier, typed["sentences"])}
+        return {"predictions": predict(self.classifier, wanted.sentences)}

@@ -1,21 +1,23 @@
-"""Experiments, and the reports of those and of a model's tests."""
+"""Experiments, and the reports of experiments and tests."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from parlascope.api.endpoints import FILE, Endpoint, PageOf, Typed, operation
-from parlascope.api.fields import Paged, several
+from parlascope.api.endpoints import FILE, Endpoint, PageOf, operation
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
+from parlascope.operations.requests import Field, Request
 from parlascope.ui.downloads import download
-from training.api.classifiers import BASES, TASKS, TrainingOptions
-from training.backends.encoder.recipes import title_of
+from training.api import answers
+from training.backends.registry import title_of
+from training.classifiers.requests import DatasetRequest
 from training.experiments import services
+from training.experiments.requests import ExperimentRequest
 from training.models import Experiment
 from training.reports import tables
 
@@ -28,30 +30,26 @@ class ExperimentRow(serializers.ModelSerializer):
         fields = ["id", "name", "dataset", "is_complete", "needs_rerun"]
 
 
-class NewExperiment(TrainingOptions):
-    bases = several(serializers.CharField(max_length=300), 100, required=True, help_text=BASES)
-    tasks = several(serializers.CharField(), 100, help_text=TASKS)
-    seeds = serializers.IntegerField(default=services.DEFAULT_SEEDS, min_value=1, max_value=100)
-    by_parliament = serializers.BooleanField(default=False, help_text="Also train on each one alone.")
-    resplits = serializers.IntegerField(default=0, min_value=0, max_value=100)
+class NewExperimentRequest(ExperimentRequest, DatasetRequest):
+    pass
 
 
-class CellQuery(Paged):
-    model = serializers.IntegerField(default=0, min_value=0, help_text="The N of the table confusion-N.")
-    labelled = serializers.IntegerField(min_value=0, help_text="The cell's row, from 0.")
-    predicted = serializers.IntegerField(min_value=0, help_text="The cell's column, from 0.")
+class CellRequest(Request):
+    model: Annotated[int, Field("The N of the table confusion-N.", minimum=0)] = 0
+    labelled: Annotated[int, Field("The cell's row, from 0.", minimum=0)]
+    predicted: Annotated[int, Field("The cell's column, from 0.", minimum=0)]
 
 
 class Experiments(Endpoint):
-    @operation(Paged, PageOf(ExperimentRow))
-    def get(self, _: Typed) -> QuerySet[Experiment]:
+    @operation(answer=PageOf(ExperimentRow))
+    def get(self) -> QuerySet[Experiment]:
         """The experiments on the studies that you lead."""
         return Experiment.objects.visible_to(self.user)
 
-    @operation(NewExperiment, **STARTED)
-    def post(self, typed: Typed) -> Job:
+    @operation(**STARTED)
+    def post(self, wanted: NewExperimentRequest) -> Job:
         """Compare models, tasks and parliaments over several seeds."""
-        return services.start_typed(typed, lambda: typed["dataset"], self.user)
+        return services.start_experiment(wanted, lambda: wanted.dataset, self.request)
 
 
 class OfExperiment(Endpoint):
@@ -60,7 +58,7 @@ class OfExperiment(Endpoint):
 
 
 class OneExperiment(OfExperiment):
-    @operation()
+    @operation(answer=answers.ExperimentFacts)
     def get(self) -> dict[str, Any]:
         """An experiment's tables, or its runs so far. Its id is also that of its report."""
         plan = self.experiment.plan
@@ -93,8 +91,8 @@ class ReportFiles(OfReport):
 
 
 class ReportCell(OfReport):
-    @operation(CellQuery, PageOf())
-    def get(self, typed: Typed) -> list[dict[str, Any]]:
+    @operation(answer=PageOf(answers.CellSentence))
+    def get(self, wanted: CellRequest) -> list[dict[str, Any]]:
         """The sentences behind a cell of a confusion matrix."""
-        cell = (typed["model"], typed["labelled"], typed["predicted"])
+        cell = (wanted.model, wanted.labelled, wanted.predicted)
         return tables.sentences_in_cell(self.report, self.user, *cell).to_dicts()

@@ -7,18 +7,18 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 
-from annotation.api.studies import LaterRound
 from annotation.models import Study
-from annotation.studies.services import team_of
+from annotation.sampling.requests import LaterRoundRequest
 from parlascope.accounts.models import User
-from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, Typed, operation
-from parlascope.api.fields import Paged
+from parlascope.api.endpoints import FILE, Endpoint, PageOf, Slices, operation
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue
 from parlascope.ui.downloads import download
+from training.api import answers
 from training.models import ScoredCorpus
-from training.scores import estimates, services, trends
+from training.scores import estimates, exports, services, trends
+from training.scores.plans import ScoringPlan, create_rerun
 from training.scores.requests import NewScoresRequest, PointRequest, ScoresNameRequest, ScoringRequest, TrendRequest
 from training.scores.uncertain_rounds import order_uncertain_round
 
@@ -30,6 +30,9 @@ class Scores(serializers.ModelSerializer):
     coverage = serializers.CharField(source="current_coverage")
     tested_on = serializers.CharField(source="classifier.tested_on")
     needs_rerun = serializers.BooleanField()
+    classes = serializers.ListField(child=serializers.CharField())
+    polarities = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+    estimates = serializers.SerializerMethodField()
 
     class Meta:
         model = ScoredCorpus
@@ -39,6 +42,9 @@ class Scores(serializers.ModelSerializer):
             *("estimates", "estimated_at"),
         ]
 
+    def get_estimates(self, scored: ScoredCorpus) -> list[answers.Estimate]:
+        return scored.estimates
+
 
 def _seen_by(viewer: User, scored: ScoredCorpus) -> ScoredCorpus:
     scored.estimates = scored.estimates_for(viewer)
@@ -46,8 +52,8 @@ def _seen_by(viewer: User, scored: ScoredCorpus) -> ScoredCorpus:
 
 
 class ScoredCorpora(Endpoint):
-    @operation(Paged, PageOf(Scores))
-    def get(self, _: Typed) -> Slices:
+    @operation(answer=PageOf(Scores))
+    def get(self) -> Slices:
         """The corpora that your models have scored."""
         own = ScoredCorpus.objects.visible_to(self.user).select_related("version", "classifier__dataset")
         return Slices(own.count(), lambda skip, size: [_seen_by(self.user, each) for each in own[skip : skip + size]])
@@ -55,26 +61,26 @@ class ScoredCorpora(Endpoint):
     @operation(**STARTED)
     def post(self, wanted: NewScoresRequest) -> Job:
         """Score a corpus, a filtered part or a random share of it."""
-        return enqueue(services.order_scoring(services.Request.of(wanted).begin(wanted.name, self.user)), self.user)
+        return enqueue(services.order_scoring(ScoringPlan(wanted).create_scoring(wanted.name, self.user)), self.user)
 
 
 class ScoringTime(Endpoint):
-    @operation()
+    @operation(answer=answers.ScoringTime)
     def get(self, wanted: ScoringRequest) -> dict[str, Any]:
         """How many sentences would be scored, and how long one worker would take."""
-        return services.Request.of(wanted).described()
+        return ScoringPlan(wanted).summary()
 
 
 class OfScores(Endpoint):
-    wanted: dict[str, bool] = {"is_complete": True}
+    conditions: dict[str, bool] = {"is_complete": True}
 
     def find(self) -> None:
         own = ScoredCorpus.objects.visible_to(self.user)
-        self.scored = get_object_or_404(own, pk=self.kwargs["scoring_id"], **self.wanted)
+        self.scored = get_object_or_404(own, pk=self.kwargs["scoring_id"], **self.conditions)
 
 
 class OneScoredCorpus(OfScores):
-    wanted = {}
+    conditions = {}
 
     @operation(answer=Scores)
     def get(self) -> ScoredCorpus:
@@ -88,7 +94,7 @@ class OneScoredCorpus(OfScores):
 
 
 class ScoringResumption(OfScores):
-    wanted = {}
+    conditions = {}
 
     @operation(**STARTED)
     def post(self) -> Job:
@@ -97,19 +103,19 @@ class ScoringResumption(OfScores):
 
 
 class ScoringRerun(OfScores):
-    wanted = {}
+    conditions = {}
 
     @operation(**STARTED)
     def post(self, wanted: ScoresNameRequest) -> Job:
         """Score the same sentences again, after the model was repaired or the labels' polarity changed."""
-        return enqueue(services.order_scoring(services.begin_rerun(self.scored, wanted.name, self.user)), self.user)
+        return enqueue(services.order_scoring(create_rerun(self.scored, wanted.name, self.user)), self.user)
 
 
 class Trend(OfScores):
-    @operation()
+    @operation(answer=answers.Trend)
     def get(self, wanted: TrendRequest) -> dict[str, Any]:
         """The mean for each group and period, with a 95% interval that is clustered by speech."""
-        return trends.described_trend(self.scored, trends.question_for(self.scored, wanted))
+        return trends.describe_trend(self.scored, trends.query_for(self.scored, wanted))
 
 
 class TrendFile(OfScores):
@@ -118,17 +124,16 @@ class TrendFile(OfScores):
         """The trend as a csv or tex table, or as an svg, pdf or png figure."""
         if (extension := self.kwargs["extension"]) not in trends.TREND_FORMATS:
             raise NotFound
-        content = trends.trend_bytes(self.scored, trends.question_for(self.scored, wanted), extension)
+        content = trends.trend_bytes(self.scored, trends.query_for(self.scored, wanted), extension)
         return download([content], f"{self.scored} trend", extension)
 
 
 class PointSentences(OfScores):
-    @operation(answer=PageOf())
+    @operation(answer=PageOf(answers.ScoredSentence))
     def get(self, wanted: PointRequest) -> Slices:
         """The sentences behind a point of the trend."""
-        point = (trends.question_for(self.scored, wanted), wanted.group, wanted.period, wanted.order)
-        total, _ = trends.sentences_at(self.scored, *point, 0, 0)
-        return Slices(total, lambda skip, size: trends.sentences_at(self.scored, *point, skip, size)[1])
+        found = trends.sentences_at(self.scored, wanted)
+        return Slices(found.height, lambda skip, size: trends.with_texts(self.scored, found.slice(skip, size)))
 
 
 class ScoreData(OfScores):
@@ -136,22 +141,21 @@ class ScoreData(OfScores):
     def get(self) -> HttpResponseBase:
         """The scores of all `sentences` or `speeches`, as csv, parquet or jsonl."""
         unit, extension = self.kwargs["unit"], self.kwargs["data_format"]
-        if unit not in trends.UNITS or extension not in trends.DATA_FORMATS:
+        if unit not in exports.UNITS or extension not in exports.DATA_FORMATS:
             raise NotFound
-        return download(trends.data_chunks(self.scored, unit, extension), f"{self.scored} {unit}", extension)
+        return download(exports.data_chunks(self.scored, unit, extension), f"{self.scored} {unit}", extension)
 
 
 class Estimates(OfScores):
     @operation(**STARTED)
     def post(self) -> Job:
-        """Correct the class shares again, with the labels as they stand now."""
+        """Recalculate the corrected class shares with the current labels."""
         return enqueue(estimates.order_estimates(self.scored), self.user)
 
 
 class UncertainRound(OfScores):
-    @operation(LaterRound, **STARTED)
-    def post(self, typed: Typed) -> Job:
+    @operation(**STARTED)
+    def post(self, wanted: LaterRoundRequest) -> Job:
         """Give the model's study the sentences that the model is least sure of, as a new round."""
         study = get_object_or_404(Study.objects.visible_to(self.user), pk=self.scored.classifier.dataset.study_id)
-        team = team_of(study, typed["seats"], typed["overlap"])
-        return enqueue(order_uncertain_round(self.scored, study, typed["size"], *team), self.user)
+        return enqueue(order_uncertain_round(self.scored, study, wanted), self.user)

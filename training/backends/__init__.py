@@ -1,0 +1,4 @@
+"""The kinds of model. Each line below imports one, which then registers itself."""
+
+import training.backends.encoder.backend
+import training.backends.fasttext.backend  # noqa: F401

@@ -1,0 +1,1 @@
+"""Train, register, test and use one model."""

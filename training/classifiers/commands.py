@@ -9,109 +9,54 @@ from rich.progress import track
 
 from parlascope.errors import FileError
 from parlascope.jobs.foreground import run_or_queue
-from parlascope.names import find_named, new_name
+from parlascope.names import find_named
 from parlascope.safe_files import write_file
-from parlascope.ui.console import (
-    AsJson,
-    Output,
-    Queued,
-    Seed,
-    TextColumn,
-    command_group,
-    extension_of,
-    print_json,
-    print_records,
-    tell,
-)
-from training.backends.encoder.recipes import suggested_base, title_of
+from parlascope.ui.console import AsJson, Output, Queued, command_group, extension_of, print_json, print_records, tell
+from training.backends.registry import title_of
 from training.classifiers import evaluations, predictions, services
-from training.classifiers.bases import check_base, check_vectors
 from training.classifiers.file_predictions import FilePredictions
-from training.classifiers.files import copy_model, model_archive
-from training.classifiers.languages import study_languages
-from training.command_options import (
-    DatasetVersion,
-    Epochs,
-    Language,
-    StudyName,
-    VectorCorpora,
-    VectorFile,
-    dataset_of,
-    find_corpora,
-    language_of,
-    print_report,
+from training.classifiers.model_files import copy_model, model_archive
+from training.classifiers.requests import (
+    EvaluationRequest,
+    FilePredictionRequest,
+    RegistrationRequest,
+    StudyVersionRequest,
+    TrainingRequest,
 )
 from training.models import Classifier, Evaluation
-from training.scores import services as scoring
+from training.reports.console import print_report
+from training.scores.plans import ScoringPlan
 from training.scores.requests import NewScoresRequest
-
-TaskName = Annotated[str | None, typer.Option("--task", help="three (the default), two, six or score.")]
+from training.scores.services import order_scoring
 
 app = command_group()
 
 
 @app.command()
-def train(
-    name: str,
-    study: StudyName,
-    base: Annotated[
-        str | None,
-        typer.Option(help="fasttext, minilm, xlm-r, bertic, csebert, a Hugging Face model's name, or a folder."),
-    ] = None,
-    task: TaskName = None,
-    dataset: DatasetVersion = None,
-    epochs: Epochs = None,
-    seed: Seed = 1,
-    vectors: VectorFile = None,
-    vectors_from: VectorCorpora = None,
-    language: Language = None,
-    queue: Queued = False,
-    as_json: AsJson = False,
-) -> None:
+def train(wanted: TrainingRequest, labels: StudyVersionRequest, queue: Queued = False, as_json: AsJson = False) -> None:
     """Train a classifier and score it on the test split. By default, the base suits the sentences' language."""
-    name, base = new_name(Classifier.objects.all(), name), base and check_base(base, may_be_folder=True)
-    source = check_vectors([base or ""], vectors, find_corpora(vectors_from))
-    frozen = dataset_of(study, dataset)
-    if not base:
-        base = suggested_base(study_languages(frozen.study))
-        tell(f"Training {title_of(base)}, which is suggested for these sentences.")
-    order = services.order_training(name, frozen, base, seed, epochs, task, source, language_of(language))
+    order = services.order_training(wanted, labels.find_dataset, None)
+    if not wanted.base:
+        tell(f"Training {title_of(order.params['base'])}, which is suggested for these sentences.")
     if run_or_queue(order, queue, as_json):
-        show(name, as_json)
+        show(wanted.name, as_json)
 
 
 @app.command()
 def register(
-    name: str,
-    study: StudyName,
-    base: Annotated[str, typer.Option(help="A trained Hugging Face classifier's name, or its folder.")],
-    task: TaskName = None,
-    label: Annotated[list[str] | None, typer.Option(help="What a label means, as in LABEL_0=Negative.")] = None,
-    gives_score: Annotated[bool, typer.Option("--gives-score", help="It answers with one number from 0 to 5.")] = False,
-    dataset: DatasetVersion = None,
-    language: Language = None,
-    queue: Queued = False,
-    as_json: AsJson = False,
+    wanted: RegistrationRequest, labels: StudyVersionRequest, queue: Queued = False, as_json: AsJson = False
 ) -> None:
-    """Take in an existing classifier, calibrate it on a study's dev split and test it."""
-    name, base = new_name(Classifier.objects.all(), name), check_base(base, may_be_folder=True)
-    options = (task, label or [], gives_score, language_of(language))
-    if run_or_queue(services.order_registration(name, dataset_of(study, dataset), base, *options), queue, as_json):
-        show(name, as_json)
+    """Register an existing classifier, calibrate it on a study's dev split and test it."""
+    if run_or_queue(services.order_registration(wanted, labels.find_dataset, None), queue, as_json):
+        show(wanted.name, as_json)
 
 
 @app.command()
 def evaluate(
-    name: str,
-    study: StudyName,
-    dataset: DatasetVersion = None,
-    language: Language = None,
-    queue: Queued = False,
-    as_json: AsJson = False,
+    name: str, labels: StudyVersionRequest, wanted: EvaluationRequest, queue: Queued = False, as_json: AsJson = False
 ) -> None:
     """Test a model on another dataset's test split, without the sentences that it has learnt from."""
-    classifier = find_named(Classifier.objects.all(), name)
-    order = evaluations.order_evaluation(classifier, dataset_of(study, dataset), language_of(language))
+    order = evaluations.order_evaluation(find_named(Classifier.objects.all(), name), labels.find_dataset(), wanted)
     if job := run_or_queue(order, queue, as_json):
         evaluation = Evaluation.objects.get(pk=job.result["evaluation"])
         print_json(evaluations.describe_evaluation(evaluation)) if as_json else print_report(evaluation)
@@ -160,14 +105,9 @@ def export(name: str, output: Annotated[Path, typer.Option("--output", "-o", hel
 
 
 @app.command()
-def predict(
-    name: str,
-    file: Annotated[Path, typer.Argument(help="A table, or a text file with a sentence on each line.")],
-    output: Output,
-    text_column: TextColumn = None,
-) -> None:
+def predict(name: str, wanted: FilePredictionRequest, output: Output) -> None:
     """Write each row with its label and probabilities, as JSONL or CSV. Empty rows stay, without a label."""
-    labelled = FilePredictions.of(find_named(Classifier.objects.all(), name), file, text_column)
+    labelled = FilePredictions.of(find_named(Classifier.objects.all(), name), wanted)
     console = Console(stderr=True)
     batches = track(labelled.batches(), "Predicting", console=console, transient=True, disable=not console.is_terminal)
     chunks = labelled.csv if extension_of(output, "jsonl", "csv") == "csv" else labelled.jsonl
@@ -180,22 +120,22 @@ def predict(
 
 @app.command()
 def score(
-    request: NewScoresRequest,
+    wanted: NewScoresRequest,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how long it would take.")] = False,
     queue: Queued = False,
     as_json: AsJson = False,
 ) -> None:
     """Score a corpus, a filtered part or a random share of it. `parlascope scores` then reads the scores."""
-    classifier, found, wanted = request.model, request.corpus, scoring.Request.of(request)
-    summary = wanted.described()
-    tell(f"{wanted.sentences:,} sentences ({wanted.coverage}) take {wanted.duration} on one worker.")
-    tell(" ".join(classifier.notes_on_tests(found)))
-    if not wanted.is_validated:
-        tell(f"The model lacks a test in {found.language_name}, so its scores are marked as unvalidated.")
+    plan = ScoringPlan(wanted)
+    summary = plan.summary()
+    tell(f"{plan.sentences:,} sentences ({plan.coverage}) take {plan.duration} on one worker.")
+    tell(" ".join(wanted.model.notes_on_tests(wanted.corpus)))
+    if not plan.is_validated:
+        tell(f"The model lacks a test in {wanted.corpus.language_name}, so its scores are marked as unvalidated.")
     if not dry_run:
-        scored = wanted.begin(request.name, None)
-        tell(f"The scores are called “{scored}”. If the job is stopped, `parlascope scores resume` goes on.")
-        if not run_or_queue(scoring.order_scoring(scored), queue, as_json):
+        scored = plan.create_scoring(wanted.name, None)
+        tell(f"The scores are called “{scored}”. If the job is stopped, continue with `parlascope scores resume`.")
+        if not run_or_queue(order_scoring(scored), queue, as_json):
             return
         summary["name"] = scored.name
     if as_json:

@@ -9,31 +9,31 @@ from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from parlascope.text.languages import LANGUAGES
-from training.backends.registry import load_model
-from training.classifiers.fit import keep_predictions, training_material
-from training.classifiers.languages import FEWEST_TO_COUNT_AS_TESTED, tested_languages
-from training.methods.report import build_report
-from training.methods.runs import Tested, with_probabilities
+from training.classifiers.fit import prepare_data, save_predictions
+from training.classifiers.languages import MIN_TEST_SENTENCES, tested_languages
+from training.classifiers.requests import EvaluationRequest
+from training.methods.report_content import build_report
+from training.methods.runs import RunResult, with_probabilities
 from training.methods.task import Model
-from training.methods.training_data import (
-    Material,
-    material_for,
+from training.methods.task_data import (
+    TaskData,
+    full_task,
     seen_digests,
+    task_data,
     task_names,
-    whole_task,
     with_test_warnings,
     without_seen,
 )
 from training.models import Classifier, Evaluation
 
-UNKNOWN_PAST = (
+UNKNOWN_TRAINING_DATA = (
     "Parlascope cannot tell what this model was trained on. If it saw these sentences, its scores are too good."
 )
 
 
 @dataclass(frozen=True)
-class Examined:
-    """An evaluation that is worked out, and waits for its job's last transaction."""
+class PendingEvaluation:
+    """An evaluation that is calculated, and is saved in its job's last transaction."""
 
     evaluation: Evaluation
     predictions_folder: str
@@ -64,31 +64,31 @@ class Examined:
         return earlier
 
 
-def examine(attempt: Attempt, name: str, model: Model, material: Material, dataset: Dataset) -> Examined:
-    test = material.part("test")
+def evaluate_model(attempt: Attempt, name: str, model: Model, data: TaskData, dataset: Dataset) -> PendingEvaluation:
+    test = data.part("test")
     texts = test["sentence"].to_list()
-    model.probabilities(texts[:1])  # the first call is slow, and would spoil the rate
+    model.probabilities(texts[:1])  # the first call is slow, and would distort the rate
     started = time.perf_counter()
     probabilities = model.probabilities(texts)
     rate = sum(map(len, texts)) / (time.perf_counter() - started)
-    predictions, folder = keep_predictions(attempt, test, probabilities)
-    tested = Tested(name, material.task, predictions)
+    predictions, folder = save_predictions(attempt, test, probabilities)
+    result = RunResult(name, data.task, predictions)
     evaluation = Evaluation(
         dataset=dataset,
-        content=build_report([tested], dataset.study.scheme),
-        summary=tested.summary(),
+        content=build_report([result], dataset.study.scheme),
+        summary=result.summary(),
         languages=tested_languages(test, attempt.params["language"]),
         created_by=attempt.owner,
     )
-    return Examined(evaluation, folder, rate)
+    return PendingEvaluation(evaluation, folder, rate)
 
 
-def order_evaluation(classifier: Classifier, dataset: Dataset, language: str | None = None) -> JobOrder:
+def order_evaluation(classifier: Classifier, dataset: Dataset, wanted: EvaluationRequest) -> JobOrder:
     """A test is done again only if it needs a rerun, or to name or correct its language."""
-    test = _test_material(classifier, dataset).part("test")
+    test, language = _test_data(classifier, dataset).part("test"), wanted.language
     if (earlier := classifier.evaluations.filter(dataset=dataset).first()) and not earlier.needs_rerun:
         if language and not tested_languages(test, language):
-            raise UserError(f"{dataset} has under {FEWEST_TO_COUNT_AS_TESTED} test sentences, too few to validate on.")
+            raise UserError(f"{dataset} has under {MIN_TEST_SENTENCES} test sentences, too few to validate on.")
         if not language or tested_languages(test, language) == earlier.languages:
             named = listing(LANGUAGES[code] for code in earlier.languages) if earlier.languages else "no known language"
             advice = "If that is wrong for imported sentences, test it again and name their language."
@@ -102,27 +102,28 @@ def run_evaluation(attempt: Attempt) -> None:
     classifier = Classifier.objects.get(pk=attempt.params["classifier"])
     dataset = Dataset.objects.get(pk=attempt.params["dataset"])
     attempt.report(0.1, "Testing the model")
-    material, model = _test_material(classifier, dataset), load_model(classifier.path)
-    examined = examine(attempt, classifier.name, model, material, dataset)
+    data, model = _test_data(classifier, dataset), classifier.load()
+    pending = evaluate_model(attempt, classifier.name, model, data, dataset)
     earlier = classifier.evaluations.filter(dataset=dataset).first()
     if earlier is None:
-        unknown_past = [UNKNOWN_PAST] if UNKNOWN_PAST in classifier.warnings else []
-        examined.evaluation.warnings = material.warnings + unknown_past
+        pending.evaluation.warnings = data.messages
+        if classifier.has_unknown_training_data:
+            pending.evaluation.warnings.append(UNKNOWN_TRAINING_DATA)
     elif not attempt.params["language"]:
-        examined.evaluation.languages = earlier.languages
+        pending.evaluation.languages = earlier.languages
     if earlier == classifier.own_evaluation and classifier.own_evaluation.needs_rerun:
-        own = training_material(dataset, classifier.task_name, [classifier.base])
+        own = prepare_data(dataset, classifier.task_name, [classifier.base])
         classifier.dev = dev_summary(model, own)
     with attempt.finishing() as outcome:
-        evaluation = examined.replace(earlier) if earlier else examined.save(classifier)
+        evaluation = pending.replace(earlier) if earlier else pending.save(classifier)
         classifier.save(update_fields=["dev"])
         classifier.mark_validated_scorings()
         outcome.url, outcome.result = evaluation.get_absolute_url(), {"evaluation": evaluation.pk}
 
 
-def dev_summary(model: Model, material: Material) -> dict[str, Any]:
-    dev = material.part("dev")
-    return Tested("", material.task, with_probabilities(dev, model.probabilities(dev["sentence"].to_list()))).summary()
+def dev_summary(model: Model, data: TaskData) -> dict[str, Any]:
+    dev = data.part("dev")
+    return RunResult("", data.task, with_probabilities(dev, model.probabilities(dev["sentence"].to_list()))).summary()
 
 
 def describe_labels(dataset: Dataset) -> dict[str, Any]:
@@ -146,19 +147,19 @@ def describe_evaluation(evaluation: Evaluation) -> dict[str, Any]:
     }
 
 
-def _test_material(classifier: Classifier, dataset: Dataset) -> Material:
+def _test_data(classifier: Classifier, dataset: Dataset) -> TaskData:
     scheme, task = dataset.study.scheme, classifier.task
-    own = whole_task(classifier.dataset.study.scheme, task.name)
-    if task.name not in task_names(scheme) or whole_task(scheme, task.name) != own:
+    own = full_task(classifier.dataset.study.scheme, task.name)
+    if task.name not in task_names(scheme) or full_task(scheme, task.name) != own:
         raise UserError(
-            f"The model tells {listing(own.classes)} apart, and the labels of {dataset} do not come to these."
+            f"The model tells {listing(own.classes)} apart, and the labels of {dataset} cannot be reduced to these."
         )
     if (rows := dataset.rows().filter(split="test")).is_empty():
         raise UserError(f"{dataset} has no test split. Import a file whose split has a test part.")
-    material = material_for(rows, scheme, own, keeps_classes=True)
-    if unknown := {own.classes[round(truth)] for truth in material.rows["truth"]} - set(task.classes):
+    data = task_data(rows, scheme, own, keeps_classes=True)
+    if unknown := {own.classes[round(truth)] for truth in data.rows["truth"]} - set(task.classes):
         raise UserError(f"{dataset} has sentences that are {listing(sorted(unknown))}, which the model never learnt.")
-    material = without_seen(material_for(rows, scheme, task, keeps_classes=True), seen_digests(classifier.path))
-    if material.rows.is_empty():
+    data = without_seen(task_data(rows, scheme, task, keeps_classes=True), seen_digests(classifier.path))
+    if data.rows.is_empty():
         raise UserError(f"{dataset} has no test sentence that is new to the model.")
-    return with_test_warnings(material, task.classes)
+    return with_test_warnings(data, task.classes)

@@ -4,7 +4,6 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -13,9 +12,10 @@ from parlascope.tables.readers import TABLE_SUFFIXES, read_table, read_text
 from parlascope.tables.table import TEXT_COLUMNS, Table
 from parlascope.tables.writers import csv_chunks
 from training.classifiers.predictions import predict
+from training.classifiers.requests import FilePredictionRequest
 from training.models import Classifier
 
-ROWS_A_REQUEST = 1000
+ROWS_PER_REQUEST = 1000
 
 
 @dataclass
@@ -25,8 +25,9 @@ class FilePredictions:
     text_column: int
 
     @classmethod
-    def of(cls, classifier: Classifier, path: Path, text_column: str | None) -> "FilePredictions":
-        """Of a table's text column, or of the lines of a text file."""
+    def of(cls, classifier: Classifier, wanted: FilePredictionRequest) -> "FilePredictions":
+        """For a table's text column, or for the lines of a text file."""
+        path, text_column = wanted.file, wanted.text_column or None
         if text_column or path.suffix.lower() in TABLE_SUFFIXES:
             names = [text_column] if text_column and not text_column.isdecimal() else TEXT_COLUMNS
             table = read_table(path, names, keeps_empty_rows=True)
@@ -40,7 +41,7 @@ class FilePredictions:
         self._own_names = self._names_of_own_columns()
 
     def batches(self) -> list[slice]:
-        return [slice(start, start + ROWS_A_REQUEST) for start in range(0, len(self.sentences), ROWS_A_REQUEST)]
+        return [slice(start, start + ROWS_PER_REQUEST) for start in range(0, len(self.sentences), ROWS_PER_REQUEST)]
 
     def csv(self, batches: Iterable[slice]) -> Iterator[bytes]:
         return csv_chunks(map(self._frame, batches))

@@ -1,6 +1,5 @@
 """The steps that a model's own training and an experiment's run have in common."""
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -13,25 +12,25 @@ from django.urls import reverse
 from annotation.models import Dataset
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.models import rough_duration
-from parlascope.provenance import library_versions
-from training.classifiers.bases import VectorSource
+from training.backends.registry import backend_for
+from training.classifiers.vector_sources import VectorSource
 from training.methods import calibration
 from training.methods.runs import with_probabilities
-from training.methods.task import FASTTEXT, Examples, Fit, Lesson, Model, Progress, Task
-from training.methods.training_data import (
-    Material,
+from training.methods.task import Examples, Model, Progress, Task, TrainingData
+from training.methods.task_data import (
+    TaskData,
     checked_for_training,
-    material_for,
+    full_task,
     of_parliament,
     seen_digests,
     split_again,
-    whole_task,
+    task_data,
     without_seen,
 )
 from training.models import PREDICTIONS_FILE
 
-# Of a score's answers on dev. Less spread than this is one answer to everything.
-LEAST_SPREAD = 0.05
+# A model has collapsed if its answers on dev have a smaller standard deviation than this.
+MIN_SPREAD = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,29 +41,40 @@ class Trained:
     is_collapsed: bool
 
 
-def training_material(
+def prepare_data(
     dataset: Dataset, task_name: str | None, bases: Sequence[str] = (), trained_on: str = "", split: int = 0
-) -> Material:
-    """Raises if the dataset cannot train a model for the task. What any of `bases` has learnt from is no test."""
+) -> TaskData:
+    """Raises if it cannot train a model. Texts that any of `bases` has learnt from are left out of test."""
     scheme = dataset.study.scheme
-    task = whole_task(scheme, task_name)
-    material = material_for(dataset.rows(), scheme, task)
+    task = full_task(scheme, task_name)
+    data = task_data(dataset.rows(), scheme, task)
     if split:
-        material = split_again(material, split)
+        data = split_again(data, split)
     if trained_on:
-        material = of_parliament(material, trained_on)
-    material = without_seen(material, seen_digests(*bases))
-    return checked_for_training(material, task.classes, f"{dataset} ({trained_on})" if trained_on else str(dataset))
+        data = of_parliament(data, trained_on)
+    data = without_seen(data, seen_digests(*bases))
+    return checked_for_training(data, task.classes, f"{dataset} ({trained_on})" if trained_on else str(dataset))
 
 
 def train(
-    attempt: Attempt, material: Material, base: str, seed: int, epochs: int | None, vectors: VectorSource | None
+    attempt: Attempt, data: TaskData, base: str, seed: int, epochs: int | None, vectors: VectorSource | None
 ) -> Trained:
-    lesson = Lesson(material.task, material.examples("train"), material.examples("dev"), seed, epochs)
-    model, fit = _fit(attempt, lesson, base, vectors)
+    backend, train_split, dev = backend_for(base), data.examples("train"), data.examples("dev")
+    given = TrainingData(
+        data.task, train_split, dev, seed, epochs, settings.HOME / vectors["kept"] if vectors else None
+    )
+    report_loading(attempt, base)
+    work = attempt.job.folder / "checkpoints"  # it outlives the attempt
+    work.mkdir(parents=True, exist_ok=True)
+    model, fit = backend.fit(base, given, work, _Reporter(attempt, data.task))
     attempt.report(0.96, "Testing the model", now=True)
-    described = asdict(fit) | {"sentences": len(lesson.train.texts), "vectors": vectors and vectors["title"]}
-    return Trained(model, described, *calibrate(model, material.task, lesson.dev))
+    described = asdict(fit) | {"sentences": len(train_split.texts), "vectors": vectors and vectors["title"]}
+    return Trained(model, described, *calibrate(model, data.task, dev))
+
+
+def report_loading(attempt: Attempt, base: str) -> None:
+    if backend_for(base).is_downloaded:
+        attempt.report(0.01, f"Loading {base}, which is downloaded the first time", now=True)
 
 
 def calibrate(model: Model, task: Task, dev: Examples) -> tuple[float, bool]:
@@ -73,37 +83,16 @@ def calibrate(model: Model, task: Task, dev: Examples) -> tuple[float, bool]:
     targets = dev.votes if task.is_score else np.eye(len(task.classes))[dev.truth]
     temperature = calibration.best_temperature(probabilities, targets)
     model.calibrate(temperature)
-    return temperature, bool(task.answers(probabilities).std() < LEAST_SPREAD < dev.truth.std())
+    return temperature, bool(task.answers(probabilities).std() < MIN_SPREAD < dev.truth.std())
 
 
-def keep_predictions(attempt: Attempt, test: pl.DataFrame, probabilities: Any) -> tuple[pl.DataFrame, str]:
-    """Returns them, and the folder in which they will lie once the job has finished."""
+def save_predictions(attempt: Attempt, test: pl.DataFrame, probabilities: Any) -> tuple[pl.DataFrame, str]:
+    """Returns the predictions, and their folder once the job has finished."""
     folder = attempt.scratch / "predictions"
     folder.mkdir()
     predictions = with_probabilities(test, probabilities)
     predictions.write_parquet(folder / PREDICTIONS_FILE)
     return predictions, attempt.publish(folder, "runs")
-
-
-def libraries_of(base: str) -> dict[str, str]:
-    return library_versions(*(("fasttext",) if base == FASTTEXT else ("simpletransformers", "transformers", "torch")))
-
-
-def _fit(attempt: Attempt, lesson: Lesson, base: str, vectors: VectorSource | None) -> tuple[Model, Fit]:
-    report = _Reporter(attempt, lesson.task)
-    if base == FASTTEXT:
-        from training.backends.fasttext import model as fasttext_model
-
-        return fasttext_model.fit(lesson, settings.HOME / vectors["kept"] if vectors else None, attempt.scratch, report)
-
-    attempt.report(0.01, f"Loading {base}, which is downloaded the first time", now=True)
-    from training.backends.encoder import fine_tuning
-
-    # This folder outlives the attempt. In it, a hub name cannot be mistaken for a path either.
-    work = attempt.job.folder / "checkpoints"
-    work.mkdir(parents=True, exist_ok=True)
-    with contextlib.chdir(work):
-        return fine_tuning.fit(base, lesson, work, report)
 
 
 class _Reporter:

@@ -8,7 +8,7 @@ from annotation.models import Study
 from parlascope.corpus.models import Corpus
 from parlascope.text.languages import dictionary_of
 
-FEWEST_TO_COUNT_AS_TESTED = 20
+MIN_TEST_SENTENCES = 20
 # ParlaMint's and ParlaSent's codes, for the parliaments that speak one language.
 PARLIAMENTS = {
     "AT": "de", "BA": "bs", "BG": "bg", "BIH": "bs", "CZ": "cs", "DE": "de", "DK": "da", "EE": "et", "ES": "es",
@@ -39,4 +39,4 @@ def tested_languages(test: pl.DataFrame, otherwise: str | None) -> list[str]:
     def with_relatives(language: str) -> int:
         return sum(count for other, count in counts.items() if dictionary_of(other) == dictionary_of(language))
 
-    return sorted(language for language in counts if with_relatives(language) >= FEWEST_TO_COUNT_AS_TESTED)
+    return sorted(language for language in counts if with_relatives(language) >= MIN_TEST_SENTENCES)

@@ -1,8 +1,9 @@
-"""Ask a trained model about sentences. The model lives in a process of its own, so this one stays small."""
+"""Predict with a model. It runs in its own process, so that the web process never loads its libraries."""
 
 import json
 import subprocess
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,23 +15,23 @@ from parlascope.jobs.lifeline import start_child
 from parlascope.text.spelling import tidy
 from training.models import Classifier
 
-MODELS_KEPT_LOADED = 2  # so that two people do not keep unloading each other's
+MAX_LOADED_MODELS = 2  # so that two people do not keep unloading each other's
 
 
-class _Resident:
-    """A process that holds one model, started when it is first asked and again after it has left."""
+class _ModelProcess:
+    """A process that holds one model, started on the first request, and again if it has ended."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, classifier: Classifier) -> None:
+        self._arguments = (type(classifier.backend).__module__, classifier.base, classifier.path)
         self._lock = threading.RLock()
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, texts: list[str]) -> bytes:
-        """Nothing, if the model cannot be run."""
+        """Empty if the model cannot be run."""
         with self._lock:
-            for _ in range(2):  # the first may have gone idle and left
+            for _ in range(2):  # the first may have ended after its idle time
                 self.process = self.process or start_child(
-                    "training.classifiers.predictor_process", self._folder, answers=True
+                    "training.classifiers.predictor_process", *self._arguments, answers=True
                 )
                 assert self.process.stdin
                 assert self.process.stdout
@@ -51,34 +52,34 @@ class _Resident:
 
 
 class Predictor:
-    """Keeps the models that were last asked for loaded."""
+    """Keeps the models that were used last loaded."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self.residents: dict[Path, _Resident] = {}
+        self.processes: dict[Path, _ModelProcess] = {}
 
     def ask(self, classifier: Classifier, texts: list[str]) -> list[list[float]]:
         if not classifier.path.is_dir():
             raise UserError(f"The files of the model “{classifier}” are missing from {classifier.path}.")
         with self._lock:
-            resident = self.residents.pop(classifier.path, None) or _Resident(classifier.path)
-            if len(self.residents) == MODELS_KEPT_LOADED:
-                self.residents.pop(next(iter(self.residents))).stop()
-            self.residents[classifier.path] = resident
-        if answer := resident.ask(texts):
+            child = self.processes.pop(classifier.path, None) or _ModelProcess(classifier)
+            if len(self.processes) == MAX_LOADED_MODELS:
+                self.processes.pop(next(iter(self.processes))).stop()
+            self.processes[classifier.path] = child
+        if answer := child.ask(texts):
             return json.loads(answer)
         raise UserError(f"The model “{classifier}” could not be run. The machine may be short of memory.")
 
     def stop(self) -> None:
         with self._lock:
-            while self.residents:
-                self.residents.popitem()[1].stop()
+            while self.processes:
+                self.processes.popitem()[1].stop()
 
 
 predictor = Predictor()
 
 
-def predict(classifier: Classifier, sentences: list[str]) -> list[dict[str, Any]]:
+def predict(classifier: Classifier, sentences: Sequence[str]) -> list[dict[str, Any]]:
     """A row for each sentence, in order. An empty sentence gets no label."""
     texts = list(dict.fromkeys(filter(None, map(tidy, sentences))))
     answers = dict(zip(texts, predictor.ask(classifier, texts) if texts else [], strict=True))

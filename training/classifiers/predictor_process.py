@@ -1,28 +1,30 @@
-"""Keeps one model loaded: `python -m training.classifiers.predictor_process FOLDER`.
+"""Keeps one model loaded: `python -m training.classifiers.predictor_process BACKEND_MODULE BASE FOLDER`.
 
 Each line of standard input is a JSON list of texts, answered by a line with their probabilities. The
-process ends when its parent does, or when it has been idle for a while and its memory is better given back.
+process ends when its parent does, or after an idle time, to free its memory.
 """
 
 import json
 import os
 import select
 import sys
+from importlib import import_module
 from pathlib import Path
 
-from training.backends.registry import load_model
+from training.backends.registry import backend_for
 
 IDLE_SECONDS = 600
 
 
-def main(folder: Path) -> None:
-    # Whatever a library prints must not land among the answers.
+def main(backend_module: str, base: str, folder: str) -> None:
+    # Whatever a library prints must not be mixed with the answers.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    model = load_model(folder)
+    import_module(backend_module)  # which registers the backend
+    model = backend_for(base).load(Path(folder))
     while select.select([sys.stdin], [], [], IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
         print(json.dumps(model.probabilities(json.loads(line)).tolist()), file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])

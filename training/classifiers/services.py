@@ -1,7 +1,7 @@
-"""Make a classifier: train one, or register one that somebody else has trained."""
+"""Create a classifier: train one, or register one that was trained elsewhere."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,22 @@ from annotation.models import Dataset
 from parlascope.accounts.models import User
 from parlascope.errors import UserError, listing
 from parlascope.jobs.attempt import Attempt
-from parlascope.jobs.models import Job
-from parlascope.jobs.services import JobOrder, enqueue
+from parlascope.jobs.services import JobOrder
 from parlascope.names import new_name
 from parlascope.provenance import library_versions
-from training.backends.registry import load_model
+from training.backends.registry import backend_for, backend_titles, check_base, suggested_base
 from training.classifiers import fit
-from training.classifiers.bases import VectorSource, check_base, keep_vectors, uploaded_vectors
-from training.classifiers.evaluations import UNKNOWN_PAST, describe_evaluation, dev_summary, examine
-from training.methods.task import FASTTEXT, Model
-from training.methods.training_data import (
+from training.classifiers.evaluations import UNKNOWN_TRAINING_DATA, describe_evaluation, dev_summary, evaluate_model
+from training.classifiers.languages import study_languages
+from training.classifiers.requests import RegistrationRequest, TrainingRequest
+from training.classifiers.vector_sources import cache_vectors, check_vectors
+from training.methods.task import Model
+from training.methods.task_data import (
     SEEN_TEXTS_FILE,
-    Material,
-    material_for,
+    TaskData,
+    full_task,
     seen_digests,
-    whole_task,
+    task_data,
     with_test_warnings,
     without_seen,
 )
@@ -34,100 +35,79 @@ from training.models import Classifier
 COLLAPSED = "The run collapsed: the model gives the same answer to every dev sentence. Do not use it."
 
 
-def order_training(
-    name: str,
-    dataset: Dataset,
-    base: str,
-    seed: int = 1,
-    epochs: int | None = None,
-    task: str | None = None,
-    vectors: VectorSource | None = None,
-    language: str | None = None,
-) -> JobOrder:
-    """`base` and `vectors` have passed their checks in bases.py."""
-    name = new_name(Classifier.objects.all(), name)
-    task = fit.training_material(dataset, task, [base]).task.name
-    params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": language}
-    params |= {"seed": seed, "epochs": epochs, "vectors": vectors}
+def order_training(wanted: TrainingRequest, find_dataset: Callable[[], Dataset], owner: User | None) -> JobOrder:
+    """Finding the dataset may freeze a study, so it comes after the other checks. A command has no owner."""
+    name = new_name(Classifier.objects.all(), wanted.name)
+    base = wanted.base and allowed_base(wanted.base, owner)
+    vectors = check_vectors(wanted, [base] if base else [])
+    dataset = find_dataset()
+    base = base or suggested_base(study_languages(dataset.study))
+    task = fit.prepare_data(dataset, wanted.task, [base]).task.name
+    params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": wanted.language}
+    params |= {"seed": wanted.seed, "epochs": wanted.epochs, "vectors": vectors}
     return JobOrder("model-train", f"Train the model “{name}”", params, f"model:{name}")
 
 
-def start_training(typed: dict[str, Any], find_dataset: Callable[[], Dataset], owner: User) -> Job:
-    """From the checked fields of a form or an API request. Finding the dataset may freeze a study, so it comes last."""
-    name, base = _name_and_base(typed, owner)
-    with uploaded_vectors([base], typed) as (vectors, uploads):
-        options = (typed["seed"], typed["epochs"], typed["task"], vectors, typed.get("language"))
-        return enqueue(order_training(name, find_dataset(), base, *options), owner, uploads.hand_over())
+def allowed_base(text: str, owner: User | None) -> str:
+    return check_base(text, may_be_folder=owner is None or owner.is_admin)
 
 
 def run_training(attempt: Attempt) -> None:
     params = attempt.params
-    material = fit.training_material(Dataset.objects.get(pk=params["dataset"]), params["task"], [params["base"]])
-    vectors = params["vectors"] and keep_vectors(attempt, params["vectors"])
-    trained = fit.train(attempt, material, params["base"], params["seed"], params["epochs"], vectors)
-    advice = f"{COLLAPSED} Train again with another seed, more epochs or more labels."
+    data = fit.prepare_data(Dataset.objects.get(pk=params["dataset"]), params["task"], [params["base"]])
+    vectors = params["vectors"] and cache_vectors(attempt, params["vectors"])
+    trained = fit.train(attempt, data, params["base"], params["seed"], params["epochs"], vectors)
     classifier = Classifier(
-        seed=params["seed"],
-        fit=trained.fit,
-        temperature=trained.temperature,
-        warnings=material.warnings + [advice] * trained.is_collapsed,
-        libraries=fit.libraries_of(params["base"]),
+        seed=params["seed"], fit=trained.fit, temperature=trained.temperature, warnings=data.messages
     )
+    if trained.is_collapsed:
+        classifier.warnings.append(f"{COLLAPSED} Train again with another seed, more epochs or more labels.")
     folder, is_collapsed = _saved(attempt, trained.model), trained.is_collapsed
     del trained  # or the model would be in memory twice
-    seen = pl.concat([material.rows.filter(pl.col("split") != "test")["digest"], seen_digests(params["base"])])
-    _publish(attempt, classifier, folder, material, seen, is_collapsed)
+    seen = pl.concat([data.rows.filter(pl.col("split") != "test")["digest"], seen_digests(params["base"])])
+    _publish(attempt, classifier, folder, data, seen, is_collapsed)
 
 
 def order_registration(
-    name: str,
-    dataset: Dataset,
-    base: str,
-    task: str | None = None,
-    meanings: Iterable[str] = (),
-    is_score: bool = False,
-    language: str | None = None,
+    wanted: RegistrationRequest, find_dataset: Callable[[], Dataset], owner: User | None
 ) -> JobOrder:
-    """Each of `meanings` reads LABEL=CLASS."""
-    name = new_name(Classifier.objects.all(), name)
-    if base == FASTTEXT:
-        raise UserError("Name a Hugging Face model that has been trained to classify.")
-    pairs = [re.split(r"\s*=\s*", line.strip()) for line in meanings if line.strip()]
+    name, base = new_name(Classifier.objects.all(), wanted.name), allowed_base(wanted.base, owner)
+    if not backend_for(base).can_register:
+        raise UserError(f"Only {backend_titles(can_register=True)} that are trained to classify can be registered.")
+    pairs = [re.split(r"\s*=\s*", line.strip()) for line in wanted.meanings if line.strip()]
     if malformed := ["=".join(pair) for pair in pairs if len(pair) != 2]:
         raise UserError(f"Write “{malformed[0]}” as the model's label, = and our class, such as LABEL_0=Negative.")
-    task = _registration_material(dataset, task).task.name
-    params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": language}
-    params |= {"meanings": pairs, "is_score": is_score}
+    dataset = find_dataset()
+    task = _registration_data(dataset, wanted.task).task.name
+    params = {"name": name, "dataset": dataset.pk, "base": base, "task": task, "language": wanted.language}
+    params |= {"meanings": pairs, "is_score": wanted.is_score}
     return JobOrder("model-register", f"Register the model “{name}”", params, f"model:{name}")
-
-
-def start_registration(typed: dict[str, Any], find_dataset: Callable[[], Dataset], owner: User) -> Job:
-    name, base = _name_and_base(typed, owner)
-    options = (typed["task"], typed["meanings"], typed["is_score"], typed.get("language"))
-    return enqueue(order_registration(name, find_dataset(), base, *options), owner)
 
 
 def run_registration(attempt: Attempt) -> None:
     params, base = attempt.params, attempt.params["base"]
-    attempt.report(0.05, f"Loading {base}, which is downloaded the first time")
-    from training.backends.encoder.registered import register
-
+    fit.report_loading(attempt, base)
     dataset = Dataset.objects.get(pk=params["dataset"])
-    material = _registration_material(dataset, params["task"])
-    model = register(base, dataset.study.scheme, material.task, dict(params["meanings"]), params["is_score"])
+    data = _registration_data(dataset, params["task"])
+    scheme, meanings = dataset.study.scheme, dict(params["meanings"])
+    model, answers = backend_for(base).register_model(base, scheme, data.task, meanings, params["is_score"])
     attempt.report(0.5, "Calibrating and testing the model", now=True)
-    temperature, is_collapsed = fit.calibrate(model, material.task, material.examples("dev"))
+    temperature, is_collapsed = fit.calibrate(model, data.task, data.examples("dev"))
     earlier = seen_digests(base)
-    seen = pl.concat([earlier, material.part("dev")["digest"]])
-    if (material := without_seen(material, seen)).part("test").is_empty():
+    seen = pl.concat([earlier, data.part("dev")["digest"]])
+    if (data := without_seen(data, seen)).part("test").is_empty():
         raise UserError(f"{dataset} has no test sentence that is new to the model.")
-    warnings = with_test_warnings(material, material.task.classes).warnings
-    warnings += [UNKNOWN_PAST] * earlier.is_empty() + [COLLAPSED] * is_collapsed
-    if never := [name for name in material.task.classes if name not in model.meanings]:
+    warnings = with_test_warnings(data, data.task.classes).messages
+    if earlier.is_empty():
+        warnings.append(UNKNOWN_TRAINING_DATA)
+    if is_collapsed:
+        warnings.append(COLLAPSED)
+    if never := [name for name in data.task.classes if name not in answers]:
         warnings.append(f"The model has no label for {listing(never)}, and so never gives that answer.")
-    libraries = library_versions("transformers", "torch")
-    classifier = Classifier(is_registered=True, temperature=temperature, warnings=warnings, libraries=libraries)
-    _publish(attempt, classifier, _saved(attempt, model), material, seen, is_collapsed)
+    classifier = Classifier(
+        is_registered=True, has_unknown_training_data=earlier.is_empty(), temperature=temperature, warnings=warnings
+    )
+    _publish(attempt, classifier, _saved(attempt, model), data, seen, is_collapsed)
 
 
 def describe(classifier: Classifier, viewer: User | None = None) -> dict[str, Any]:
@@ -142,19 +122,15 @@ def describe(classifier: Classifier, viewer: User | None = None) -> dict[str, An
     )
 
 
-def _name_and_base(typed: dict[str, Any], owner: User) -> tuple[str, str]:
-    return new_name(Classifier.objects.all(), typed["name"]), check_base(typed["base"], may_be_folder=owner.is_admin)
-
-
-def _registration_material(dataset: Dataset, task_name: str | None) -> Material:
+def _registration_data(dataset: Dataset, task_name: str | None) -> TaskData:
     scheme = dataset.study.scheme
-    task = whole_task(scheme, task_name)
+    task = full_task(scheme, task_name)
     if task.is_score:
         raise UserError("A registered model is tested on classes. Choose those, even if the model gives a score.")
-    material = material_for(dataset.rows(), scheme, task, keeps_classes=True)
-    if material.part("test").is_empty() or material.part("dev").is_empty():
+    data = task_data(dataset.rows(), scheme, task, keeps_classes=True)
+    if data.part("test").is_empty() or data.part("dev").is_empty():
         raise UserError(f"{dataset} needs dev sentences to calibrate a model, and test sentences to test it.")
-    return material
+    return data
 
 
 def _saved(attempt: Attempt, model: Model) -> Path:
@@ -165,22 +141,23 @@ def _saved(attempt: Attempt, model: Model) -> Path:
 
 
 def _publish(
-    attempt: Attempt, classifier: Classifier, folder: Path, material: Material, seen: pl.Series, is_collapsed: bool
+    attempt: Attempt, classifier: Classifier, folder: Path, data: TaskData, seen: pl.Series, is_collapsed: bool
 ) -> None:
     """The scores come from the saved folder, and so are those of the model that people will use."""
-    params, task = attempt.params, material.task
+    params, task = attempt.params, data.task
     classifier.name, classifier.base, classifier.created_by = params["name"], params["base"], attempt.owner
     classifier.dataset = Dataset.objects.get(pk=params["dataset"])
     classifier.task_name, classifier.classes = task.name, task.classes
-    model = load_model(folder)
-    classifier.dev = dev_summary(model, material)
-    examined = examine(attempt, classifier.name, model, material, classifier.dataset)
-    classifier.letters_a_second = examined.letters_a_second
+    classifier.libraries = library_versions(*classifier.backend.libraries)
+    model = classifier.backend.load(folder)
+    classifier.dev = dev_summary(model, data)
+    pending = evaluate_model(attempt, classifier.name, model, data, classifier.dataset)
+    classifier.letters_a_second = pending.letters_a_second
 
     seen.unique().sort().to_frame("sha256").write_csv(folder / SEEN_TEXTS_FILE)
     classifier.folder = attempt.publish(folder, "models")
     with attempt.finishing() as outcome:
         new_name(Classifier.objects.all(), classifier.name)
         classifier.save()
-        examined.save(classifier, is_collapsed=is_collapsed)
+        pending.save(classifier, is_collapsed=is_collapsed)
         outcome.url, outcome.result = classifier.get_absolute_url(), {"model": classifier.name}

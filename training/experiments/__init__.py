@@ -1,0 +1,1 @@
+"""Many training runs on one dataset, to compare them."""

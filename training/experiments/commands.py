@@ -10,50 +10,24 @@ from parlascope.jobs.foreground import run_or_queue
 from parlascope.names import find_named
 from parlascope.safe_files import write_file
 from parlascope.ui.console import AsJson, Queued, command_group, print_json, print_records, tell
-from training.classifiers.bases import check_bases, check_vectors
-from training.command_options import (
-    DatasetVersion,
-    Epochs,
-    StudyName,
-    VectorCorpora,
-    VectorFile,
-    dataset_of,
-    find_corpora,
-    print_report,
-)
+from training.classifiers.requests import StudyVersionRequest
 from training.experiments import services
+from training.experiments.plans import Plan
+from training.experiments.requests import ExperimentRequest
 from training.models import Experiment
 from training.reports import tables
+from training.reports.console import print_report
 
 app = command_group()
 
 
 @app.command()
-def run(
-    name: str,
-    study: StudyName,
-    base: Annotated[list[str], typer.Option(help="A model, as for `model train`. Repeat it to compare several.")],
-    task: Annotated[list[str] | None, typer.Option(help="three (the default), two, six or score. Repeat it.")] = None,
-    seeds: Annotated[int, typer.Option(min=1, max=100, help="Runs of each model.")] = services.DEFAULT_SEEDS,
-    by_parliament: Annotated[bool, typer.Option("--by-parliament", help="Also train on each one alone.")] = False,
-    resplits: Annotated[int, typer.Option(min=0, max=100, help="Also train once on so many other splits.")] = 0,
-    dataset: DatasetVersion = None,
-    epochs: Epochs = None,
-    vectors: VectorFile = None,
-    vectors_from: VectorCorpora = None,
-    queue: Queued = False,
-    as_json: AsJson = False,
-) -> None:
+def run(wanted: ExperimentRequest, labels: StudyVersionRequest, queue: Queued = False, as_json: AsJson = False) -> None:
     """Compare models, tasks and parliaments over several seeds."""
-    name = services.experiment_name(name, None)
-    bases = check_bases(base, may_be_folder=True)
-    source, frozen = check_vectors(bases, vectors, find_corpora(vectors_from)), dataset_of(study, dataset)
-    plan = services.plan_for(
-        frozen, bases, task or [], by_parliament, seeds=seeds, resplits=resplits, epochs=epochs, vectors=source
-    )
-    services.begin_experiment(name, frozen, plan, None)
-    tell(f"Runs to do: {len(plan.setups()):,}. If the job is stopped, `parlascope experiment resume` goes on.")
-    resume(name, queue, as_json)
+    experiment = services.create_experiment(wanted, labels.find_dataset, None)
+    runs = len(Plan(**experiment.plan).setups())
+    tell(f"Runs to do: {runs:,}. If the job is stopped, continue with `parlascope experiment resume`.")
+    resume(experiment.name, queue, as_json)
 
 
 @app.command()
@@ -96,6 +70,6 @@ def export(name: str, output: Annotated[Path, typer.Option("--output", "-o", hel
     """Write every table as CSV and LaTeX, and every figure as SVG, PDF and PNG."""
     experiment = find_named(Experiment.objects.all(), name)
     if not experiment.is_complete:
-        raise UserError(f"“{experiment}” is unfinished. `parlascope experiment resume` goes on with it.")
+        raise UserError(f"“{experiment}” is unfinished. Continue with `parlascope experiment resume`.")
     write_file([tables.report_archive(experiment)], output)
     tell(f"Wrote the tables and figures to {output}.")

@@ -1,8 +1,1 @@
-"""Fitting, predicting and statistics. Nothing here needs Django. Only jobs and the predictor import torch."""
-
-import os
-
-# simpletransformers imports wandb, and the hub's client reports usage. Neither may phone home.
-os.environ.update(WANDB_MODE="disabled", WANDB_ERROR_REPORTING="false", HF_HUB_DISABLE_TELEMETRY="1")
-# For a model with pickled weights, transformers would ask a service on the web to convert them.
-os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+"""Tasks, measures and statistics. Nothing here needs Django."""

@@ -5,7 +5,7 @@ import numpy as np
 from training.methods.metrics import Array
 from training.methods.task import Probabilities
 
-# A dev split without one error would ask for certainty, which a few dozen sentences cannot vouch for.
+# A dev split without one error would ask for certainty, which a few dozen sentences cannot justify.
 TEMPERATURES = np.geomspace(1 / 3, 30, 400)
 BINS = 10
 TINY = 1e-12

@@ -28,17 +28,17 @@ class Share:
     high: float
 
 
-def class_shares(answer_counts: Array, frame_size: int, checked: Checked) -> list[Share]:
+def class_shares(answer_counts: Array, frame_size: int, sample: Checked) -> list[Share]:
     """`answer_counts` are over the frame's scored sentences: all of them, or a random share."""
     scored = answer_counts.sum()
-    weights = checked.weights / checked.weights.sum()
+    weights = sample.weights / sample.weights.sum()
     effective_size = 1 / (weights**2).sum()
     shares = []
     for number, raw in enumerate(answer_counts / scored):
-        errors = (checked.labels == number).astype(float) - (checked.answers == number)
+        errors = (sample.labels == number).astype(float) - (sample.answers == number)
         correction = weights @ errors
         raw_variance = raw * (1 - raw) / scored
-        variance = _variance(weights * (errors - correction), checked) + raw_variance * (1 - scored / frame_size)
+        variance = _variance(weights * (errors - correction), sample) + raw_variance * (1 - scored / frame_size)
         # Half an error each way (Agresti and Min 2005), or a sample without errors would claim certainty.
         margin = t_95(max(effective_size - 1, 1)) * np.sqrt(variance + 1 / effective_size**2)
         corrected = raw + correction
@@ -47,14 +47,14 @@ def class_shares(answer_counts: Array, frame_size: int, checked: Checked) -> lis
     return shares
 
 
-def _variance(shifts: Array, checked: Checked) -> float:
+def _variance(shifts: Array, sample: Checked) -> float:
     """The variance of the sum. What lies between strata is as uncertain only as the larger first sample is."""
-    strata = np.zeros(len(shifts)) if checked.strata is None else checked.strata
+    strata = np.zeros(len(shifts)) if sample.strata is None else sample.strata
     variance = 0.0
     for inside in strata == np.unique(strata)[:, None]:
         own = shifts[inside]
         if len(own) == 1:
             variance += own[0] ** 2
         else:
-            variance += len(own) * (own.var(ddof=1) + checked.share_of_candidates * own.mean() ** 2)
+            variance += len(own) * (own.var(ddof=1) + sample.share_of_candidates * own.mean() ** 2)
     return variance

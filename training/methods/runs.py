@@ -10,9 +10,9 @@ import polars as pl
 
 from training.methods import metrics
 from training.methods.metrics import Array
-from training.methods.tables import estimate
+from training.methods.result_table import P_VALUE, STATISTIC, Column, Record, estimate_columns
 from training.methods.task import Probabilities, Task
-from training.methods.training_data import ANNOTATORS
+from training.methods.task_data import ANNOTATORS
 
 _resamples = lru_cache(maxsize=2)(metrics.resamples)
 
@@ -23,13 +23,14 @@ def with_probabilities(test: pl.DataFrame, probabilities: Probabilities) -> pl.D
 
 
 @dataclass(frozen=True)
-class Tested:
-    model: str
+class RunResult:
+    model: str  # its title
     task: Task
     predictions: pl.DataFrame  # as `with_probabilities` gives them
     trained_on: str = ""  # one parliament, or all
     split: int = 0  # the number of a re-split
     is_collapsed: bool = False
+    model_number: int = 0  # its place among an experiment's bases
 
     @property
     def truth(self) -> Array:
@@ -50,7 +51,7 @@ class Tested:
         """
         return np.floor(self.truth + 0.5).astype(int), self.probabilities.argmax(axis=1)
 
-    def where(self, *conditions: pl.Expr, **values: Any) -> "Tested":
+    def where(self, *conditions: pl.Expr, **values: Any) -> "RunResult":
         return replace(self, predictions=self.predictions.filter(*conditions, **values))
 
     def summary(self) -> dict[str, Any]:
@@ -60,43 +61,43 @@ class Tested:
 
 
 @dataclass(frozen=True)
-class Measured:
+class BootstrapScore:
     """A measure for each run, and its mean over the runs for each resample of the same sentences."""
 
     values: Array
     resampled: Array
 
     @classmethod
-    def of(cls, task: Task, truth: Array, answers: Sequence[Array]) -> "Measured":
+    def of(cls, task: Task, truth: Array, answers: Sequence[Array]) -> "BootstrapScore":
         resampled = [task.measure(truth, each, _resamples(len(truth))) for each in answers]
         return cls(np.array([task.measure(truth, each) for each in answers]), np.mean(resampled, axis=0))
 
     @classmethod
-    def of_runs(cls, runs: Sequence[Tested]) -> "Measured":
+    def of_runs(cls, runs: Sequence[RunResult]) -> "BootstrapScore":
         return cls.of(runs[0].task, runs[0].truth, [run.answers for run in runs])
 
-    def columns(self, name: str) -> dict[str, float | None]:
+    def columns(self, name: str) -> Record:
         low, high = metrics.interval(self.resampled)
         return spread(name, self.values, low=low, high=high)
 
-    def against(self, other: "Measured") -> dict[str, float | None]:
+    def against(self, other: "BootstrapScore") -> Record:
         """The paired difference, and the two-sided Mann-Whitney test between the runs."""
         from scipy.stats import mannwhitneyu
 
         low, high = metrics.interval(self.resampled - other.resampled)
         test = mannwhitneyu(self.values, other.values) if min(len(self.values), len(other.values)) > 1 else None
         return {
-            **estimate("Difference", float(self.values.mean() - other.values.mean()), low=low, high=high),
-            "U": test and float(test.statistic),
-            "p": test and float(test.pvalue),
+            **estimate_columns("Difference", float(self.values.mean() - other.values.mean()), low=low, high=high),
+            Column("U", STATISTIC): test and float(test.statistic),
+            Column("p", P_VALUE): test and float(test.pvalue),
         }
 
 
-def spread(name: str, values: Sequence[float] | Array, **interval: float) -> dict[str, float | None]:
+def spread(name: str, values: Sequence[float] | Array, **interval: float) -> Record:
     mean = float(np.mean(values)) if len(values) else None
-    return estimate(name, mean, sd=float(np.std(values, ddof=1)) if len(values) > 1 else None, **interval)
+    return estimate_columns(name, mean, sd=float(np.std(values, ddof=1)) if len(values) > 1 else None, **interval)
 
 
-def sound(runs: Sequence[Tested]) -> list[Tested]:
+def without_collapsed(runs: Sequence[RunResult]) -> list[RunResult]:
     """Without the runs that collapsed on dev, unless all did."""
     return [run for run in runs if not run.is_collapsed] or list(runs)

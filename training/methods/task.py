@@ -11,16 +11,13 @@ from numpy.typing import NDArray
 from parlascope.errors import UserError
 from training.methods import metrics
 
-FASTTEXT = "fasttext"
 SCORE = "score"
-# What tells the kinds of model folder apart. One with neither is a plain Hugging Face classifier.
-FASTTEXT_FILE, REGISTERED_FILE = "fasttext.json", "registered.json"
 
 Probabilities = NDArray[np.float64]
 
 
 class DivergedError(UserError):
-    """Training has produced numbers that are none."""
+    """Training diverged: the loss is NaN."""
 
 
 @dataclass(frozen=True)
@@ -58,14 +55,15 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """There is no test split here, so it cannot steer anything."""
+class TrainingData:
+    """There is no test split here, so it cannot influence training."""
 
     task: Task
     train: Examples
     dev: Examples
     seed: int
     epochs: int | None = None
+    vectors: Path | None = None  # a .vec file, for a backend that takes vectors
 
     def on_dev(self, probabilities: Probabilities) -> float:
         return self.task.measure(self.dev.truth, self.task.answers(probabilities))
@@ -80,7 +78,7 @@ class Progress:
     seconds_left: float | None = None
 
 
-Report = Callable[[Progress], None]
+ProgressCallback = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,16 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='classifier',
+            name='has_unknown_training_data',
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='model_number',
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddField(
             model_name='report',
             name='needs_rerun',
             field=models.BooleanField(default=False),

@@ -21,19 +21,20 @@ DAMAGED_LAYER = {
 HEAD = "classifier.out_proj"
 # In the weights' own metadata, so that they are repaired once even if the database is restored and upgraded again.
 REPAIRED = {"calibration": "repaired"}
-SOUND_BASES = {
+UNDAMAGED_BASES = {
     "fasttext",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "classla/bcms-bertic",
     "EMBEDDIA/crosloengual-bert",
 }
+UNKNOWN_TRAINING_DATA = "Parlascope cannot tell what this model was trained on."
 BUILT_IN_SCHEMES = {"six-level", "three-level"}
 POLARITIES = {"six": [-1.0, -0.6, -0.2, 0.2, 0.6, 1.0], "three": [-1.0, 0.0, 1.0], "polarity": [-1.0, 1.0]}
 
 
 def may_be_damaged(base):
     """For a model whose own files are gone. If its base's are too, we must assume the worst."""
-    if base in SOUND_BASES:
+    if base in UNDAMAGED_BASES:
         return False
     from huggingface_hub import try_to_load_from_cache
 
@@ -73,19 +74,26 @@ def upgrade_models(apps, _):
             is_damaged = repair(folder, classifier.temperature)
         elif is_damaged := may_be_damaged(classifier.base):
             classifier.format = 1  # which is refused, should the files come back
-        classifier.save(update_fields=["format"])
+        classifier.has_unknown_training_data = any(each.startswith(UNKNOWN_TRAINING_DATA) for each in classifier.warnings)
+        classifier.save(update_fields=["format", "has_unknown_training_data"])
         if is_damaged:
             for evaluation in classifier.evaluations.all():
                 mark_runs(evaluation, evaluation.runs.all())
             classifier.scorings.update(is_miscalibrated=True)
 
 
-def mark_experiments(apps, _):
-    """Their runs kept no weights. A run is named after its base."""
+def upgrade_experiments(apps, _):
+    """A run now has the number of its base. Runs kept no weights, so damaged ones can only be marked."""
     for experiment in apps.get_model("training", "Experiment").objects.filter(format=1):
-        for base in filter(may_be_damaged, experiment.plan["bases"]):
-            names = ["XLM-R base"] if base == "FacebookAI/xlm-roberta-base" else [base, Path(base).name]
-            mark_runs(experiment, experiment.runs.filter(model__in=names))
+        plan, first = experiment.plan, 0
+        # A plan numbers its main runs, then those on one parliament, then the re-splits, each of them base by base.
+        for count in (len(plan["tasks"]) * plan["seeds"], len(plan["parliaments"]) * plan["seeds"], plan["resplits"]):
+            for number in range(len(plan["bases"])):
+                experiment.runs.filter(number__gte=first, number__lt=first + count).update(model_number=number)
+                first += count
+        for number, base in enumerate(plan["bases"]):
+            if may_be_damaged(base):
+                mark_runs(experiment, experiment.runs.filter(model_number=number))
 
 
 def mark_runs(report, runs):
@@ -94,13 +102,17 @@ def mark_runs(report, runs):
         report.save(update_fields=["needs_rerun"])
 
 
-def list_companions(apps, _):
-    """A table now says which columns are another's standard deviation or bounds."""
+def upgrade_reports(apps, _):
+    """A table now has the kind of each column, and a model its number. Version 0.1.0 had only their names."""
     for report in apps.get_model("training", "Report").objects.filter(format=1):
         for table in report.content.get("tables", []):
-            kinds = ["sd"] if table["key"] == "transfer" else ["sd", "low", "high"]  # its columns are parliaments
-            possible = {f"{name} {kind}" for name in table["columns"] for kind in kinds}
-            table["companions"] = [name for name in table["columns"] if name in possible]
+            merged = ["sd"] if table["key"] == "transfer" else ["sd", "low", "high"]  # its columns are parliaments
+            kinds = {f"{name} {kind}": kind for name in table["columns"] for kind in merged}
+            kinds |= {"p": "p_value", "U": "statistic"}
+            table["kinds"] = [kinds.get(name, "") for name in table["columns"]]
+        numbers = dict(report.runs.values_list("model", "model_number"))
+        for model in report.content.get("models", []):
+            model["model_number"] = numbers[model.pop("model")]
         report.format = 2
         report.save(update_fields=["content", "format"])
 
@@ -136,5 +148,5 @@ class Migration(migrations.Migration):
     dependencies = [("training", "0002_reruns"), ("corpus", "0003_polarity_and_calibration")]
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)
-        for step in (upgrade_models, mark_experiments, list_companions, upgrade_scorings)
+        for step in (upgrade_models, upgrade_experiments, upgrade_reports, upgrade_scorings)
     ]

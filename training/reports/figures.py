@@ -11,13 +11,13 @@ import polars as pl
 
 from parlascope.ui import charts
 
-LETTERS_AN_INCH = 15
+LETTERS_PER_INCH = 15
 
 
 @contextmanager
 def curves(losses: list[list[float]], history: list[dict[str, float]], measure: str) -> Iterator[Any]:
     with charts.drawing(width=8 if losses else 4.5, height=2.8) as figure:
-        *left, right = np.atleast_1d(figure.subplots(1, 1 + bool(losses), sharex=True))
+        *left, right = figure.subplots(1, 2 if losses else 1, sharex=True, squeeze=False)[0]
         for axes in left:
             axes.plot(*zip(*losses, strict=True), color=charts.colour(0), marker=".", clip_on=False)
             axes.set(title="Training loss", xlabel="Epoch", xlim=(0, math.ceil(losses[-1][0])))
@@ -34,8 +34,9 @@ def curves(losses: list[list[float]], history: list[dict[str, float]], measure: 
 def report_figures(content: dict[str, Any]) -> list[str]:
     """The keys that `report_figure` takes."""
     models = content["models"]
-    keys = ["runs"] * any(len(each["values"]) > 1 for each in models)
-    keys += ["calibration"] * any(each["reliability"] for each in models)
+    keys = ["runs"] if any(len(each["values"]) > 1 for each in models) else []
+    if any(each["reliability"] for each in models):
+        keys.append("calibration")
     return keys + [f"confusion-{number}" for number in range(len(models))]
 
 
@@ -54,7 +55,7 @@ def report_figure(content: dict[str, Any], key: str, notes: list[str]) -> Iterat
 
 def write_notes(figure: Any, notes: list[str]) -> None:
     """In small type below the chart, which keeps its size."""
-    lines = textwrap.wrap(" ".join(notes), int(LETTERS_AN_INCH * figure.get_figwidth()))
+    lines = textwrap.wrap(" ".join(notes), int(LETTERS_PER_INCH * figure.get_figwidth()))
     figure.set_figheight(figure.get_figheight() + 0.14 * len(lines))
     figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=8, color="#444444")
 

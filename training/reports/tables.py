@@ -12,10 +12,9 @@ from parlascope.accounts.models import User
 from parlascope.tables.writers import csv_chunks, latex_table
 from parlascope.ui import charts
 from training.classifiers.evaluations import describe_labels
-from training.experiments.services import run_records
-from training.methods.runs import sound
-from training.methods.tables import Table
-from training.methods.training_data import ANNOTATORS
+from training.methods.result_table import Table
+from training.methods.runs import without_collapsed
+from training.methods.task_data import ANNOTATORS
 from training.models import Experiment, Report
 from training.reports import figures
 
@@ -28,17 +27,40 @@ def confusion_tables(number: int, model: dict[str, Any]) -> tuple[Table, Table]:
     counts = [[name, *row] for name, row in zip(model["classes"], model["confusion"], strict=True)]
     shares = [[name, *(count / sum(row) if sum(row) else None for count in row)] for name, *row in counts]
     columns = ["Labelled as", *(f"Predicted {name}" for name in model["classes"])]
+    key, title, kinds = f"confusion-{number}", f"matrix of {model['title']}", [""] * len(columns)
     return (
-        Table(f"confusion-{number}", f"Confusion matrix of {model['title']}", note, columns, counts),
+        Table(key, f"Confusion {title}", note, columns, kinds, counts),
         Table(
-            f"confusion-{number}-shares", f"Row-normalised confusion matrix of {model['title']}", note, columns, shares
+            f"{key}-shares",
+            f"Row-normalised confusion {title}",
+            note,
+            columns,
+            kinds,
+            shares,
+            is_only_for_download=True,
         ),
     )
 
 
 def runs_table(experiment: Experiment) -> Table:
-    note = "Dev and Test are macro-F1, or R² for the score. Dev is that before calibration."
-    return Table.of("runs", "Every run", note, run_records(experiment))
+    records = []
+    for run in experiment.runs.all():
+        result = run.result()
+        records.append(
+            {
+                "Model": run.model,
+                "Task": run.task_name,
+                "Trained on": run.trained_on or "All",
+                "Split": str(run.split or "Original"),
+                "Collapsed": "yes" if run.is_collapsed else "no",
+                "Seed": run.seed,
+                "Epochs": run.fit and run.fit["chosen_epochs"],
+                "Dev": run.fit and max(epoch["dev"] for epoch in run.fit["history"]),
+                "Test": float(result.task.measure(result.truth, result.answers)),
+            }
+        )
+    note = "Dev and Test are macro-F1, or R² for the score. Dev is measured before calibration."
+    return Table.of("runs", "Every run", note, records)
 
 
 def finished_report(viewer: User, report_id: int) -> Report:
@@ -77,7 +99,7 @@ def cell_model(report: Report, number: int, labelled: int, predicted: int) -> di
 
 
 def table_bytes(table: Table, extension: str, notes: list[str]) -> bytes:
-    """Either file says by itself what its numbers are, and what they hold for."""
+    """Both formats include the title and the notes."""
     note = " ".join(filter(None, [table.note, *notes]))
     if extension == "tex":
         return latex_table(table.readable(), f"{table.title}. {note}")
@@ -99,11 +121,11 @@ def report_archive(report: Report) -> bytes:
 
 
 def sentences_in_cell(report: Report, viewer: User | None, number: int, labelled: int, predicted: int) -> pl.DataFrame:
-    """The sentences that any run put in this cell: first those that most `runs` did, and then the surest."""
+    """The sentences that any run put in this cell: sorted by the number of such `runs`, then by probability."""
     model = cell_model(report, number, labelled, predicted)
-    runs = report.runs.filter(model=model["model"], task_name=model["task"], trained_on="", split=0)
+    runs = report.runs.filter(model_number=model["model_number"], task_name=model["task"], trained_on="", split=0)
     found = []
-    for run in sound([run.tested() for run in runs]):
+    for run in without_collapsed([run.result() for run in runs]):
         rows, columns = run.cells()
         answered = run.predictions.select("item", probability=pl.Series(run.probabilities[:, predicted]))
         found.append(answered.filter((rows == labelled) & (columns == predicted)))

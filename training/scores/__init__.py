@@ -1,0 +1,1 @@
+"""A corpus scored by a model: its trends, corrected shares and exports."""

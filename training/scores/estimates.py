@@ -1,4 +1,4 @@
-"""A scored corpus's class shares, corrected by each set of labelled sentences that can stand for a part of it."""
+"""A scored corpus's class shares, corrected by each set of labelled sentences that represents a part of it."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -14,17 +14,15 @@ from annotation.sampling.weighted_labels import Labelled, frame_of_sample, from_
 from parlascope.errors import UserError
 from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
-from training.backends.registry import load_model
-from training.classifiers.languages import FEWEST_TO_COUNT_AS_TESTED
-from training.methods import tables
+from training.classifiers.languages import MIN_TEST_SENTENCES
 from training.methods.metrics import macro_f1
 from training.methods.prevalence import Checked, class_shares
-from training.methods.tables import Table
+from training.methods.result_table import Table, estimate_columns
 from training.methods.task import Model
-from training.methods.training_data import ANNOTATORS, seen_digests, text_digest
+from training.methods.task_data import ANNOTATORS, seen_digests, text_digest
 from training.models import Classifier, ScoredCorpus
 
-FEWEST_LABELLED = 30  # below this, the interval's normal approximation fails
+MIN_LABELLED = 30  # below this, the interval's normal approximation fails
 
 
 def order_estimates(scoring: ScoredCorpus) -> JobOrder:
@@ -47,7 +45,7 @@ def run_estimates(attempt: Attempt) -> None:
 def estimate_table(number: int, estimate: dict[str, Any]) -> Table:
     records = [
         {"Class": share["class"], "Raw share": share["raw"]}
-        | tables.estimate("Corrected share", share["corrected"], low=share["low"], high=share["high"])
+        | estimate_columns("Corrected share", share["corrected"], low=share["low"], high=share["high"])
         for share in estimate["shares"]
     ]
     title = f"Class shares among {estimate['frame']}, corrected by {estimate['source']}"
@@ -55,16 +53,16 @@ def estimate_table(number: int, estimate: dict[str, Any]) -> Table:
 
 
 def estimate_notes(scoring: ScoredCorpus, estimate: dict[str, Any]) -> list[str]:
-    """What must stand beside an estimate wherever it goes."""
+    """The notes that are shown and exported with an estimate."""
     corpus = scoring.version.corpus
     notes = [
         f"It holds for {estimate['frame_sentences']:,} of the {corpus.current.summary['sentences']:,} sentences of "
-        f"{corpus}, and rests on {estimate['labelled']:,} labelled sentences."
+        f"{corpus}, and is based on {estimate['labelled']:,} labelled sentences."
     ]
     if estimate["skipped"] or estimate["unlabelled"]:
         notes.append(
             f"Non-response: of the sentences drawn, {estimate['skipped']:,} were skipped and "
-            f"{estimate['unlabelled']:,} are still to be labelled. The estimate takes them to be like the rest."
+            f"{estimate['unlabelled']:,} are still to be labelled. The estimate assumes that they are like the rest."
         )
     return notes
 
@@ -113,21 +111,21 @@ class _Estimator:
                 raise UserError(labelled.problem)
             if not (labelled.sample and labelled.sample.corpus_versions.filter(pk=self.version.pk).exists()):
                 raise UserError("Files were added to the corpus between the drawing of these labels and the scoring.")
-            checked, is_new = self._checked(labelled, dataset)
-            if is_new.sum() >= FEWEST_TO_COUNT_AS_TESTED:
-                described["macro_f1"] = float(macro_f1(checked.labels[is_new], checked.answers[is_new]))
+            sample, is_new = self._labelled_sample(labelled, dataset)
+            if is_new.sum() >= MIN_TEST_SENTENCES:
+                described["macro_f1"] = float(macro_f1(sample.labels[is_new], sample.answers[is_new]))
             answers, frame_size = self._answers_in_frame(labelled, dataset)
         except UserError as error:
             return described | {"problem": str(error)}
-        shares = class_shares(np.bincount(answers, minlength=len(self.classes)), frame_size, checked)
+        shares = class_shares(np.bincount(answers, minlength=len(self.classes)), frame_size, sample)
         return described | {
             "frame_sentences": frame_size,
-            "labelled": len(checked.labels),
+            "labelled": len(sample.labels),
             "shares": [{"class": name} | asdict(share) for name, share in zip(self.classes, shares, strict=True)],
         }
 
-    def _checked(self, labelled: Labelled, dataset: Dataset | None) -> tuple[Checked, np.ndarray]:
-        """With whether each sentence is new to the model."""
+    def _labelled_sample(self, labelled: Labelled, dataset: Dataset | None) -> tuple[Checked, np.ndarray]:
+        """Also returns whether each sentence is new to the model."""
         rows = labelled.rows.filter(corpus=self.version.corpus.name)
         digests = pl.Series([text_digest(text) for text in rows["sentence"]], dtype=pl.String)
         rows = rows.with_columns(is_new=~digests.is_in(seen_digests(self.classifier.path).implode()))
@@ -136,9 +134,9 @@ class _Estimator:
         label = f"label_{self.level}"
         if label not in rows.columns or rows[label].has_nulls() or set(rows[label]) - set(self.classes):
             raise UserError("Some of these sentences have no final label among the model's classes.")
-        if rows.height < FEWEST_LABELLED:
+        if rows.height < MIN_LABELLED:
             raise UserError(
-                f"Only {rows.height} labelled sentences are from this corpus, and {FEWEST_LABELLED} are needed."
+                f"Only {rows.height} labelled sentences are from this corpus, and {MIN_LABELLED} are needed."
             )
         labels = rows[label].replace_strict(self.classes, range(len(self.classes))).to_numpy()
         answers = self.class_of_answer[self._model.probabilities(rows["sentence"].to_list()).argmax(axis=1)]
@@ -147,8 +145,8 @@ class _Estimator:
         first = dataset.rows().filter(purpose=Round.Purpose.SAMPLE.value)
         candidates = max(first.filter(pl.sum_horizontal(ANNOTATORS.is_not_null()) > 1).height, dataset.sizes["test"])
         strata = rows[f"label_{dataset.study.scheme.main}"].to_numpy()
-        checked = Checked(labels, answers, rows["weight"].to_numpy(), strata, dataset.sizes["test"] / candidates)
-        return checked, rows["is_new"].to_numpy()
+        sample = Checked(labels, answers, rows["weight"].to_numpy(), strata, dataset.sizes["test"] / candidates)
+        return sample, rows["is_new"].to_numpy()
 
     def _answers_in_frame(self, labelled: Labelled, dataset: Dataset | None) -> tuple[np.ndarray, int]:
         covers = self.scoring.selection["covers"]
@@ -159,10 +157,10 @@ class _Estimator:
         assert labelled.sample
         frame = frame_of_sample(labelled.sample).filter(corpus_version=self.version.pk)
         inside = self.scored.join(frame.select(pl.col("part", "row").cast(pl.UInt32)), on=["part", "row"], how="semi")
-        if inside.height < FEWEST_LABELLED:
+        if inside.height < MIN_LABELLED:
             raise UserError(f"Only {inside.height} of the sentences that the sample stands for were scored.")
         return self.class_of_answer[inside["label"].to_numpy()], frame.height
 
     @cached_property
     def _model(self) -> Model:
-        return load_model(self.classifier.path)
+        return self.classifier.load()

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from parlascope.corpus.models import Corpus
 from parlascope.corpus.requests import FilterRequest, WithoutChair
+from parlascope.errors import UserError
 from parlascope.operations.requests import ARGUMENT, Field, Name, Request, Seed, row
-from training.methods.trends import GROUPINGS, MOST_NEIGHBOURS, PERIODS, Selection
+from training.methods.trend_queries import GROUPINGS, MAX_NEIGHBOURS, PERIODS, Selection
 from training.models import Classifier
 
 ORDERS = {"corpus": "As spoken", "negative": "Most negative first", "positive": "Most positive first"}
@@ -14,7 +15,7 @@ ORDERS = {"corpus": "As spoken", "negative": "Most negative first", "positive": 
 class SelectionRequest(FilterRequest):
     keyword: Annotated[tuple[str, ...], Field("Only sentences with this word or phrase.", max_items=100)] = ()
     neighbours: Annotated[
-        int, Field(label="With so many sentences on each side", minimum=0, maximum=MOST_NEIGHBOURS)
+        int, Field(label="Neighbouring sentences on each side", minimum=0, maximum=MAX_NEIGHBOURS)
     ] = 0
 
     def selection(self, corpus: Corpus) -> Selection:
@@ -35,6 +36,10 @@ class ScoringRequest(SelectionRequest):
     ] = 100
     seed: Seed = 1
 
+    def __post_init__(self) -> None:
+        if not 0 < self.percent <= 100:
+            raise UserError("The random share must be more than 0 and at most 100 per cent.")
+
 
 class ScoresNameRequest(Request):
     name: Annotated[Name, Field("By default, “CORPUS by MODEL”.", option="--name")] = ""
@@ -51,10 +56,10 @@ class TrendRequest(SelectionRequest):
         str,
         Field("sentiment, or a class for its share. By default sentiment if there is any, else the first class."),
     ] = ""
-    without_chair: WithoutChair = True  # the chair's procedure says nothing of a party
+    without_chair: WithoutChair = True  # the chair's procedural speech says nothing about a party
 
 
 class PointRequest(TrendRequest):
-    group: Annotated[str, Field(strip=False)]
+    group: Annotated[str, Field(strip=False, max_length=10_000)]
     period: str
     order: Annotated[str, Field(choices=ORDERS)] = "corpus"

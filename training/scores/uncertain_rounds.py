@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from annotation.models import Coder, Study
+from annotation.models import Study
 from annotation.sampling.later_rounds import add_chosen_round, check_round, text_hashes_in
+from annotation.sampling.requests import LaterRoundRequest
 from parlascope.corpus.scores import Scores
 from parlascope.corpus.store import NOT_CHAIR
 from parlascope.errors import UserError
@@ -11,20 +12,24 @@ from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from training.models import ScoredCorpus
 
-# Shorter ones are mostly fragments, of which a model is unsure without learning anything from their labels.
-FEWEST_WORDS = 4
+# Shorter ones are mostly fragments. A model is uncertain of them, but learns nothing from their labels.
+MIN_WORDS = 4
 
 
-def order_uncertain_round(
-    scoring: ScoredCorpus, study: Study, size: int, coders: list[Coder], overlap: int
-) -> JobOrder:
+def order_uncertain_round(scoring: ScoredCorpus, study: Study, wanted: LaterRoundRequest) -> JobOrder:
     if scoring.is_miscalibrated:
         raise UserError(scoring.rerun_reason)
-    check_round(study, [scoring.version], size, coders, overlap)
-    params = {"scoring": scoring.pk, "study": study.pk, "size": size, "overlap": overlap}
-    params_with_coders = params | {"coders": [coder.pk for coder in coders]}
+    coders, overlap = wanted.team(study)
+    check_round(study, [scoring.version], wanted.size, coders, overlap)
+    params = {
+        "scoring": scoring.pk,
+        "study": study.pk,
+        "size": wanted.size,
+        "overlap": overlap,
+        "coders": [coder.pk for coder in coders],
+    }
     title = f"Add the least certain sentences to “{study}”"
-    return JobOrder("round-uncertain", title, params_with_coders, f"round:{study.pk}")
+    return JobOrder("round-uncertain", title, params, f"round:{study.pk}")
 
 
 def run_uncertain_round(attempt: Attempt) -> None:
@@ -43,7 +48,7 @@ def run_uncertain_round(attempt: Attempt) -> None:
 def least_certain(scores: Scores, classes: int, known_hashes: pl.Series, size: int) -> pl.DataFrame:
     """Different texts, not from the chair, with the smallest margin between their two likeliest classes."""
     ranked = pl.concat_list(f"p{number}" for number in range(classes)).list.sort(descending=True)
-    is_suitable = NOT_CHAIR & (pl.col("words") >= FEWEST_WORDS) & ~pl.col("text_hash").is_in(known_hashes.implode())
+    is_suitable = NOT_CHAIR & (pl.col("words") >= MIN_WORDS) & ~pl.col("text_hash").is_in(known_hashes.implode())
     candidates = pl.concat(
         part.filter(is_suitable).select("part", "row", "text_hash", margin=ranked.list.get(0) - ranked.list.get(1))
         for part in scores.frames("is_chair", "words", "text_hash")

@@ -1,4 +1,4 @@
-"""Make a model, read its scores, and try it."""
+"""Create a model, read its scores, and try it."""
 
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
@@ -8,23 +8,24 @@ from annotation.models import Study
 from parlascope.accounts.access import SignedInRequest, researchers_only
 from parlascope.errors import FileError
 from parlascope.jobs.models import Job
-from parlascope.jobs.services import enqueue
+from parlascope.jobs.services import start_job
+from parlascope.operations.forms import RequestForm
 from parlascope.text.languages import LANGUAGES
 from parlascope.ui import charts
 from parlascope.ui.downloads import download
 from parlascope.ui.forms import errors_shown_in, submitted
-from parlascope.ui.uploads import upload_folder
-from training.classifiers import predictions as predicting
 from training.classifiers.evaluations import order_evaluation
 from training.classifiers.file_predictions import FilePredictions
-from training.classifiers.files import model_archive
-from training.classifiers.forms import EvaluationForm, FileForm, RegistrationForm, TrainingForm, TryForm
-from training.classifiers.services import start_registration, start_training
+from training.classifiers.forms import EvaluationForm, RegistrationForm, TrainingForm, TryForm
+from training.classifiers.model_files import model_archive
+from training.classifiers.predictions import predict
+from training.classifiers.requests import EvaluationRequest, FilePredictionRequest, RegistrationRequest, TrainingRequest
+from training.classifiers.services import order_registration, order_training
 from training.models import Classifier, Evaluation, Experiment, ScoredCorpus
 from training.reports import figures
 from training.views.reports import report_context
 
-MOST_UPLOADED_SENTENCES, MOST_UPLOADED_BYTES = 5000, 20 * 2**20
+MAX_UPLOADED_SENTENCES, MAX_UPLOADED_BYTES = 5000, 20 * 2**20
 
 
 def own_classifier(request: SignedInRequest, classifier_id: int) -> Classifier:
@@ -47,19 +48,19 @@ def overview(request: SignedInRequest) -> HttpResponse:
 
 @researchers_only
 def train(request: SignedInRequest) -> HttpResponse:
-    form = TrainingForm.of(request)
+    form = TrainingForm(request, TrainingRequest)
     if form.is_valid():
         with errors_shown_in(form):
-            return redirect(start_training(form.cleaned_data, form.dataset, request.user))
+            return redirect(start_job(order_training(form.wanted(), form.find_dataset, request.user), request))
     return render(request, "training/form.html", {"form": form, "title": "Train a model", "action": "Start training"})
 
 
 @researchers_only
 def register(request: SignedInRequest) -> HttpResponse:
-    form = RegistrationForm.of(request)
+    form = RegistrationForm(request, RegistrationRequest)
     if form.is_valid():
         with errors_shown_in(form):
-            return redirect(start_registration(form.cleaned_data, form.dataset, request.user))
+            return redirect(start_job(order_registration(form.wanted(), form.find_dataset, request.user), request))
     context = {"form": form, "title": "Register an existing model", "action": "Register and test it"}
     return render(request, "training/form.html", context)
 
@@ -67,11 +68,11 @@ def register(request: SignedInRequest) -> HttpResponse:
 @researchers_only
 def evaluate(request: SignedInRequest, classifier_id: int) -> HttpResponse:
     classifier = own_classifier(request, classifier_id)
-    form = EvaluationForm.of(request)
+    form = EvaluationForm(request, EvaluationRequest)
     if form.is_valid():
         with errors_shown_in(form):
-            order = order_evaluation(classifier, form.dataset(), form.cleaned_data["language"])
-            return redirect(enqueue(order, request.user))
+            order = order_evaluation(classifier, form.find_dataset(), form.wanted())
+            return redirect(start_job(order, request))
     context = {"form": form, "title": f"Test {classifier} on other labels", "action": "Test the model"}
     return render(request, "training/form.html", context)
 
@@ -94,31 +95,28 @@ def evaluation(request: SignedInRequest, evaluation_id: int) -> HttpResponse:
 @researchers_only
 def try_model(request: SignedInRequest, classifier_id: int) -> HttpResponseBase:
     classifier = own_classifier(request, classifier_id)
-    has_file = "text_column" in request.POST
-    form = TryForm(*(None, None) if has_file else submitted(request))
-    file_form = FileForm(*submitted(request) if has_file else (None, None))
+    form, file_form = TryForm(*submitted(request)), RequestForm(request, FilePredictionRequest)
+    (form if "text_column" in request.POST else file_form).is_bound = False  # only one of the two was sent
     predictions = []
     if form.is_valid():
         with errors_shown_in(form):
-            predictions = predicting.predict(classifier, form.cleaned_data["sentences"])
+            predictions = predict(classifier, form.cleaned_data["sentences"])
     if file_form.is_valid():
         with errors_shown_in(file_form):
-            labelled = _uploaded_file(classifier, file_form)
+            labelled = _uploaded_file(classifier, file_form.wanted())
             # All at once, so that a failure is a message and not half a file.
             return download(list(labelled.csv(labelled.batches())), f"{classifier} predictions", "csv")
     context = {"classifier": classifier, "form": form, "file_form": file_form, "predictions": predictions}
-    return render(request, "training/try.html", context | {"most": MOST_UPLOADED_SENTENCES})
+    return render(request, "training/try.html", context | {"max_rows": MAX_UPLOADED_SENTENCES})
 
 
-def _uploaded_file(classifier: Classifier, form: FileForm) -> FilePredictions:
-    file = form.cleaned_data["file"]
-    if file.size <= MOST_UPLOADED_BYTES:
-        with upload_folder() as folder:
-            labelled = FilePredictions.of(classifier, folder.save([file])[0], form.cleaned_data["text_column"] or None)
-        if len(labelled.sentences) <= MOST_UPLOADED_SENTENCES:
+def _uploaded_file(classifier: Classifier, wanted: FilePredictionRequest) -> FilePredictions:
+    if wanted.file.stat().st_size <= MAX_UPLOADED_BYTES:
+        labelled = FilePredictions.of(classifier, wanted)
+        if len(labelled.sentences) <= MAX_UPLOADED_SENTENCES:
             return labelled
-    limits = f"{MOST_UPLOADED_SENTENCES:,} rows or {MOST_UPLOADED_BYTES // 2**20} MB"
-    raise FileError(file.name, f"it has more than {limits}. Import it as a corpus and score that.")
+    limits = f"{MAX_UPLOADED_SENTENCES:,} rows or {MAX_UPLOADED_BYTES // 2**20} MB"
+    raise FileError(wanted.file.name, f"it has more than {limits}. Import it as a corpus and score that.")
 
 
 @researchers_only

@@ -12,12 +12,12 @@ from parlascope.tables.writers import csv_chunks
 from parlascope.ui import charts
 from parlascope.ui.downloads import download
 from parlascope.ui.forms import errors_as_messages
-from training.methods.tables import Table
-from training.methods.training_data import ANNOTATORS
+from training.methods.result_table import Table
+from training.methods.task_data import ANNOTATORS
 from training.models import Report
 from training.reports import figures, tables
 
-SENTENCES_A_PAGE = 50
+SENTENCES_PER_PAGE = 50
 
 
 def report_context(report: Report) -> dict[str, Any]:
@@ -56,7 +56,7 @@ def figure(request: SignedInRequest, report_id: int, figure: str) -> HttpRespons
 
 
 @researchers_only
-def everything(request: SignedInRequest, report_id: int) -> HttpResponseBase:
+def archive(request: SignedInRequest, report_id: int) -> HttpResponseBase:
     report = tables.finished_report(request.user, report_id)
     return download([tables.report_archive(report)], str(report.subject), "zip")
 
@@ -73,7 +73,7 @@ def cell(request: SignedInRequest, report_id: int, model: int, labelled: int, pr
             return download(csv_chunks([found]), f"{report.subject} {title}", "csv")
         annotators = found.select(ANNOTATORS).columns
         rows = [row | {"labels": [row[name] for name in annotators if row[name]]} for row in found.to_dicts()]
-        page = Paginator(rows, SENTENCES_A_PAGE).get_page(request.GET.get("page"))
+        page = Paginator(rows, SENTENCES_PER_PAGE).get_page(request.GET.get("page"))
         context = {"report": report, "title": title, "model": chosen, "page": page}
         return render(request, "training/cell.html", context)
     return redirect(report.subject)

@@ -13,7 +13,7 @@ from parlascope.ui.forms import errors_as_messages
 
 
 def unfinished_page(
-    request: SignedInRequest, thing: Any, order: JobOrder, discard: Callable[[], None], **context: Any
+    request: SignedInRequest, subject: Any, order: JobOrder, discard: Callable[[], None], **context: Any
 ) -> HttpResponse:
     job = Job.objects.filter(lock=order.lock).first()
     if request.method == "POST" and not (job and job.is_active):
@@ -23,4 +23,6 @@ def unfinished_page(
         with errors_as_messages(request):
             return redirect(enqueue(order, request.user))
     may_watch = job and Job.objects.visible_to(request.user).filter(pk=job.pk).exists()
-    return render(request, "training/unfinished.html", {"thing": thing, "job": job, "may_watch": may_watch, **context})
+    return render(
+        request, "training/unfinished.html", {"subject": subject, "job": job, "may_watch": may_watch, **context}
+    )

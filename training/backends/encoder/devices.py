@@ -14,7 +14,8 @@ def training_precision(device: str) -> str:
     """Mixed precision where the processor has instructions for it. Without them it is slower, not faster."""
     if device == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
-    return "bfloat16" if device == "cpu" and torch.cpu._is_avx512_bf16_supported() else "float32"
+    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)  # torch has no public check
+    return "bfloat16" if device == "cpu" and has_bfloat16() else "float32"
 
 
 class _PackedLinear(torch.nn.Module):
@@ -32,8 +33,22 @@ class _PackedLinear(torch.nn.Module):
 _PACKABLE = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
 
 
-def pack_for_prediction(network: Any) -> None:
-    """The network can then be neither trained nor saved."""
+def pack_for_prediction(network: Any, inputs: dict[str, Any]) -> bool:
+    """Speed the network up. It can then be neither trained nor saved.
+
+    This relies on internals of torch and transformers, so the result is checked on `inputs`. If that fails, False is
+    returned and the network must be loaded again.
+    """
+    with torch.no_grad():
+        expected = network.eval()(**inputs).logits
+        try:
+            _pack(network)
+            return torch.allclose(network(**inputs).logits, expected, atol=1e-3)
+        except Exception:  # another version of a library may fail in any way
+            return False
+
+
+def _pack(network: Any) -> None:
     if network.config.model_type in _PACKABLE - {"distilbert"}:
         # The classifier reads only the first token, so after the last attention the others need no more work.
         last_attention = network.base_model.encoder.layer[-1].attention.output

@@ -1,4 +1,4 @@
-"""Fine-tune an encoder with simpletransformers' loop, fed and watched in a faster way."""
+"""Fine-tune an encoder with simpletransformers' loop, which is given faster batches."""
 
 import math
 import random
@@ -23,24 +23,26 @@ from training.backends.encoder.checkpoints import Checkpoints
 from training.backends.encoder.devices import best_device, training_precision
 from training.backends.encoder.hub import revision_of
 from training.backends.encoder.mean_head import mean_logits, with_mean_head
-from training.backends.encoder.model import SAFELY, TOKENS_A_BATCH, EncoderModel, loading
-from training.backends.encoder.quick_dropout import QuickDropout
+from training.backends.encoder.model import SAFE_LOADING, TOKENS_PER_BATCH, EncoderModel, loading
 from training.backends.encoder.recipes import recipe_for
 from training.backends.encoder.used_rows import only_used_rows
-from training.methods.task import DivergedError, Fit, Lesson, Progress, Report
+from training.methods.task import DivergedError, Fit, Progress, ProgressCallback, TrainingData
 
-LOSSES_AN_EPOCH = 10
+LOSSES_PER_EPOCH = 10
 
 
 class FastClassificationModel(ClassificationModel):
-    """simpletransformers' loop, with unpadded batches, a compact embedding and soft labels. It can be resumed."""
+    """simpletransformers' loop, with unpadded batches, a compact embedding and soft labels. It can be resumed.
 
-    def __init__(self, base: str, lesson: Lesson, work: Path, report: Report) -> None:
+    It overrides private methods, so pyproject.toml allows only one version of simpletransformers.
+    """
+
+    def __init__(self, base: str, data: TrainingData, work: Path, report: ProgressCallback) -> None:
         recipe = recipe_for(base)
-        self.recipe = replace(recipe, epochs=lesson.epochs or recipe.epochs_for(len(lesson.train.texts)))
-        device, classes = best_device(), lesson.task.classes
+        self.recipe = replace(recipe, epochs=data.epochs or recipe.epochs_for(len(data.train.texts)))
+        device, classes = best_device(), data.task.classes
         self.precision = training_precision(device)
-        transformers.set_seed(lesson.seed)  # simpletransformers would ignore a seed of 0
+        transformers.set_seed(data.seed)  # simpletransformers would ignore a seed of 0
         arguments = ClassificationArgs(
             config={
                 "id2label": dict(enumerate(classes)),
@@ -60,19 +62,18 @@ class FastClassificationModel(ClassificationModel):
         with loading(base):
             # The type "bert" would give MiniLM the wrong tokenizer.
             options = {"num_labels": len(classes), "use_cuda": device == "cuda", "ignore_mismatched_sizes": True}
-            super().__init__("auto", base, args=arguments, **options, **SAFELY)
+            super().__init__("auto", base, args=arguments, **options, **SAFE_LOADING)
         self.tokenizer.init_kwargs.pop("weights_only", None)
         self.device = device
-        if device != "cuda":
-            # On MPS, the fused attention has no dropout in frozen layers. On a CPU, QuickDropout can reach this one.
+        if device == "mps":  # its fused attention has no dropout in frozen layers
             self.model.set_attn_implementation("eager")
         self.args.model_name = None  # or a folder named like base-5000 is taken for a finished checkpoint
         self.encoder = EncoderModel(self.model, self.tokenizer)
-        self.lesson, self.report, self.work = lesson, report, work
+        self.data, self.report, self.work = data, report, work
         self.checkpoints = Checkpoints(work)
-        self.encoded = self.encoder.encode(lesson.train.texts)
+        self.encoded = self.encoder.encode(data.train.texts)
         self.lengths = list(map(len, self.encoded))
-        self.steps_an_epoch = math.ceil(len(self.encoded) / self.recipe.batch_size)
+        self.steps_per_epoch = math.ceil(len(self.encoded) / self.recipe.batch_size)
 
         self.history: list[dict[str, float]] = []
         self.losses: list[list[float]] = []
@@ -84,7 +85,7 @@ class FastClassificationModel(ClassificationModel):
 
     def fit(self) -> None:
         """Train what is left to train, and keep the weights of the epoch that did best on dev."""
-        ids = chain([self.tokenizer.pad_token_id], *self.encoded, *self.encoder.encode(self.lesson.dev.texts))
+        ids = chain([self.tokenizer.pad_token_id], *self.encoded, *self.encoder.encode(self.data.dev.texts))
         with (
             only_used_rows(self.model, ids),
             with_mean_head(self.model),
@@ -102,25 +103,25 @@ class FastClassificationModel(ClassificationModel):
         return max(self.history, key=lambda epoch: epoch["dev"])
 
     def epoch(self) -> Iterator[list[int]]:
-        # Each epoch has its own seed, so that a resumed run ends exactly as an unbroken one.
-        chance = random.Random(f"{self.lesson.seed} {len(self.history)}")
-        torch.manual_seed(chance.getrandbits(32))
-        for batch in length_grouped(self.lengths, self.recipe.batch_size, chance):
+        # Each epoch has its own seed, so that a resumed run ends exactly as an uninterrupted one.
+        rng = random.Random(f"{self.data.seed} {len(self.history)}")
+        torch.manual_seed(rng.getrandbits(32))
+        for batch in length_grouped(self.lengths, self.recipe.batch_size, rng):
             self._report()
             started = time.perf_counter()
             yield batch
             self.training_seconds += time.perf_counter() - started
             self._step += 1
             if (
-                len(self._recent_losses) * LOSSES_AN_EPOCH >= self.steps_an_epoch
-                or not self._step % self.steps_an_epoch
+                len(self._recent_losses) * LOSSES_PER_EPOCH >= self.steps_per_epoch
+                or not self._step % self.steps_per_epoch
             ):
-                self.losses.append([self._step / self.steps_an_epoch, fmean(self._recent_losses)])
+                self.losses.append([self._step / self.steps_per_epoch, fmean(self._recent_losses)])
                 self._recent_losses.clear()
         self._end_epoch()
 
     def _end_epoch(self) -> None:
-        score = self.lesson.on_dev(self.encoder.probabilities(self.lesson.dev.texts))
+        score = self.data.on_dev(self.encoder.probabilities(self.data.dev.texts))
         self.history.append({"epochs": len(self.history) + 1, "dev": float(score)})
         if self.best is self.history[-1]:
             self.checkpoints.save("best", self.model.state_dict())
@@ -133,13 +134,13 @@ class FastClassificationModel(ClassificationModel):
         if last := self.checkpoints.load("last"):
             self.model.load_state_dict(last["weights"])
             self.history, self.losses, self.training_seconds = last["history"], last["losses"], last["seconds"]
-            self._step, self._optimizer_state = len(self.history) * self.steps_an_epoch, last["optimizer"]
+            self._step, self._optimizer_state = len(self.history) * self.steps_per_epoch, last["optimizer"]
 
     def _report(self) -> None:
-        steps = self.steps_an_epoch * self.recipe.epochs
+        steps = self.steps_per_epoch * self.recipe.epochs
         stage = f"Epoch {len(self.history) + 1} of {self.recipe.epochs}"
         if self.history:
-            stage += f"; best dev {self.lesson.task.measure_name} so far {self.best['dev']:.3f}"
+            stage += f"; best dev {self.data.task.measure_name} so far {self.best['dev']:.3f}"
         seconds_left = self.training_seconds / self._step * (steps - self._step) if self._step else None
         self.report(Progress(self._step / steps, stage, self.losses, self.history, seconds_left))
 
@@ -167,12 +168,12 @@ class FastClassificationModel(ClassificationModel):
         return 1
 
     def _before_step(self, optimizer: Any, *_: object) -> None:
-        """The loop makes its own optimiser and always begins its schedule anew, so we reach both from here."""
+        """The loop creates its own optimiser and always restarts its schedule, so this hook sets both."""
         self._optimizer = optimizer
         if self._optimizer_state:
             optimizer.load_state_dict(self._optimizer_state)
             self._optimizer_state = None
-        steps = self.steps_an_epoch * self.recipe.epochs
+        steps = self.steps_per_epoch * self.recipe.epochs
         rising = (self._step + 1) / (steps * self.recipe.warm_up)
         falling = (steps - self._step) / (steps * (1 - self.recipe.warm_up))
         for group in optimizer.param_groups:
@@ -187,46 +188,46 @@ class FastClassificationModel(ClassificationModel):
         On a GPU every batch is one piece, as the loop's scaling of float16 gradients needs.
         """
         batch, total = inputs["batch"], 0.0
-        pieces = list(within_tokens(batch, self.lengths, TOKENS_A_BATCH[self.device]))
+        pieces = list(within_tokens(batch, self.lengths, TOKENS_PER_BATCH[self.device]))
         for piece in pieces:
-            loss, helping = (each / len(batch) for each in self._summed_losses(piece))
+            loss, auxiliary = (each / len(batch) for each in self._summed_losses(piece))
             total += loss.item()
-            loss = loss + self.recipe.mean_head_weight * helping
+            loss = loss + self.recipe.mean_head_weight * auxiliary
             if piece is not pieces[-1]:
                 loss.backward()
         if not math.isfinite(total):
-            raise DivergedError("Training diverged: the loss is no longer a number. Try another seed or base model.")
+            raise DivergedError("Training diverged: the loss is NaN. Try another seed or base model.")
         self._recent_losses.append(total)
         return (loss,)
 
     def _summed_losses(self, piece: list[int]) -> list[torch.Tensor]:
         """Of the model's own head, and of the mean head."""
         inputs = self.encoder.pad([self.encoded[index] for index in piece])
-        votes = torch.tensor(self.lesson.train.votes[piece], dtype=torch.float32, device=self.device)
+        votes = torch.tensor(self.data.train.votes[piece], dtype=torch.float32, device=self.device)
         is_mixed = self.precision != "float32"
         precision = getattr(torch, self.precision) if is_mixed else None
-        with torch.autocast(self.device, precision, enabled=is_mixed), QuickDropout():
+        with torch.autocast(self.device, precision, enabled=is_mixed):
             outputs = self.model(**inputs, output_hidden_states=True)
-        helping = mean_logits(self.model, outputs.hidden_states[-1], inputs["attention_mask"])
-        return [cross_entropy(logits.float(), votes, reduction="sum") for logits in (outputs.logits, helping)]
+        auxiliary = mean_logits(self.model, outputs.hidden_states[-1], inputs["attention_mask"])
+        return [cross_entropy(logits.float(), votes, reduction="sum") for logits in (outputs.logits, auxiliary)]
 
 
 class _Epochs:
-    """Stands in for the DataLoader. Each pass over it is an epoch."""
+    """Replaces the DataLoader. Each pass over it is an epoch."""
 
     def __init__(self, trainer: FastClassificationModel) -> None:
         self._trainer = trainer
 
     def __len__(self) -> int:
-        return self._trainer.steps_an_epoch
+        return self._trainer.steps_per_epoch
 
     def __iter__(self) -> Iterator[list[int]]:
         return self._trainer.epoch()
 
 
-def fit(base: str, lesson: Lesson, work: Path, report: Report) -> tuple[EncoderModel, Fit]:
-    """If `work` has the checkpoints of an earlier call with the same lesson, this one goes on from there."""
-    trainer = FastClassificationModel(base, lesson, work, report)
+def fit(base: str, data: TrainingData, work: Path, report: ProgressCallback) -> tuple[EncoderModel, Fit]:
+    """If `work` has the checkpoints of an earlier call with the same data, this one continues from them."""
+    trainer = FastClassificationModel(base, data, work, report)
     trainer.fit()
     settings = asdict(trainer.recipe) | {
         "max_tokens": trainer.tokenizer.model_max_length,

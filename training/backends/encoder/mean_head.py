@@ -1,7 +1,7 @@
-"""A second classifier on the mean of a sentence's tokens, which helps training and is then thrown away.
+"""A second classifier on the mean of a sentence's tokens, which helps training and is then discarded.
 
-Standard heads read the first token, which in an encoder such as XLM-R says next to nothing at first, so that
-training can idle for epochs or collapse. The mean is informative from the first step.
+Standard heads read the first token, which in an encoder such as XLM-R carries almost no information at first, so that
+training can stall for epochs or collapse. The mean is informative from the first step.
 """
 
 from collections.abc import Iterator

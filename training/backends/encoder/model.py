@@ -14,15 +14,15 @@ from transformers.utils.logging import disable_progress_bar
 
 from parlascope.errors import UserError
 from training.backends.encoder.batches import within_tokens
-from training.backends.encoder.devices import best_device
+from training.backends.encoder.devices import best_device, pack_for_prediction
 from training.backends.encoder.hub import not_downloaded
 from training.methods.task import Probabilities
 
 MAX_TOKENS = 128
-# On a processor, a batch is quickest while it fits the cache.
-TOKENS_A_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16_384}
+# On a CPU, a batch is quickest while it fits the cache.
+TOKENS_PER_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16_384}
 # A model's own code is never run, and of a pickle only the tensors are read.
-SAFELY = {"trust_remote_code": False, "weights_only": True}
+SAFE_LOADING = {"trust_remote_code": False, "weights_only": True}
 
 disable_progress_bar()
 
@@ -41,12 +41,20 @@ class EncoderModel:
         """A model that has been trained to classify."""
         with loading(base):
             network, found = AutoModelForSequenceClassification.from_pretrained(
-                base, output_loading_info=True, **SAFELY
+                base, output_loading_info=True, **SAFE_LOADING
             )
             tokenizer = AutoTokenizer.from_pretrained(base, trust_remote_code=False)
         if found["missing_keys"]:  # transformers has filled them with random numbers
             raise UserError(f"The model “{base}” has not been trained to classify. Choose it as a base to train from.")
         return cls(network, tokenizer)
+
+    @classmethod
+    def for_prediction(cls, folder: Path) -> "EncoderModel":
+        model = cls.load(folder)
+        return model if pack_for_prediction(model.network, model._sample_inputs()) else cls.load(folder)
+
+    def _sample_inputs(self) -> dict[str, Any]:
+        return self.pad(self.encode(["Any text will do.", "Yes."]))
 
     def encode(self, texts: list[str]) -> list[list[int]]:
         return self.tokenizer(texts, truncation=True)["input_ids"]
@@ -57,11 +65,11 @@ class EncoderModel:
 
     def logits(self, texts: list[str]) -> torch.Tensor:
         encoded = self.encode(texts)
-        most = TOKENS_A_BATCH[self.network.device.type]
+        max_tokens = TOKENS_PER_BATCH[self.network.device.type]
         rows = torch.empty((len(texts), self.network.config.num_labels), dtype=torch.float64)
         self.network.eval()
         with torch.inference_mode():
-            for batch in within_tokens(range(len(texts)), list(map(len, encoded)), most):
+            for batch in within_tokens(range(len(texts)), list(map(len, encoded)), max_tokens):
                 rows[batch] = self.network(**self.pad([encoded[index] for index in batch])).logits.cpu().double()
         return rows
 
@@ -70,7 +78,7 @@ class EncoderModel:
 
     def calibrate(self, temperature: float) -> None:
         """The temperature goes into the weights, so that the folder alone gives the calibrated probabilities."""
-        divide_logits(self.network, self.pad(self.encode(["Any text will do."])), temperature)
+        divide_logits(self.network, self._sample_inputs(), temperature)
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)

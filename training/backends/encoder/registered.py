@@ -1,4 +1,4 @@
-"""Somebody else's sentiment model, with its labels translated into a task's classes."""
+"""A model that was trained elsewhere, with its labels translated into a task's classes."""
 
 import json
 from collections.abc import Mapping
@@ -9,9 +9,10 @@ from scipy.special import softmax
 
 from annotation.methods.schemes import Scheme
 from parlascope.errors import UserError, listing
+from training.backends.encoder.backend import REGISTERED_FILE
 from training.backends.encoder.model import EncoderModel
 from training.methods.calibration import with_temperature
-from training.methods.task import REGISTERED_FILE, Probabilities, Task
+from training.methods.task import Probabilities, Task
 
 
 class RegisteredModel:
@@ -20,12 +21,12 @@ class RegisteredModel:
         self.encoder, self.classes, self.meanings, self.temperature = encoder, classes, meanings, temperature
 
     @classmethod
-    def load(cls, folder: Path) -> "RegisteredModel":
-        return cls(EncoderModel.load(folder), **json.loads((folder / REGISTERED_FILE).read_bytes()))
+    def load(cls, encoder: EncoderModel, folder: Path) -> "RegisteredModel":
+        return cls(encoder, **json.loads((folder / REGISTERED_FILE).read_bytes()))
 
     def probabilities(self, texts: list[str]) -> Probabilities:
         logits = self.encoder.logits(texts).numpy()
-        if logits.shape[1] == 1:  # a bell around the score, whose width calibration then finds
+        if logits.shape[1] == 1:  # a bell curve around the score, whose width calibration then finds
             logits = -((logits - np.arange(len(self.meanings))) ** 2) / 2
         is_meant = np.array(self.meanings)[:, None] == np.array(self.classes)
         return with_temperature(softmax(logits, axis=1) @ is_meant, self.temperature)
@@ -39,7 +40,7 @@ class RegisteredModel:
         (folder / REGISTERED_FILE).write_text(json.dumps(translation))
 
 
-def register(base: str, scheme: Scheme, task: Task, given: Mapping[str, str], is_score: bool) -> RegisteredModel:
+def translated(base: str, scheme: Scheme, task: Task, given: Mapping[str, str], is_score: bool) -> RegisteredModel:
     """A label means the class of the same name, unless `given` says otherwise. Nothing is guessed."""
     encoder = EncoderModel.load(base)
     labels = [str(name) for _, name in sorted(encoder.network.config.id2label.items())]
@@ -55,8 +56,8 @@ def register(base: str, scheme: Scheme, task: Task, given: Mapping[str, str], is
         return RegisteredModel(encoder, task.classes, list(reduction.values()))
 
     known = {name.casefold(): meaning for name, meaning in (reduction | {name: name for name in task.classes}).items()}
-    if strangers := [label for label in given if label not in labels]:
-        raise UserError(f"“{base}” has no label {listing(strangers)}. Its labels are {listing(labels)}.")
+    if unknown := [label for label in given if label not in labels]:
+        raise UserError(f"“{base}” has no label {listing(unknown)}. Its labels are {listing(labels)}.")
     meanings = [known.get(given.get(label, label).casefold(), "") for label in labels]
     if unclear := [label for label, meaning in zip(labels, meanings, strict=True) if not meaning]:
         raise UserError(

@@ -14,11 +14,11 @@ import torch
 class _UsedRows(torch.nn.Embedding):
     """Takes the original ids, since RoBERTa also derives positions from them."""
 
-    def __init__(self, whole: torch.nn.Embedding, used: torch.Tensor) -> None:
-        row_of = torch.full((whole.num_embeddings,), -1, device=used.device)
+    def __init__(self, full: torch.nn.Embedding, used: torch.Tensor) -> None:
+        row_of = torch.full((full.num_embeddings,), -1, device=used.device)
         row_of[used] = torch.arange(len(used), device=used.device)
-        padding = None if whole.padding_idx is None else int(row_of[whole.padding_idx])
-        super().__init__(len(used), whole.embedding_dim, padding, _weight=whole.weight.detach()[used])
+        padding = None if full.padding_idx is None else int(row_of[full.padding_idx])
+        super().__init__(len(used), full.embedding_dim, padding, _weight=full.weight.detach()[used])
         self.register_buffer("row_of", row_of, persistent=False)
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
@@ -27,14 +27,14 @@ class _UsedRows(torch.nn.Embedding):
 
 @contextmanager
 def only_used_rows(network: Any, ids: Iterable[int]) -> Iterator[None]:
-    whole = network.get_input_embeddings()
-    if type(whole) is not torch.nn.Embedding:  # a subclass may scale or otherwise change its rows
+    full = network.get_input_embeddings()
+    if type(full) is not torch.nn.Embedding:  # a subclass may scale or otherwise change its rows
         yield
         return
-    used = torch.tensor(sorted({*ids, whole.padding_idx or 0}), device=whole.weight.device)
-    part = _UsedRows(whole, used)
+    used = torch.tensor(sorted({*ids, full.padding_idx or 0}), device=full.weight.device)
+    part = _UsedRows(full, used)
     network.set_input_embeddings(part)
     yield
     with torch.no_grad():
-        whole.weight[used] = part.weight
-    network.set_input_embeddings(whole)
+        full.weight[used] = part.weight
+    network.set_input_embeddings(full)

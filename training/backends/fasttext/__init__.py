@@ -1,0 +1,1 @@
+"""fastText, the baseline."""

@@ -16,18 +16,37 @@ from parlascope.errors import UserError, listing
 from parlascope.text.spelling import fold, tidy
 from training.methods.task import SCORE, Examples, Task
 
-FEWEST_A_CLASS = 2
-FEWEST_TO_TRAIN = 10
-FEW_TO_TEST = 100
+MIN_PER_CLASS = 2
+MIN_TRAIN_SENTENCES = 10
+SMALL_TEST_SIZE = 100
 SEEN_TEXTS_FILE = "seen-texts.csv"
 ANNOTATORS = pl.selectors.matches(r"^annotator\d+$")
+WARNINGS = {
+    "unlabelled": "{:,} sentences have no final label for this task and are left out. "
+    "Where that is because of soft disagreements, the remaining sentences are easier than average.",
+    "seen": "Test sentences that trained or tuned the model are left out: {:,}.",
+    "leaks": "Sentences whose text is also in dev or test were not learnt from: {:,}.",
+    "no_dev": "The dataset has no dev split, so a tenth of train was held out to choose the epochs.",
+    "class_not_in_test": "No sentence of the test split is {}, so the scores say nothing about that class.",
+    "class_not_in_dataset": "No sentence of the dataset is {}, so the scores say nothing about that class.",
+    "small_test": "The test split has only {} sentences, so its scores are rough.",
+}
+
+
+@dataclass(frozen=True)
+class DataWarning:
+    kind: str
+    value: int | str = ""
+
+    def __str__(self) -> str:
+        return WARNINGS[self.kind].format(self.value)
 
 
 def task_names(scheme: Scheme) -> list[str]:
     return list(dict.fromkeys([scheme.main, *scheme.levels, SCORE]))
 
 
-def whole_task(scheme: Scheme, name: str | None) -> Task:
+def full_task(scheme: Scheme, name: str | None) -> Task:
     """By default, the scheme's main classes."""
     name = name or scheme.main
     if name not in task_names(scheme):
@@ -41,12 +60,12 @@ def text_digest(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Material:
+class TaskData:
     """`rows` has `truth` and each annotator's own label as numbers, `votes`, and the text's `digest`."""
 
     task: Task
     rows: pl.DataFrame
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[DataWarning] = field(default_factory=list)
 
     def part(self, split: str) -> pl.DataFrame:
         return self.rows.filter(split=split)
@@ -55,20 +74,25 @@ class Material:
         part = self.part(split)
         return Examples(part["sentence"].to_list(), part["truth"].to_numpy(), part["votes"].to_numpy())
 
-    def changed(self, rows: pl.DataFrame, warning: str = "") -> "Material":
+    def changed(self, rows: pl.DataFrame, warning: DataWarning | None = None) -> "TaskData":
         """The warning is added only if the rows differ."""
-        return replace(
-            self, rows=rows, warnings=self.warnings + [warning] * bool(warning and not rows.equals(self.rows))
-        )
+        added = [warning] if warning and not rows.equals(self.rows) else []
+        return replace(self, rows=rows, warnings=self.warnings + added)
+
+    @property
+    def messages(self) -> list[str]:
+        return list(map(str, self.warnings))
 
 
-def material_for(rows: pl.DataFrame, scheme: Scheme, task: Task, *, keeps_classes: bool = False) -> Material:
+def task_data(rows: pl.DataFrame, scheme: Scheme, task: Task, *, keeps_classes: bool = False) -> TaskData:
     """Unless the task `keeps_classes`, those that no sentence has are dropped from it."""
     level = scheme.finest if task.is_score else task.name
     reduction = scheme.reduction(level)
 
     @cache
-    def judged(reconciled: str | None, main: str, *labels: str | None) -> tuple[str | float | None, Counter[str]]:
+    def truth_and_votes(
+        reconciled: str | None, main: str, *labels: str | None
+    ) -> tuple[str | float | None, Counter[str]]:
         given = tuple(filter(None, labels))
         final = scheme.settle_row(given, reconciled, main)
         if task.is_score:
@@ -77,7 +101,7 @@ def material_for(rows: pl.DataFrame, scheme: Scheme, task: Task, *, keeps_classe
         votes = Counter(reduction[label] for label in given) + Counter({final.classes[level] or "": len(given) or 1})
         return final.classes[level], votes
 
-    outcomes = [judged(*row) for row in rows.select("reconciliation", "label", ANNOTATORS).rows()]
+    outcomes = [truth_and_votes(*row) for row in rows.select("reconciliation", "label", ANNOTATORS).rows()]
     if not (task.is_score or keeps_classes):
         found = {truth for truth, _ in outcomes}
         task = replace(task, classes=[name for name in task.classes if name in found])
@@ -93,89 +117,81 @@ def material_for(rows: pl.DataFrame, scheme: Scheme, task: Task, *, keeps_classe
         votes=pl.Series(votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)),
         digest=pl.Series([text_digest(text) for text in rows["sentence"]]),
     )
-    warning = (
-        f"{truth.count(None):,} sentences have no final label for this task and are left out. "
-        "Where that is because the annotators differed softly, the rest are easier than the whole."
-    )
-    return Material(task, numbered).changed(numbered.drop_nulls("truth"), warning)
+    warning = DataWarning("unlabelled", truth.count(None))
+    return TaskData(task, numbered).changed(numbered.drop_nulls("truth"), warning)
 
 
 def seen_digests(*folders: str | Path) -> pl.Series:
-    """Of the texts that trained or tuned the models in these folders, as far as Parlascope made them."""
+    """The digests of the texts that trained or tuned the models in these folders, as far as Parlascope made them."""
     files = filter(Path.exists, (Path(folder, SEEN_TEXTS_FILE) for folder in folders))
     found = [pl.read_csv(file, infer_schema=False, glob=False)["sha256"] for file in files]
     return pl.concat([pl.Series(dtype=pl.String), *found])
 
 
-def without_seen(material: Material, seen: pl.Series) -> Material:
+def without_seen(data: TaskData, seen: pl.Series) -> TaskData:
     is_seen = (pl.col("split") == "test") & pl.col("digest").is_in(seen.implode())
-    left_out = material.rows.filter(is_seen).height
-    warning = f"Test sentences that trained or tuned the model are left out: {left_out:,}."
-    return material.changed(material.rows.filter(~is_seen), warning)
+    left_out = data.rows.filter(is_seen).height
+    return data.changed(data.rows.filter(~is_seen), DataWarning("seen", left_out))
 
 
-def of_parliament(material: Material, parliament: str) -> Material:
+def of_parliament(data: TaskData, parliament: str) -> TaskData:
     """Only its sentences train and tune. The test split stays whole."""
-    return material.changed(material.rows.filter((pl.col("country") == parliament) | (pl.col("split") == "test")))
+    return data.changed(data.rows.filter((pl.col("country") == parliament) | (pl.col("split") == "test")))
 
 
-def split_again(material: Material, number: int) -> Material:
+def split_again(data: TaskData, number: int) -> TaskData:
     """A new split of about the same sizes, by the rules of the first."""
-    rows = material.rows
+    rows = data.rows
     may_be_held_out = pl.col("purpose") == "sample"
-    held_out = [material.part(split).height for split in ("dev", "test")]
+    held_out = [data.part(split).height for split in ("dev", "test")]
     is_candidate = may_be_held_out & (pl.sum_horizontal(ANNOTATORS.is_not_null()) > 1)
     if rows.filter(is_candidate).height <= sum(held_out):
         is_candidate = may_be_held_out
     unsplit = rows.with_columns(is_candidate=is_candidate, split=pl.lit(None, pl.String), sentence="digest")
     dev, test = (size / unsplit.filter("is_candidate").height for size in held_out)
     # The study's own split has a seed from 0 up.
-    return material.changed(rows.with_columns(split=split_items(unsplit, (dev, test), -number)))
+    return data.changed(rows.with_columns(split=split_items(unsplit, (dev, test), -number)))
 
 
-def checked_for_training(material: Material, every_class: list[str], source: str) -> Material:
-    """Raises if no model can be trained and tested. What can be put right is, with a warning."""
-    if material.part("test").is_empty():
+def checked_for_training(data: TaskData, every_class: list[str], source: str) -> TaskData:
+    """Raises if no model can be trained and tested. Other problems are corrected, with a warning."""
+    if data.part("test").is_empty():
         advice = "Label more sentences, or import a file whose split has a test part."
-        raise UserError(f"{source} has no test sentences among its {material.rows.height:,}. {advice}")
-    material = _with_dev(_without_leaks(material))
-    task, train = material.task, material.part("train")
+        raise UserError(f"{source} has no test sentences among its {data.rows.height:,}. {advice}")
+    data = _with_dev(_without_leaks(data))
+    task, train = data.task, data.part("train")
     counts = Counter(task.classes[round(truth)] for truth in train["truth"])
     rarest = min(counts[name] for name in task.classes or [""])
-    if train.height < FEWEST_TO_TRAIN or len(counts) < 2 or (rarest < FEWEST_A_CLASS and not task.is_score):
+    if train.height < MIN_TRAIN_SENTENCES or len(counts) < 2 or (rarest < MIN_PER_CLASS and not task.is_score):
         found = ", ".join(f"{counts[name]:,} {name}" for name in every_class)
-        need = f"Training needs {FEWEST_TO_TRAIN} sentences, and two classes or more with {FEWEST_A_CLASS} each."
+        need = f"Training needs {MIN_TRAIN_SENTENCES} sentences, and two classes or more with {MIN_PER_CLASS} each."
         raise UserError(f"The train split of {source} has {found}. {need} Label more sentences first.")
-    return with_test_warnings(material, every_class)
+    return with_test_warnings(data, every_class)
 
 
-def with_test_warnings(material: Material, every_class: list[str]) -> Material:
-    task, test, warnings = material.task, material.part("test"), list(material.warnings)
+def with_test_warnings(data: TaskData, every_class: list[str]) -> TaskData:
+    task, test, warnings = data.task, data.part("test"), list(data.warnings)
     tested = {task.classes[round(truth)] for truth in test["truth"]}
     for name in [] if task.is_score else every_class:
         if name not in tested:
-            where = "the test split" if name in task.classes else "the dataset"
-            warnings.append(f"No sentence of {where} is {name}, so the scores say nothing about that class.")
-    if test.height < FEW_TO_TEST:
-        warnings.append(f"The test split has only {test.height} sentences, so its scores are rough.")
-    return replace(material, warnings=warnings)
+            warnings.append(DataWarning("class_not_in_test" if name in task.classes else "class_not_in_dataset", name))
+    if test.height < SMALL_TEST_SIZE:
+        warnings.append(DataWarning("small_test", test.height))
+    return replace(data, warnings=warnings)
 
 
-def _without_leaks(material: Material) -> Material:
+def _without_leaks(data: TaskData) -> TaskData:
     """Of a text's copies, only those in the latest split stay: test before dev, and dev before train."""
     lateness = pl.col("split").replace_strict({"train": 0, "dev": 1, "test": 2})
-    rows = material.rows.filter(lateness == lateness.max().over("digest"))
-    leaks = material.rows.height - rows.height
-    return material.changed(rows, f"Sentences whose text is also in dev or test were not learnt from: {leaks:,}.")
+    rows = data.rows.filter(lateness == lateness.max().over("digest"))
+    return data.changed(rows, DataWarning("leaks", data.rows.height - rows.height))
 
 
-def _with_dev(material: Material) -> Material:
-    if material.part("dev").height:
-        return material
-    train = material.part("train").filter(purpose="sample")
+def _with_dev(data: TaskData) -> TaskData:
+    if data.part("dev").height:
+        return data
+    train = data.part("train").filter(purpose="sample")
     shuffled = train["digest"].gather(seeded_keys(train["item"], "dev").argsort())
     is_held_out = pl.col("digest").is_in(shuffled.head(max(1, train.height // 10)).implode())
-    rows = material.rows.with_columns(split=pl.when(is_held_out).then(pl.lit("dev")).otherwise("split"))
-    return material.changed(
-        rows, "The dataset has no dev split, so a tenth of train was held out to choose the epochs."
-    )
+    rows = data.rows.with_columns(split=pl.when(is_held_out).then(pl.lit("dev")).otherwise("split"))
+    return data.changed(rows, DataWarning("no_dev"))

@@ -1,4 +1,4 @@
-"""Questions about a scored corpus: which sentences they concern, and the mean for each group and period."""
+"""Queries on a scored corpus: which sentences they select, and the mean for each group and period."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -24,8 +24,9 @@ class PeriodLength(NamedTuple):
     pattern: str | None
 
 
+# The page, the API and the command offer whatever is listed here.
 GROUPINGS = {
-    "all": Grouping("Nobody: all together", None),
+    "all": Grouping("No groups: all together", None),
     "party": Grouping("Parties", "party"),
     "speaker": Grouping("Speakers", "name"),
     "gender": Grouping("Genders", "gender"),
@@ -37,7 +38,7 @@ PERIODS = {
     "all": PeriodLength("All dates together", None),
 }
 EVERYBODY, ALL_TIME, UNKNOWN, UNDATED = "All", "All dates", "Unknown", "Undated"
-MOST_NEIGHBOURS = 10
+MAX_NEIGHBOURS = 10
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Selection:
         """How many scored sentences are left out only because a span of days is asked for, and they have no date."""
         if not (self.filters.start or self.filters.end):
             return 0
-        any_day = Question(replace(self, filters=replace(self.filters, start=None, end=None)))
+        any_day = TrendQuery(replace(self, filters=replace(self.filters, start=None, end=None)))
         return sum(part["date"].null_count() for part in any_day.sentences(scores))
 
     def __str__(self) -> str:
@@ -87,7 +88,7 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Question:
+class TrendQuery:
     selection: Selection = field(default_factory=Selection)
     by: str = "all"
     period: str = "year"

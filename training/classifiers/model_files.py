@@ -13,7 +13,11 @@ CARD_FILE = "README.md"
 
 
 def model_card(classifier: Classifier) -> str:
-    context = {"classifier": classifier, "evaluation": classifier.own_evaluation}
+    context = {
+        "classifier": classifier,
+        "evaluation": classifier.own_evaluation,
+        "example": classifier.backend.example(classifier.path).strip(),
+    }
     return render_to_string("training/model_card.md", context)
 
 

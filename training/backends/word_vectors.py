@@ -1,4 +1,4 @@
-"""Word vectors for fastText to start from: a user's file, or learnt from corpora."""
+"""Word vectors for a model to start from: a user's file, or learnt from corpora."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,19 +15,19 @@ from parlascope.text.spelling import fold
 from training.methods.metrics import Array
 
 # Published files list millions of words, the most frequent first. The rest would cost gigabytes and add little.
-MOST_WORDS = 200_000
-# A word's vector is averaged with those of its character n-grams, which start near 0 and would drown a short one.
+MAX_WORDS = 200_000
+# A word's vector is averaged with those of its character n-grams, which start near 0 and would outweigh a short vector.
 LENGTH = 15
-FEWEST_CORPUS_WORDS, MOST_CORPUS_WORDS = 10_000, 5_000_000
+MIN_CORPUS_WORDS, MAX_CORPUS_WORDS = 10_000, 5_000_000
 # A small corpus is read more often, up to this many words in all.
-WORDS_TO_READ, MOST_EPOCHS = 12_000_000, 15
+WORDS_TO_READ, MAX_EPOCHS = 12_000_000, 15
 SKIP_GRAM = {"sg": 1, "vector_size": 100, "window": 12, "min_n": 4, "max_n": 6, "sample": 1e-4, "alpha": 0.05}
-# An underscore stands alone, so no word of a sentence can pass for a label.
+# An underscore stands alone, so no word of a sentence can be mistaken for a fastText label.
 _TOKEN = re.compile(r"[^\W_]+|[^\s\0]")
 
 
 def as_line(text: str) -> str:
-    """A text as fastText is given it: in lower case and Latin script, with punctuation set apart."""
+    """A text in lower case and Latin script, with punctuation set apart."""
     return " ".join(_TOKEN.findall(fold(text)))
 
 
@@ -56,15 +56,15 @@ def learn_vectors(stores: list[Store], work: Path, report: Callable[[float], Non
     from gensim.models.callbacks import CallbackAny2Vec
 
     words = sum(store.sentences().select(pl.col("words").cast(pl.Int64).sum()).collect().item() for store in stores)
-    if words < FEWEST_CORPUS_WORDS:
-        raise UserError(f"Learning vectors needs {FEWEST_CORPUS_WORDS:,} words or more, and there are {words:,}.")
-    share = min(1, MOST_CORPUS_WORDS / words)
+    if words < MIN_CORPUS_WORDS:
+        raise UserError(f"Learning vectors needs {MIN_CORPUS_WORDS:,} words or more, and there are {words:,}.")
+    share = min(1, MAX_CORPUS_WORDS / words)
     parts = (part for store in stores for part in store.frames(["sentence", "text_hash"]))
     keyed = (part.select("sentence", key=seeded_keys(part["text_hash"], "vectors") / 2**64) for part in parts)
     sentences = pl.concat(part.filter(pl.col("key") <= share) for part in keyed).unique().sort("key")["sentence"]
     text = work / "text.txt"
     text.write_text("".join(as_line(sentence) + "\n" for sentence in sentences), encoding="utf-8")
-    epochs = min(MOST_EPOCHS, round(WORDS_TO_READ / (words * share)))
+    epochs = min(MAX_EPOCHS, round(WORDS_TO_READ / (words * share)))
 
     class Reporter(CallbackAny2Vec):
         finished = 0
@@ -73,6 +73,6 @@ def learn_vectors(stores: list[Store], work: Path, report: Callable[[float], Non
             self.finished += 1
             report(self.finished / epochs)
 
-    options = {"min_count": 1, "max_final_vocab": MOST_WORDS, "bucket": 400_000, "workers": 1, "epochs": epochs}
+    options = {"min_count": 1, "max_final_vocab": MAX_WORDS, "bucket": 400_000, "workers": 1, "epochs": epochs}
     learnt = FastText(corpus_file=str(text), callbacks=[Reporter()], **SKIP_GRAM, **options).wv
     return learnt.index_to_key, learnt.vectors

@@ -1,4 +1,4 @@
-"""Everything that is shown of an evaluation or an experiment, worked out once from its runs."""
+"""Everything that is shown of an evaluation or an experiment, calculated once from its runs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -11,23 +11,25 @@ import polars as pl
 from annotation.methods.schemes import Scheme
 from training.methods import calibration, comparison, metrics
 from training.methods.comparison import INTERVALS, grouped, task_title
-from training.methods.runs import Measured, Tested, sound, spread
-from training.methods.tables import Table
-from training.methods.training_data import ANNOTATORS
+from training.methods.result_table import Record, Table
+from training.methods.runs import BootstrapScore, RunResult, spread, without_collapsed
+from training.methods.task_data import ANNOTATORS
 
-FEWEST_SHARED_SENTENCES = 10
+MIN_SHARED_SENTENCES = 10
 
 
-def build_report(runs: Sequence[Tested], scheme: Scheme) -> dict[str, Any]:
+def build_report(runs: Sequence[RunResult], scheme: Scheme) -> dict[str, Any]:
     main = [run for run in runs if not run.trained_on and not run.split]
-    groups = [sound(own) for own in grouped(main, lambda run: (run.task.name, run.model)).values()]
+    groups = [without_collapsed(own) for own in grouped(main, lambda run: (run.task.name, run.model_number)).values()]
     return {
         "tables": [asdict(table) for table in _tables(runs, main, groups, scheme) if table.rows],
         "models": [_figures(own) for own in groups],
     }
 
 
-def _tables(runs: Sequence[Tested], main: list[Tested], groups: list[list[Tested]], scheme: Scheme) -> Iterator[Table]:
+def _tables(
+    runs: Sequence[RunResult], main: list[RunResult], groups: list[list[RunResult]], scheme: Scheme
+) -> Iterator[Table]:
     by_task = grouped(main, lambda run: run.task.name).values()
     for own in by_task:
         yield from comparison.model_tables(own)
@@ -38,7 +40,7 @@ def _tables(runs: Sequence[Tested], main: list[Tested], groups: list[list[Tested
         yield comparison.parliament_table(main, "parliaments", "Scores by parliament and task", caution)
     yield comparison.reduction_table(main, scheme)
     if resplit := [run for run in runs if run.split]:
-        note = "Each run has a split of its own, so the spread includes the luck of the split."
+        note = "Each run has a split of its own, so the spread includes the effect of the split."
         yield comparison.parliament_table(
             resplit, "resplits", f"Scores on {max(r.split for r in resplit)} other splits", note
         )
@@ -48,16 +50,16 @@ def _tables(runs: Sequence[Tested], main: list[Tested], groups: list[list[Tested
         yield _annotator_table([group for group in groups if group[0].task.name == own[0].task.name])
 
 
-def _confusion(runs: list[Tested]) -> metrics.Array:
+def _confusion(runs: list[RunResult]) -> metrics.Array:
     return np.sum([metrics.confusion(*run.cells(), len(run.task.classes)) for run in runs], axis=0)
 
 
-def _figures(runs: list[Tested]) -> dict[str, Any]:
+def _figures(runs: list[RunResult]) -> dict[str, Any]:
     """What the charts show of one model on one task."""
     task = runs[0].task
     truth, probabilities = np.concatenate([run.truth for run in runs]), np.vstack([run.probabilities for run in runs])
     return {
-        "model": runs[0].model,
+        "model_number": runs[0].model_number,
         "task": task.name,
         "title": f"{runs[0].model}, {task_title(task)}",
         "measure": task.measure_name,
@@ -68,7 +70,7 @@ def _figures(runs: list[Tested]) -> dict[str, Any]:
     }
 
 
-def _class_table(groups: list[list[Tested]]) -> Table:
+def _class_table(groups: list[list[RunResult]]) -> Table:
     records = [
         {
             "Model": runs[0].model,
@@ -86,7 +88,7 @@ def _class_table(groups: list[list[Tested]]) -> Table:
     return Table.of("classes", "Scores by class", note, records)
 
 
-def _calibration_table(groups: list[list[Tested]]) -> Table:
+def _calibration_table(groups: list[list[RunResult]]) -> Table:
     measures = {
         "Confidence": lambda run: run.probabilities.max(axis=1).mean(),
         "Accuracy": lambda run: (run.truth == run.answers).mean(),
@@ -95,7 +97,7 @@ def _calibration_table(groups: list[list[Tested]]) -> Table:
     }
     records = []
     for runs in groups:
-        record: dict[str, Any] = {"Model": runs[0].model, "Task": runs[0].task.name}
+        record: Record = {"Model": runs[0].model, "Task": runs[0].task.name}
         for name, measure in measures.items():
             record |= spread(name, [measure(run) for run in runs])
         records.append(record)
@@ -106,21 +108,21 @@ def _calibration_table(groups: list[list[Tested]]) -> Table:
     return Table.of("calibration", "Calibration", note, records)
 
 
-def _annotator_table(groups: list[list[Tested]]) -> Table:
-    """Of one task. Each pair of annotators is compared with the models on the sentences that both labelled."""
+def _annotator_table(groups: list[list[RunResult]]) -> Table:
+    """For one task. Each pair of annotators is compared with the models on the sentences that both labelled."""
     task, labels = groups[0][0].task, groups[0][0].predictions.select(ANNOTATORS)
     records = []
     for first, second in combinations(labels.columns, 2):
         is_shared = (labels[first].is_not_null() & labels[second].is_not_null()).to_numpy()
-        if (shared := int(is_shared.sum())) < FEWEST_SHARED_SENTENCES:
+        if (shared := int(is_shared.sum())) < MIN_SHARED_SENTENCES:
             continue
         own = {name: labels[name].filter(pl.Series(is_shared)).to_numpy() for name in (first, second)}
-        judges = [(first, second, [own[first]])]
-        judges += [(runs[0].model, name, [run.answers[is_shared] for run in runs]) for runs in groups for name in own]
+        raters = [(first, second, [own[first]])]
+        raters += [(runs[0].model, name, [run.answers[is_shared] for run in runs]) for runs in groups for name in own]
         records += [
-            {"Answers of": judge, "Against": name, "Sentences": shared}
-            | Measured.of(task, own[name], answers).columns(task.measure_name)
-            for judge, name, answers in judges
+            {"Answers of": rater, "Against": name, "Sentences": shared}
+            | BootstrapScore.of(task, own[name], answers).columns(task.measure_name)
+            for rater, name, answers in raters
         ]
     note = f"Against each annotator's own labels, from before reconciliation. {INTERVALS}"
     return Table.of(f"annotators-{task.name}", f"Models beside annotators, {task_title(task)}", note, records)

@@ -1,0 +1,187 @@
+"""The shapes of the API's answers about models, experiments and scores."""
+
+from typing import Any, NotRequired, TypedDict
+
+from parlascope.corpus.answers import Sentence
+
+Tables = dict[str, list[dict[str, Any]]]  # by key: rows by column name. The columns depend on the task and the runs
+
+
+class DatasetFacts(TypedDict):
+    version: int
+    sha256: str
+    sizes: dict[str, int]
+    notes: list[str]
+
+
+class ReportFacts(TypedDict):
+    study: str
+    dataset: DatasetFacts
+    provisional: bool
+    invented: bool
+    needs_rerun: bool
+    tables: Tables
+    warnings: list[str]
+
+
+class ClassScores(TypedDict):
+    name: str
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    items: int
+
+
+class ClassificationSummary(TypedDict):
+    macro_f1: float
+    accuracy: float
+    items: int
+    classes: list[ClassScores]
+    confusion: list[list[int]]
+
+
+class ScoreSummary(TypedDict):
+    r2: float
+    mae: float
+    rmse: float
+    items: int
+
+
+class EvaluationFacts(ReportFacts):
+    report_id: int
+    languages: list[str]
+    test: ClassificationSummary | ScoreSummary
+
+
+class Epoch(TypedDict):
+    epochs: int
+    dev: float
+
+
+class FitFacts(TypedDict):
+    settings: dict[str, Any]
+    losses: list[list[float]]
+    history: list[Epoch]
+    chosen_epochs: int
+    sentences_a_second: float
+    sentences: int
+    vectors: str | None
+
+
+class ModelFacts(EvaluationFacts):
+    id: int
+    name: str
+    base: str
+    task: str
+    registered: bool
+    classes: list[str]
+    polarities: list[float] | None
+    seed: int | None
+    dev: ClassificationSummary | ScoreSummary
+    fit: FitFacts | None
+    temperature: float
+    libraries: dict[str, str]
+    other_tests: list[EvaluationFacts]
+
+
+class Prediction(TypedDict):
+    """An empty sentence has no label. Only a model of the score has `score`."""
+
+    sentence: str
+    label: str | None
+    score: NotRequired[float | None]
+    probabilities: dict[str, float] | None
+
+
+class Predictions(TypedDict):
+    predictions: list[Prediction]
+
+
+class PlanFacts(TypedDict):
+    bases: list[str]
+    tasks: list[str]
+    seeds: int
+    parliaments: list[str]
+    resplits: int
+    epochs: int | None
+    vectors: str | None
+
+
+class ExperimentFacts(ReportFacts):
+    id: int
+    name: str
+    complete: bool
+    plan: PlanFacts
+    libraries: dict[str, str]
+
+
+class CellSentence(TypedDict):
+    """With more than two annotators, there is also annotator3 and so on."""
+
+    item: int
+    sentence: str
+    country: str | None
+    annotator1: NotRequired[str | None]
+    annotator2: NotRequired[str | None]
+    reconciliation: str | None
+    probability: float
+    runs: int
+
+
+Share = TypedDict("Share", {"class": str, "raw": float, "corrected": float, "low": float, "high": float})
+
+
+class Estimate(TypedDict):
+    """It has a `problem` in place of `shares` if its labels cannot correct the model."""
+
+    source: str
+    study_id: int | None
+    frame: str
+    is_about_all: bool
+    skipped: int
+    unlabelled: int
+    open_disagreements: int
+    macro_f1: NotRequired[float]
+    problem: NotRequired[str]
+    frame_sentences: NotRequired[int]
+    labelled: NotRequired[int]
+    shares: NotRequired[list[Share]]
+
+
+class ScoringTime(TypedDict):
+    sentences: int
+    estimated_seconds: float
+    validated: bool
+    tested_on: str
+
+
+class Point(TypedDict):
+    group: str
+    period: str
+    mean: float
+    low: float | None
+    high: float | None
+    sentences: int
+    speeches: int
+
+
+class Trend(TypedDict):
+    points: list[Point]
+    measure: str
+    selection: str
+    coverage: str
+    corrected: bool
+    validated: bool
+    tested_on: str
+    invented: bool
+    collapsed: bool
+    provisional: bool
+    needs_rerun: bool
+    notes: list[str]
+
+
+class ScoredSentence(Sentence):
+    part: int
+    row: int
+    label: str
+    sentiment: NotRequired[float]

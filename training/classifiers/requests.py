@@ -1,0 +1,103 @@
+"""Requests to train, register, test and use a model.
+
+Each interface names the labels in its own way: the API by a DatasetRequest, a command by a StudyVersionRequest, and a
+page by its form's `source`.
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from annotation.exports.datasets import find_dataset, freeze
+from annotation.models import Dataset, Study
+from parlascope.corpus.models import Corpus
+from parlascope.names import find_named
+from parlascope.operations.requests import ARGUMENT, Field, Name, Request, Seed, row
+from parlascope.text.languages import LANGUAGES, language_code
+from training.backends.registry import backend_titles, presets
+
+MAX_EPOCHS = 200
+BASES = f"{', '.join(each.short for each in presets().values())}, a name on huggingface.co or, for admins, a folder."
+TaskName = Annotated[str, Field("three (the default), two, six or score.")]
+
+
+class DatasetRequest(Request):
+    dataset: Dataset = row(among=lambda user: Dataset.objects.filter(study__in=Study.objects.visible_to(user)))
+
+
+class StudyVersionRequest(Request):
+    study: Annotated[str, Field("The study whose labels are used.")]
+    dataset: Annotated[int | None, Field("A frozen version. By default, the study is frozen now.")] = None
+
+    def find_dataset(self) -> Dataset:
+        study = find_named(Study.objects.live(), self.study)
+        return freeze(study) if self.dataset is None else find_dataset(study, self.dataset)
+
+
+class EvaluationRequest(Request):
+    language: Annotated[
+        str | None,
+        Field(
+            "By default, their parliament's. A model's scores are validated only in a language that it was tested in.",
+            label="Language of imported sentences",
+            choices=LANGUAGES,
+            parse=language_code,
+        ),
+    ] = None
+
+
+class TrainingOptions(Request):
+    """What a model and an experiment have in common."""
+
+    name: Name
+    epochs: Annotated[
+        int | None,
+        Field(
+            "By default, a number that suits the model. The dev split chooses the best epoch.",
+            minimum=1,
+            maximum=MAX_EPOCHS,
+        ),
+    ] = None
+    vectors: Annotated[
+        Path | None,
+        Field(f"For {backend_titles(takes_vectors=True)}: a .vec or .vec.gz file to start from.", label="Word vectors"),
+    ] = None
+    vector_corpora: Annotated[
+        tuple[Corpus, ...],
+        Field(
+            f"For {backend_titles(takes_vectors=True)}: a corpus to learn word vectors from.",
+            label="Or learn word vectors from",
+            option="--vectors-from",
+        ),
+    ] = ()
+
+
+class TrainingRequest(EvaluationRequest, TrainingOptions):
+    base: Annotated[str, Field(f"{BASES} By default, one that suits the sentences' language.")] = ""
+    task: TaskName = ""
+    seed: Annotated[Seed, Field("The same seed gives the same model on the same machine.")] = 1
+
+
+class RegistrationRequest(EvaluationRequest):
+    name: Name
+    base: Annotated[
+        str, Field("A trained classifier's name on huggingface.co or, for admins, its folder.", label="The model")
+    ]
+    task: TaskName = ""
+    meanings: Annotated[
+        tuple[str, ...],
+        Field(
+            "What a label means, as in LABEL_0=Negative. A label with the name of a class needs none.",
+            label="What its labels mean",
+            option="--label",
+        ),
+    ] = ()
+    is_score: Annotated[bool, Field("It answers with one number, not with labels.", option="--gives-score")] = False
+
+
+class PredictionRequest(Request):
+    sentences: Annotated[tuple[str, ...], Field(strip=False, max_length=10**7)] = ()
+
+
+class FilePredictionRequest(Request):
+    file: Annotated[Path, Field("A table, or a text file with a sentence on each line.", option=ARGUMENT)]
+    text_column: Annotated[str, Field("Its header or its number from 1, if it is not called sentence or text.")] = ""

@@ -1,0 +1,65 @@
+"""A scored corpus as a data file."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from parlascope.corpus.intervals import SPEECH
+from parlascope.corpus.scores import SENTIMENT
+from parlascope.corpus.store import PUBLIC_COLUMNS, SPEECH_SCHEMA
+from parlascope.tables.writers import csv_chunks, jsonl_chunks, parquet_chunks
+from training.models import ScoredCorpus
+
+UNITS = ("sentences", "speeches")
+DATA_FORMATS = {"csv": csv_chunks, "parquet": parquet_chunks, "jsonl": jsonl_chunks}
+
+
+def data_chunks(scoring: ScoredCorpus, unit: str, extension: str) -> Iterator[bytes]:
+    return DATA_FORMATS[extension]((sentence_rows if unit == "sentences" else speech_rows)(scoring))
+
+
+def sentence_rows(scoring: ScoredCorpus) -> Iterator[pl.DataFrame]:
+    """The sentences with their speakers, label, any sentiment or score, and a p_CLASS column for each class."""
+    answers = [label_name(scoring)]
+    if scoring.has_sentiment:
+        answers.append(pl.col(SENTIMENT))
+    if scoring.classifier.task.is_score:
+        weighted = (pl.col(f"p{place}") * place for place in range(len(scoring.classes)))
+        answers.append(pl.sum_horizontal(weighted).alias("score"))
+    probabilities = [pl.col(f"p{number}").alias(f"p_{name}") for number, name in enumerate(scoring.classes)]
+    provenance = _provenance_columns(scoring)
+    for part in scoring.scores.frames(*PUBLIC_COLUMNS):
+        yield part.select(*PUBLIC_COLUMNS, *answers, *probabilities, *provenance)
+
+
+def speech_rows(scoring: ScoredCorpus) -> Iterator[pl.DataFrame]:
+    """For each speech, the means over its scored sentences and the share of each label."""
+    shares = [(pl.col("label") == name).mean().alias(f"share_{name}") for name in scoring.classes]
+    means = pl.selectors.by_name(SENTIMENT, "score", require_all=False) | pl.selectors.starts_with("p_")
+    speaker = pl.col([name for name in SPEECH_SCHEMA if name not in SPEECH]).first()
+    provenance = _provenance_columns(scoring)
+    for part in sentence_rows(scoring):  # no speech is in two parts
+        totals = (pl.len().alias("sentences"), pl.col("words").cast(pl.Int64).sum())
+        speeches = part.group_by(SPEECH, maintain_order=True).agg(speaker, *totals, means.mean(), *shares)
+        yield speeches.with_columns(provenance)
+
+
+def label_name(scoring: ScoredCorpus) -> pl.Expr:
+    return pl.col("label").replace_strict(dict(enumerate(scoring.classes)), return_dtype=pl.String)
+
+
+def _provenance_columns(scoring: ScoredCorpus) -> list[pl.Expr]:
+    """Where the scores came from, for somebody who has only the file."""
+    provenance = {"model": scoring.model_name, "validated": scoring.is_validated}
+    provenance |= {name: True for name, applies in flags(scoring).items() if applies}
+    provenance |= {"tested_on": scoring.classifier.tested_on, "coverage": scoring.current_coverage}
+    return [pl.lit(value).alias(name) for name, value in provenance.items()]
+
+
+def flags(scoring: ScoredCorpus) -> dict[str, bool]:
+    return {
+        "invented": scoring.is_invented,
+        "collapsed": scoring.is_collapsed,
+        "provisional": scoring.classifier.dataset.is_provisional,
+        "needs_rerun": scoring.needs_rerun,
+    }
