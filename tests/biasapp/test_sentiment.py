@@ -5,12 +5,14 @@ import zipfile
 
 import pytest
 
-from biasapp.analyses.services import order_rerun
+from biasapp.analyses.services import design_in, order_rerun
 from biasapp.models import Analysis
 from biasapp.requests import AnalysisOptionsRequest
 from biasapp.results.reruns import needs_rerun
+from biasapp.specifications.saved import save_specification
 from parlascope.corpus.models import Scoring
 from parlascope.errors import UserError
+from parlascope.jobs.models import Job
 from tests.biasapp.support import analyse, score_by_rule
 from tests.support import run, text_of, token_of
 
@@ -61,3 +63,14 @@ def test_a_rerun_takes_the_new_scores_of_the_same_model(analysis, corpus, settin
     again = Analysis.objects.get(name="B")
     assert again.design.scoring == "Rerun"
     assert not needs_rerun(again)
+
+
+def test_in_the_api_a_null_scoring_differs_from_one_that_is_left_out(analysis, corpus, cast, client):
+    api = {"headers": token_of(cast.lead), "content_type": "application/json"}
+    save_specification(analysis.specification, cast.lead, "Mine")
+    subjects = {"": {"corpus": corpus.pk, "specification": "Mine"}, f"{analysis.pk}/again/": {}}
+    for address, subject in subjects.items():
+        for given, expected in [({}, "S"), ({"scoring": None}, None)]:
+            body = subject | given | {"name": f"{address} {expected}"}
+            assert client.post(f"/api/bias/analyses/{address}", body, **api).status_code == 202
+            assert design_in(Job.objects.first().params)[1].scoring == expected
