@@ -112,7 +112,7 @@ def _workers() -> str:
 
 def _device() -> str:
     """In a process of its own, since a broken driver can crash the process."""
-    code = "from training.methods.devices import *; print(d := best_device(), 'in', training_precision(d))"
+    code = "from training.backends.encoder.devices import *; print(d := best_device(), 'in', training_precision(d))"
     probe = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, check=False)
     if probe.returncode:
         raise UserError(f"torch does not start: {probe.stderr.strip().rpartition(chr(10))[2]}. Install it again.")

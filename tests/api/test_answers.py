@@ -150,6 +150,8 @@ def test_every_operation_succeeds_and_answers_as_described(everything, study, ca
         client = boris if re.search("/(queue|progress|answers|final-answers)/", template) else admin
         answers = []
         for url in [url for url in urls if re.fullmatch(template.replace("{}", "[^/]+"), url.partition("?")[0])]:
+            if url.partition("?")[0] in openapi()["paths"].keys() - {template}:  # scores/time/ is not scores/{}/
+                continue
             with transaction.atomic():
                 prepare.get(name, list)()
                 fields = examples.get(name, {})

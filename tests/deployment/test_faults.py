@@ -18,6 +18,7 @@ from annotation.exports.datasets import freeze
 from annotation.labels.card_ids import card_id
 from annotation.models import Assignment, Item, Revision, Study
 from annotation.sampling import later_rounds
+from annotation.sampling.requests import LaterRoundRequest
 from parlascope.jobs import services
 from parlascope.jobs.attempt import execute
 from parlascope.jobs.models import Job
@@ -25,9 +26,9 @@ from tests import support
 from tests.biasapp.support import analyse
 from tests.servers import wait_until
 from tests.support import import_study, invented_file, label_all, run, serving, token_of, write
-from training.classifiers.evaluations import order_evaluation
-from training.classifiers.services import order_registration
-from training.experiments.services import Plan, begin_experiment, order_experiment
+from tests.training.conftest import evaluate, register
+from training.experiments.plans import Plan
+from training.experiments.services import begin_experiment, order_experiment
 from training.models import Classifier, ScoredCorpus
 from training.scores.uncertain_rounds import order_uncertain_round
 
@@ -140,15 +141,15 @@ def test_every_kind_of_job_is_killed_shows_nothing_and_is_then_applied_once(
     label_all(study)
     run(later_rounds.order_further_round(study, 6, coders, 1))
     run(later_rounds.order_validation_round(study, corpus.current, 7, 1, coders, 1))
-    run(order_uncertain_round(ScoredCorpus.objects.get(), study, 8, coders, 1))
-    run(order_evaluation(classifier, freeze(study)))
+    run(order_uncertain_round(ScoredCorpus.objects.get(), study, LaterRoundRequest(size=8, overlap=1)))
+    evaluate(classifier, freeze(study))
     vectors = {"title": "v.vec", "file": str(write(tmp_path, "v.vec", "2 2\ncondemn 1 0\ncelebrate 0 1\n"))}
     plan = Plan(["fasttext"], ["three"], 1, epochs=1, vectors=vectors)
     run(order_experiment(begin_experiment("Vectors", classifier.dataset, plan, None)))
     import_study(write(tmp_path, "labels.csv", "text,annotator1\nAwful.,-1\n"))
     analyse(corpus, name="Trained", seeds=1, shuffles=20)
     BertForSequenceClassification.from_pretrained(tiny_encoder, num_labels=1).save_pretrained(tiny_encoder)
-    run(order_registration("R", classifier.dataset, str(tiny_encoder), is_score=True))
+    register(classifier.dataset, tiny_encoder, is_score=True)
 
     # The demo publishes step by step. Its worker is killed in browser/test_every_page.py, which loads it anyway.
     assert killed == set(settings.JOB_KINDS) - {"demo"}

@@ -27,7 +27,7 @@ from tests.support import (
     work_through,
     write,
 )
-from tests.training.conftest import train
+from tests.training.conftest import scoring_plan, train
 from training.scores import services as scoring
 
 pytestmark = pytest.mark.django_db
@@ -95,7 +95,7 @@ def test_imports_that_waited_through_the_upgrade_keep_their_meaning(tmp_path):
 
 def test_a_stopped_scorings_job_leads_to_what_is_kept(study, corpus, client, cast):
     label_by_stratum()
-    scored = scoring.Request(train(freeze(study), "fasttext", epochs=1), corpus).begin(None, cast.lead)
+    scored = scoring_plan(train(freeze(study), "fasttext", epochs=1), corpus).create_scoring("", cast.lead)
     services.cancel(job := services.enqueue(scoring.order_scoring(scored), cast.lead))
     client.force_login(cast.lead)
     assert f'href="{scored.get_absolute_url()}">Resume or discard it' in client.get(job.get_absolute_url()).text
