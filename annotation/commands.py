@@ -33,9 +33,6 @@ from parlascope.ui.console import (
     tell,
 )
 
-Seats = Annotated[list[int] | None, typer.Option(help="A seat's number. Repeat it; by default all but imported ones.")]
-Overlap = Annotated[int | None, typer.Option(help="Labels for each sentence; two if there are two seats.")]
-
 app = command_group()
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from rest_framework import serializers
 
 from annotation.access import deleted_study
 from annotation.api.access import ForLeads
@@ -17,7 +16,6 @@ from annotation.studies.progress import progress_of
 from annotation.studies.requests import DeletionRequest, SettingsRequest, StudyListRequest
 from annotation.studies.settings import change_settings, delete_study, restore_study
 from parlascope.api.endpoints import Endpoint, PageOf, operation
-from parlascope.api.fields import Input, several
 from parlascope.jobs.api import STARTED
 from parlascope.jobs.models import Job
 from parlascope.jobs.services import enqueue, start_job
@@ -85,9 +83,3 @@ class StudyRestoration(Endpoint):
     def post(self) -> Study:
         """Restore a deleted study."""
         return restore_study(self.study)
-
-
-class LaterRound(Input):
-    seats = several(serializers.IntegerField())
-    overlap = serializers.IntegerField(default=None, allow_null=True)
-    size = serializers.IntegerField()

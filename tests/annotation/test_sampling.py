@@ -10,7 +10,7 @@ from annotation.methods.random_order import systematic
 from annotation.methods.sampling import Design, Sampler, apportion
 from annotation.models import Study
 from annotation.readers.lexicons import Entries
-from annotation.sampling.lexicons import read_files
+from annotation.sampling.lexicons import read_files, save_lexicon
 from parlascope.errors import UserError
 from tests.support import (
     LEXICON,
@@ -20,6 +20,7 @@ from tests.support import (
     label_by_stratum,
     rows_of,
     sentences_of,
+    write,
     write_jsonl,
 )
 
@@ -155,3 +156,9 @@ def test_real_austrian_sample_with_scripted_labels_has_the_papers_split(data):
     assert set(rows.filter(round="second")["split"]) == {"train"}
     for _, cell in candidates.group_by("label", "party"):
         assert abs((cell["split"] == "test").sum() - cell.height * 300 / 1300) < 1
+
+
+def test_the_command_takes_a_saved_lexicons_name_beside_a_file(command, corpus, tmp_path):
+    save_lexicon("Saved", LEXICON)
+    lexicons = ("--lexicon", "Saved", "--lexicon", write(tmp_path, "more.txt", "good +\nbad -\n"))
+    assert "from more.txt, Saved." in command("study", "sample", "S", "--corpus", "Small", "--size", 6, *lexicons)

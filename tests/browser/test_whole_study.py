@@ -142,5 +142,5 @@ def test_correcting_a_tables_columns_going_on_without_a_broken_file_and_searchin
     page.keyboard.press("Enter")
     expect(page.get_by_text("1 hit", exact=True)).to_be_visible()
     click(page, "добар закон")
-    expect(page.get_by_role("heading", name="Unknown speaker, NA, 1999-02-01")).to_be_visible()
+    expect(page.get_by_role("heading", name="Unknown speaker · NA · 1999-02-01")).to_be_visible()
     expect(page.locator(".speech")).to_have_text("Ово је добар закон. Hvala.")
