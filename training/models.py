@@ -120,7 +120,7 @@ class Classifier(DatasetResult):
         return self.own_evaluation.runs.filter(is_collapsed=True).exists()
 
     def is_validated_for(self, corpus: Corpus) -> bool:
-        """Tested in its language, where Bosnian, Croatian and Serbian count as one. Invented labels prove nothing."""
+        """Tested in its language, where Bosnian, Croatian and Serbian count as one. Invented labels do not count."""
         tests = [each for each in self.evaluations.all() if corpus.is_invented or not each.is_invented]
         languages = [code for each in tests for code in each.languages]
         for scoring in self.scorings.select_related("version__corpus"):

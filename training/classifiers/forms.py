@@ -55,7 +55,7 @@ class SourceForm(RequestForm[AnyRequest]):
         self.dropped: list[str] = []
         self.adapt_fields()
         if "HX-Request" in request.headers:
-            self.keep_typed(request.GET)
+            self.restore_values(request.GET)
 
     def adapt_fields(self) -> None:
         """Fit the fields to `self.study`."""
@@ -74,12 +74,12 @@ class SourceForm(RequestForm[AnyRequest]):
         names = self.study.scheme.names if self.study else [""]
         return f"from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
 
-    def keep_typed(self, typed: QueryDict) -> None:
+    def restore_values(self, sent: QueryDict) -> None:
         """Show the values that the fields had before other labels were chosen, and say which no longer fit."""
         for field in self.following_fields():
-            value = field.field.widget.value_from_datadict(typed, MultiValueDict(), field.name)
+            value = field.field.widget.value_from_datadict(sent, MultiValueDict(), field.name)
             if isinstance(field.field, forms.ChoiceField):
-                chosen = typed.getlist(field.name)
+                chosen = sent.getlist(field.name)
                 if unfit := [each for each in chosen if not self.fits(field, each)]:
                     self.dropped += map(title_of, unfit)
                     if isinstance(value, list):

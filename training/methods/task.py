@@ -1,4 +1,4 @@
-"""What a model is asked to learn, and what its training gives back."""
+"""What a model is asked to learn, and what its training returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -83,6 +83,8 @@ ProgressCallback = Callable[[Progress], None]
 
 @dataclass(frozen=True)
 class Fit:
+    """The record of a training run. A model without epochs reports one."""
+
     settings: dict[str, Any]
     losses: list[list[float]]
     history: list[dict[str, float]]  # "dev", the task's measure, for each number of "epochs" that was tried

@@ -85,7 +85,7 @@ class TaskData:
 
 
 def task_data(rows: pl.DataFrame, scheme: Scheme, task: Task, *, keeps_classes: bool = False) -> TaskData:
-    """Unless the task `keeps_classes`, those that no sentence has are dropped from it."""
+    """Classes that no sentence has are dropped from the task, unless `keeps_classes` is set."""
     level = scheme.finest if task.is_score else task.name
     reduction = scheme.reduction(level)
 

@@ -1,4 +1,4 @@
-"""The forms that choose sentences of a corpus: to score them, or to ask about their scores."""
+"""The forms that choose sentences of a corpus: to score them, or to show their trend."""
 
 from django import forms
 from django.http import HttpRequest

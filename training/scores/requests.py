@@ -1,4 +1,4 @@
-"""What can be asked about scores: which sentences to score, and which trend to show."""
+"""Requests about scores: which sentences to score, and which trend to show."""
 
 from typing import Annotated
 

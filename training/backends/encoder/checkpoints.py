@@ -1,4 +1,4 @@
-"""What a training job keeps after each epoch, so that it can go on after a kill."""
+"""What a training job saves after each epoch, so that it can resume after an interruption."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Which processor does the work, and the quickest way to use it."""
+"""Which processor does the work, and the fastest way to use it."""
 
 import platform
 from typing import Any

@@ -1,4 +1,4 @@
-"""What can be learnt of a model on huggingface.co without loading it."""
+"""Look up a model on huggingface.co without loading it."""
 
 from pathlib import Path
 

@@ -19,7 +19,7 @@ from training.backends.encoder.hub import not_downloaded
 from training.methods.task import Probabilities
 
 MAX_TOKENS = 128
-# On a CPU, a batch is quickest while it fits the cache.
+# On a CPU, a batch is fastest while it fits the cache.
 TOKENS_PER_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16_384}
 # A model's own code is never run, and of a pickle only the tensors are read.
 SAFE_LOADING = {"trust_remote_code": False, "weights_only": True}
