@@ -7,8 +7,7 @@ from rest_framework import serializers
 from parlascope.accounts import invitations, people, tokens
 from parlascope.accounts.models import ApiToken, Invitation, Role, User
 from parlascope.accounts.requests import AccessRequest, InvitationRequest
-from parlascope.api.endpoints import Endpoint, PageOf, operation
-from parlascope.api.fields import Link
+from parlascope.api.endpoints import Endpoint, Link, PageOf, operation
 
 
 class Account(serializers.ModelSerializer):

@@ -19,15 +19,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from parlascope.accounts.models import Role, User
-from parlascope.api.fields import MOST_ROWS_A_PAGE
 from parlascope.api.parsers import UniqueKeysParser
 from parlascope.errors import UserError
 from parlascope.operations import requests
 from parlascope.operations.requests import Field
 from parlascope.operations.serializers import serializer_for
 
-Typed = dict[str, Any]  # an operation's checked input
-DOCUMENT, FILE = OpenApiTypes.OBJECT, OpenApiTypes.BINARY
+MAX_ROWS_PER_PAGE = 1000
+FILE = OpenApiTypes.BINARY
 REFUSALS = {
     400: "A mistake: `detail` says which, or each wrong field has its messages.",
     403: "The token is missing or revoked, or your role may not do this.",
@@ -63,7 +62,7 @@ class Endpoint(views.APIView):
 class PageOf:
     """The answer of an operation that returns all of its rows, of which only those asked for are read."""
 
-    row: Any = None  # a serializer or a TypedDict
+    row: Any  # a serializer or a TypedDict
 
 
 @dataclass(frozen=True)
@@ -81,16 +80,14 @@ class Slices:
 
 
 class _Pagination(LimitOffsetPagination):
-    default_limit, max_limit = 100, MOST_ROWS_A_PAGE
+    default_limit, max_limit = 100, MAX_ROWS_PER_PAGE
 
 
 def routes(endpoints: Mapping[str, type[Endpoint]]) -> list[URLPattern]:
     return [path(address, endpoint.as_view(), name=endpoint.__name__) for address, endpoint in endpoints.items()]
 
 
-def operation(
-    given: Any = None, answer: Any = DOCUMENT, status: int = 200, conflict: str | None = None
-) -> Callable[..., Any]:
+def operation(*, answer: Any, status: int = 200, conflict: str | None = None) -> Callable[..., Any]:
     """Make a method of an Endpoint an operation, so that the schema cannot differ from what it does.
 
     A method with a parameter gets the request that this is annotated with: from the query of a GET or DELETE, and
@@ -101,7 +98,7 @@ def operation(
     def decorate(method: Callable[..., Any]) -> Callable[..., Any]:
         has_body = method.__name__ not in ("get", "delete")
         request_type = next((hint for name, hint in get_type_hints(method).items() if name != "return"), None)
-        fields = given or serializer_for(_with_paging(request_type or NoInput, answer))
+        fields = serializer_for(_with_paging(request_type or NoInput, answer))
 
         @wraps(method)
         def handler(endpoint: Endpoint, request: Request, **_: Any) -> HttpResponseBase:
@@ -124,10 +121,14 @@ def operation(
             parameters=[fields] if fields().fields and not has_body else None,
             request=_body_schema(fields) if request_type and has_body else None,
             responses=_answer_schema(answer, status)
-            | {code: OpenApiResponse(DOCUMENT, meaning) for code, meaning in refusals.items()},
+            | {code: OpenApiResponse(OpenApiTypes.OBJECT, meaning) for code, meaning in refusals.items()},
         )(handler)
 
     return decorate
+
+
+class Link(serializers.Serializer):
+    link = serializers.URLField(help_text="It works once, and is not shown again.")
 
 
 class NoInput(requests.Request):
@@ -136,7 +137,7 @@ class NoInput(requests.Request):
 
 class Paging(requests.Request):
     offset: Annotated[int, Field("Rows to skip.", minimum=0, maximum=10**9)] = 0
-    limit: Annotated[int, Field(minimum=1, maximum=MOST_ROWS_A_PAGE)] = 100
+    limit: Annotated[int, Field(minimum=1, maximum=MAX_ROWS_PER_PAGE)] = 100
 
 
 def _with_paging(request_type: Any, answer: Any) -> Any:
@@ -182,7 +183,7 @@ def _page_schema(row: Any) -> serializers.Serializer:
     if _is_serializer(row):
         results = row(many=True)
     else:
-        rows = resolve_type_hint(GenericAlias(list, row or dict))
+        rows = resolve_type_hint(GenericAlias(list, row))
         results = extend_schema_field(rows)(type("Rows", (serializers.Field,), {}))()
     fields = {
         "count": serializers.IntegerField(),
@@ -190,4 +191,4 @@ def _page_schema(row: Any) -> serializers.Serializer:
         "previous": serializers.URLField(allow_null=True),
         "results": results,
     }
-    return inline_serializer(f"PageOf{row.__name__ if row else 'Rows'}", fields)
+    return inline_serializer(f"PageOf{row.__name__}", fields)

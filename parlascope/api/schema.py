@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from drf_spectacular.authentication import TokenScheme
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.types import OpenApiTypes
 
 from parlascope.accounts.models import Role
 from parlascope.api.endpoints import Endpoint, operation
@@ -27,7 +28,7 @@ def openapi() -> dict[str, Any]:
 class Schema(Endpoint):
     least_role = Role.ANNOTATOR
 
-    @operation()
+    @operation(answer=OpenApiTypes.OBJECT)
     def get(self) -> dict[str, Any]:
         """This API's OpenAPI schema."""
         return openapi()

@@ -54,7 +54,7 @@ def start_job(order: JobOrder, request: Any) -> Job:
     """For a page or the API. The job takes over any files that the request has saved."""
     uploads = uploads_of(request)
     job = enqueue(order, request.user, uploads.path.name if uploads.files_saved else "")
-    uploads.kept = True
+    uploads.hand_over()
     return job
 
 

@@ -14,12 +14,9 @@ from typer.core import TyperCommand, TyperOption
 
 from parlascope.errors import FileError
 from parlascope.operations.options import with_request_options
-from parlascope.provenance import MAX_SEED
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Queued = Annotated[bool, typer.Option("--queue", help="Send the job to the workers and return at once.")]
-Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The same seed gives the same result.")]
-TextColumn = Annotated[str | None, typer.Option(help="The text's column, by its header or its number from 1.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 
 

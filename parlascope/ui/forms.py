@@ -14,7 +14,6 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from parlascope.errors import UserError
-from parlascope.provenance import MAX_SEED
 
 Form = TypeVar("Form", bound=forms.BaseForm)
 CHANGED_ELSEWHERE = (
@@ -52,11 +51,6 @@ class FilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
         clean_one = super().clean
         return [file for upload in data or [None] if (file := clean_one(upload, initial))]
-
-
-class SeedField(forms.IntegerField):
-    def __init__(self, help_text: str) -> None:
-        super().__init__(initial=1, min_value=0, max_value=MAX_SEED, help_text=help_text)
 
 
 @contextmanager

@@ -2,8 +2,7 @@
 
 import shutil
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -27,23 +26,9 @@ class UploadFolder:
             paths.append(Path(storage.path(storage.save(file.name, file))))
         return paths
 
-    def hand_over(self) -> str:
+    def hand_over(self) -> None:
         """Leave the files for a job or an experiment, which removes them."""
         self.kept = True
-        return self.path.name
-
-
-@contextmanager
-def upload_folder() -> Iterator[UploadFolder]:
-    folder = UploadFolder()
-    try:
-        yield folder
-    except BaseException:
-        folder.kept = False
-        raise
-    finally:
-        if not folder.kept:
-            remove_uploads(folder.path.name)
 
 
 def uploads_of(request: Any) -> UploadFolder:
