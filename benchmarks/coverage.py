@@ -20,7 +20,7 @@ from annotation.readers.lexicons import Entries, read_lexicon
 from benchmarks.installation import CROATIAN, DATA, installation, report
 from parlascope.corpus.imports.part_writer import text_hash
 from parlascope.corpus.store import Part, Store
-from training.methods.prevalence import Checked, class_shares
+from training.methods.prevalence import LabelledSample, class_shares
 
 TRUTH_BY_STRATUM = {"negative": [0.65, 0.25, 0.1], "positive": [0.2, 0.3, 0.5], "neither": [0.25, 0.55, 0.2]}
 ANSWER_BY_TRUTH = np.array([[0.92, 0.05, 0.03], [0.25, 0.68, 0.07], [0.15, 0.13, 0.72]])
@@ -53,12 +53,12 @@ def from_test_split(sampler, known, seed):
     items = items.with_columns(split=split_items(items, held_out_rates(items.height, candidates), seed))
     test = weighted_test_items(items, items.height)
     columns = (test[name].to_numpy() for name in ("label", "answer", "weight", "label"))
-    return Checked(*columns, test.height / candidates)
+    return LabelledSample(*columns, test.height / candidates)
 
 
 def from_validation_round(store, known, seed):
     drawn = labelled(simple_random_sample(store, 300, seed), known)
-    return Checked(*(drawn[name].to_numpy() for name in ("label", "answer", "weight")))
+    return LabelledSample(*(drawn[name].to_numpy() for name in ("label", "answer", "weight")))
 
 
 def coverage(frame, samples):

@@ -61,7 +61,8 @@ def _option_name(field: Input) -> str:
 def _parameter(name: str, field: Input) -> inspect.Parameter:
     kind: Any = str if field.is_row or field.named or field.parse else datetime if field.kind is date else field.kind
     choices = f"One of: {listing(field.choices)}." if field.choices and not field.parse else ""
-    options: dict[str, Any] = {"help": f"{field.help or field.label} {choices}".strip(), "formats": ["%Y-%m-%d"]}
+    text = field.help or (f"{field.label}." if field.label else "")
+    options: dict[str, Any] = {"help": f"{text} {choices}".strip(), "formats": ["%Y-%m-%d"]}
     if field.is_tuple and field.option != ARGUMENT:
         options["help"] += " Repeat it for several."
     if field.option == ARGUMENT:

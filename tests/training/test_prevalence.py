@@ -3,11 +3,13 @@ import pytest
 
 from benchmarks.coverage import simulate
 from tests.support import LEXICON, import_corpus, invented_file
-from training.methods.prevalence import Checked, class_shares
+from training.methods.prevalence import LabelledSample, class_shares
 
 
 def test_the_correction_is_the_weighted_mean_of_label_minus_answer():
-    checked = Checked(labels=np.array([0, 0, 1, 1]), answers=np.array([0, 1, 1, 1]), weights=np.array([1.0, 2, 3, 4]))
+    checked = LabelledSample(
+        labels=np.array([0, 0, 1, 1]), answers=np.array([0, 1, 1, 1]), weights=np.array([1.0, 2, 3, 4])
+    )
     shares = class_shares(np.array([300, 700]), 1000, checked)
     assert [(share.raw, share.corrected) for share in shares] == [(0.3, 0.5), pytest.approx((0.7, 0.5))]
 
@@ -15,7 +17,7 @@ def test_the_correction_is_the_weighted_mean_of_label_minus_answer():
 def test_a_sample_without_errors_claims_no_certainty_and_a_random_share_widens_the_interval():
     labels = np.arange(100) % 2
     whole, part = (
-        class_shares(np.array([50, 50]), size, Checked(labels, labels, np.ones(100)))[0] for size in (100, 10**6)
+        class_shares(np.array([50, 50]), size, LabelledSample(labels, labels, np.ones(100)))[0] for size in (100, 10**6)
     )
     assert part.low < 0.41 < whole.low < 0.49
 

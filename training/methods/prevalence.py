@@ -9,7 +9,7 @@ from training.methods.metrics import Array
 
 
 @dataclass(frozen=True)
-class Checked:
+class LabelledSample:
     """Labelled sentences with the model's answers, as class numbers."""
 
     labels: Array
@@ -28,7 +28,7 @@ class Share:
     high: float
 
 
-def class_shares(answer_counts: Array, frame_size: int, sample: Checked) -> list[Share]:
+def class_shares(answer_counts: Array, frame_size: int, sample: LabelledSample) -> list[Share]:
     """`answer_counts` are over the frame's scored sentences: all of them, or a random share."""
     scored = answer_counts.sum()
     weights = sample.weights / sample.weights.sum()
@@ -47,7 +47,7 @@ def class_shares(answer_counts: Array, frame_size: int, sample: Checked) -> list
     return shares
 
 
-def _variance(shifts: Array, sample: Checked) -> float:
+def _variance(shifts: Array, sample: LabelledSample) -> float:
     """The variance of the sum. What lies between strata is as uncertain only as the larger first sample is."""
     strata = np.zeros(len(shifts)) if sample.strata is None else sample.strata
     variance = 0.0

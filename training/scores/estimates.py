@@ -16,7 +16,7 @@ from parlascope.jobs.attempt import Attempt
 from parlascope.jobs.services import JobOrder
 from training.classifiers.languages import MIN_TEST_SENTENCES
 from training.methods.metrics import macro_f1
-from training.methods.prevalence import Checked, class_shares
+from training.methods.prevalence import LabelledSample, class_shares
 from training.methods.result_table import Table, estimate_columns
 from training.methods.task import Model
 from training.methods.task_data import ANNOTATORS, seen_digests, text_digest
@@ -124,7 +124,7 @@ class _Estimator:
             "shares": [{"class": name} | asdict(share) for name, share in zip(self.classes, shares, strict=True)],
         }
 
-    def _labelled_sample(self, labelled: Labelled, dataset: Dataset | None) -> tuple[Checked, np.ndarray]:
+    def _labelled_sample(self, labelled: Labelled, dataset: Dataset | None) -> tuple[LabelledSample, np.ndarray]:
         """Also returns whether each sentence is new to the model."""
         rows = labelled.rows.filter(corpus=self.version.corpus.name)
         digests = pl.Series([text_digest(text) for text in rows["sentence"]], dtype=pl.String)
@@ -141,11 +141,11 @@ class _Estimator:
         labels = rows[label].replace_strict(self.classes, range(len(self.classes))).to_numpy()
         answers = self.class_of_answer[self._model.probabilities(rows["sentence"].to_list()).argmax(axis=1)]
         if dataset is None:
-            return Checked(labels, answers, rows["weight"].to_numpy()), rows["is_new"].to_numpy()
+            return LabelledSample(labels, answers, rows["weight"].to_numpy()), rows["is_new"].to_numpy()
         first = dataset.rows().filter(purpose=Round.Purpose.SAMPLE.value)
         candidates = max(first.filter(pl.sum_horizontal(ANNOTATORS.is_not_null()) > 1).height, dataset.sizes["test"])
         strata = rows[f"label_{dataset.study.scheme.main}"].to_numpy()
-        sample = Checked(labels, answers, rows["weight"].to_numpy(), strata, dataset.sizes["test"] / candidates)
+        sample = LabelledSample(labels, answers, rows["weight"].to_numpy(), strata, dataset.sizes["test"] / candidates)
         return sample, rows["is_new"].to_numpy()
 
     def _answers_in_frame(self, labelled: Labelled, dataset: Dataset | None) -> tuple[np.ndarray, int]:
