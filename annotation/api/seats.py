@@ -6,8 +6,7 @@ from annotation.models import Coder
 from annotation.studies import seats
 from annotation.studies.requests import MoveRequest
 from parlascope.accounts.invitations import link_to
-from parlascope.api.endpoints import operation
-from parlascope.api.fields import Link
+from parlascope.api.endpoints import Link, operation
 
 
 class Seats(ForLeads):
