@@ -26,6 +26,7 @@ test-servers: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djangofmt --check templates
 	PARLASCOPE_HOME=.mypy_cache/home $(BIN)/mypy
 	$(BIN)/lint-imports
 

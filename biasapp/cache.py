@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from parlascope.safe_files import whole_or_nothing, write_file
+from parlascope.safe_files import atomic_write, write_file
 from parlascope.stored_formats import require_format
 
 FORMAT = 1
@@ -35,7 +35,7 @@ class CachedFile:
         """The file's path, after writing it if it is not there yet."""
         if not self.path.exists():
             self.folder.mkdir(exist_ok=True)
-            with whole_or_nothing(self.path) as file:
+            with atomic_write(self.path) as file:
                 write(file)
                 write_file([self._recipe_text], self.path.with_suffix(".recipe"))
         return self.path

@@ -18,8 +18,8 @@ class FileError(UserError):
         return f"{self.file}, {self.place}: {self.cause}" if self.place else f"{self.file}: {self.cause}"
 
 
-def listing(names: Iterable[object], most: int = 12) -> str:
+def listing(names: Iterable[object], limit: int = 12) -> str:
     """Names for a message, cut short when there are many."""
     shown = [str(name) for name in names]
-    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return (", ".join(shown[:most]) or "none") + rest
+    rest = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
+    return (", ".join(shown[:limit]) or "none") + rest

@@ -15,12 +15,12 @@ _DESCRIPTORS = Path("/proc/self/fd")
 
 
 def write_file(chunks: Iterable[bytes], path: Path) -> None:
-    with whole_or_nothing(path) as file:
+    with atomic_write(path) as file:
         file.writelines(chunks)
 
 
 @contextmanager
-def whole_or_nothing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
+def atomic_write(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
     """Write the whole file or none of it, so that a failure leaves an earlier one as it was."""
     if path.is_dir():
         raise FileError(str(path), "this is a folder. Give the name of a file to write.")

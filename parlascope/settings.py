@@ -72,7 +72,7 @@ JOB_KINDS = {
     "sample-draw": ("annotation.sampling.samples.run_draw", "data"),
     "round-validation": ("annotation.sampling.later_rounds.run_validation_round", "data"),
     "round-further": ("annotation.sampling.later_rounds.run_further_round", "data"),
-    "study-import": ("annotation.imports.labels.run_import", "data"),
+    "study-import": ("annotation.imports.studies.run_import", "data"),
     "model-train": ("training.classifiers.services.run_training", "training"),
     "model-register": ("training.classifiers.services.run_registration", "training"),
     "model-evaluate": ("training.classifiers.evaluations.run_evaluation", "training"),

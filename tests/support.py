@@ -14,8 +14,8 @@ import psutil
 
 from annotation.demo import NEGATIVE, POSITIVE
 from annotation.exports.rows import item_rows
-from annotation.imports.labels import order_import as order_study_import
 from annotation.imports.requests import StudyImportRequest
+from annotation.imports.studies import order_import as order_study_import
 from annotation.labels.answers import save_answer
 from annotation.labels.reconciliation import reconcile
 from annotation.labels.requests import AnswerRequest, DecisionRequest
@@ -53,9 +53,9 @@ def run(order, owner=None):
     return job
 
 
-def work_through(jobs=Job.objects, most=1000):
+def work_through(jobs=Job.objects, limit=1000):
     """Stand in for the workers, for at most so many attempts."""
-    for _ in range(most):
+    for _ in range(limit):
         if not (waiting := jobs.filter(state="queued").order_by("pk").first()):
             return
         if job := services.claim(waiting.pk):

@@ -16,14 +16,14 @@ class ForLeads(Endpoint):
 
 
 class ForMembers(Endpoint):
-    least_role = Role.ANNOTATOR
+    min_role = Role.ANNOTATOR
 
     def find(self) -> None:
         self.study = study_of_member(self.user, self.kwargs["study_id"])
 
 
 class ForAnnotators(Endpoint):
-    least_role = Role.ANNOTATOR
+    min_role = Role.ANNOTATOR
 
     def find(self) -> None:
         """A page names the seat that it was opened for, and is refused once somebody else has signed in."""

@@ -21,7 +21,7 @@ from parlascope.api.endpoints import Endpoint, PageOf, Slices, operation
 
 
 class Work(Endpoint):
-    least_role = Role.ANNOTATOR
+    min_role = Role.ANNOTATOR
 
     @operation(answer=PageOf(OwnSeat))
     def get(self) -> list[dict[str, Any]]:

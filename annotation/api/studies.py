@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from annotation.access import deleted_study
 from annotation.api.access import ForLeads
 from annotation.api.schemas import RoundRow, Seat, StudyDetails, StudyRow
-from annotation.imports.labels import order_import
 from annotation.imports.requests import StudyImportRequest
+from annotation.imports.studies import order_import
 from annotation.models import Study
 from annotation.sampling.requests import SampleRequest
 from annotation.sampling.samples import order_sample

@@ -6,7 +6,7 @@ from typing import Annotated
 from annotation.methods.sampling import LEXICON, PASSAGES, RANDOM
 from annotation.methods.schemes import Scheme
 from annotation.models import Lexicon
-from annotation.readers.labels import MAX_ANNOTATORS, MAX_ITEMS
+from annotation.readers.labelled_files import MAX_ANNOTATORS, MAX_ITEMS
 from annotation.studies.assignments import MAX_PASSAGE_LENGTH
 from annotation.studies.requests import DEFAULT_OVERLAP, TeamRequest
 from annotation.studies.saved_schemes import all_schemes

@@ -11,7 +11,7 @@ from annotation.bulk import frame_of
 from annotation.labels.blindness import unhidden_items
 from annotation.labels.sentences import with_answers
 from annotation.models import Assignment, Round, Study
-from annotation.readers.labels import FINAL_COLUMNS, PLAIN_COLUMNS
+from annotation.readers.labelled_files import FINAL_COLUMNS, PLAIN_COLUMNS
 from annotation.studies.assignments import give_known_answers
 from annotation.studies.creation import add_items
 from annotation.studies.requests import DeletionRequest, KnownAnswersRequest

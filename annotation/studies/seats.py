@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotation.access import is_lead
 from annotation.models import Coder, Revision, Study
-from annotation.readers.labels import MAX_ANNOTATORS
+from annotation.readers.labelled_files import MAX_ANNOTATORS
 from annotation.studies.assignments import reassign
 from annotation.studies.requests import MoveRequest
 from parlascope.accounts import invitations

@@ -3,8 +3,8 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from annotation.imports.labels import order_import
 from annotation.imports.requests import StudyImportRequest
+from annotation.imports.studies import order_import
 from annotation.methods.seeds import seed_counts
 from annotation.sampling import samples
 from annotation.sampling.forms import SampleForm

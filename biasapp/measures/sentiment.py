@@ -8,7 +8,7 @@ import polars as pl
 from biasapp.measures.cells import Cell
 from biasapp.methods.divided_corpus import SENTENCES, CorpusPeriod, DividedCorpus
 from biasapp.specifications.specification import TARGETS
-from parlascope.corpus.intervals import FEWEST_SPEECHES, clustered_difference
+from parlascope.corpus.intervals import MIN_SPEECHES, clustered_difference
 from parlascope.corpus.scores import Scores
 
 VIEW = "mentions"  # it uses no attributes, and so has no views
@@ -46,7 +46,7 @@ def sentiment_cell(divided: DividedCorpus, period: CorpusPeriod, scores: Scores)
         cell.find_range_without_one()
     else:
         found = " and ".join(f"{name} in {figures[name]['speeches']}" for name in TARGETS)
-        cell.reason = f"Too few speeches have scored mentions: {found}, and each needs {FEWEST_SPEECHES}."
+        cell.reason = f"Too few speeches have scored mentions: {found}, and each needs {MIN_SPEECHES}."
     return cell, figures | {"shared_sentences": _sentences(every_mention.filter(is_shared)).height}
 
 

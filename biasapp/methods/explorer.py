@@ -20,7 +20,7 @@ from biasapp.text.normaliser import NUMBER, normalise
 from biasapp.text.vocabulary import Vocabulary
 from biasapp.vectors import alignment
 from parlascope.corpus.filters import Filters
-from parlascope.corpus.frequency import MOST_TERMS, PER_WORDS
+from parlascope.corpus.frequency import MAX_TERMS, PER_WORDS
 from parlascope.corpus.search import Search
 from parlascope.corpus.store import Store
 from parlascope.errors import UserError, listing
@@ -92,8 +92,8 @@ class Explorer:
     def frequencies(self, typed: Sequence[str]) -> pl.DataFrame:
         """A row for each word and period."""
         typed = list(dict.fromkeys(filter(None, map(tidy, typed))))
-        if not 1 <= len(typed) <= MOST_TERMS:
-            raise UserError(f"Give 1 to {MOST_TERMS} words.")
+        if not 1 <= len(typed) <= MAX_TERMS:
+            raise UserError(f"Give 1 to {MAX_TERMS} words.")
         words = {word["number"]: word for word in map(self.find, typed)}
         sizes = {name: int(self._counts(name).sum()) for name in self.periods}
         rows = [

@@ -31,7 +31,7 @@ class OpenLink(serializers.ModelSerializer):
 
 
 class Me(Endpoint):
-    least_role = Role.ANNOTATOR
+    min_role = Role.ANNOTATOR
 
     @operation(answer=Account)
     def get(self) -> User:
@@ -40,7 +40,7 @@ class Me(Endpoint):
 
 
 class Tokens(Endpoint):
-    least_role = Role.ANNOTATOR
+    min_role = Role.ANNOTATOR
 
     @operation(answer=PageOf(Token))
     def get(self) -> QuerySet[ApiToken]:
@@ -49,7 +49,7 @@ class Tokens(Endpoint):
 
 
 class OneToken(Endpoint):
-    least_role = Role.ANNOTATOR
+    min_role = Role.ANNOTATOR
 
     def find(self) -> None:
         self.token = get_object_or_404(self.user.api_tokens, pk=self.kwargs["token_id"])
@@ -61,7 +61,7 @@ class OneToken(Endpoint):
 
 
 class People(Endpoint):
-    least_role = Role.ADMIN
+    min_role = Role.ADMIN
 
     @operation(answer=PageOf(Account))
     def get(self) -> QuerySet[User]:
@@ -75,7 +75,7 @@ class People(Endpoint):
 
 
 class PersonEndpoint(Endpoint):
-    least_role = Role.ADMIN
+    min_role = Role.ADMIN
 
     def find(self) -> None:
         self.person = get_object_or_404(User.objects.managed_by(self.user), pk=self.kwargs["user_id"])
@@ -100,7 +100,7 @@ class PasswordLink(PersonEndpoint):
 
 
 class OpenLinks(Endpoint):
-    least_role = Role.ADMIN
+    min_role = Role.ADMIN
 
     @operation(answer=PageOf(OpenLink))
     def get(self) -> QuerySet[Invitation]:
@@ -109,7 +109,7 @@ class OpenLinks(Endpoint):
 
 
 class OneOpenLink(Endpoint):
-    least_role = Role.ADMIN
+    min_role = Role.ADMIN
 
     def find(self) -> None:
         self.link = get_object_or_404(invitations.open_links(), pk=self.kwargs["link_id"])

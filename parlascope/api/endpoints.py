@@ -36,14 +36,14 @@ REFUSALS = {
 
 
 class Endpoint(views.APIView):
-    least_role = Role.RESEARCHER
+    min_role = Role.RESEARCHER
     parser_classes = [UniqueKeysParser, MultiPartParser, FormParser]
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.user = cast(User, request.user)
-        if Role.values.index(self.user.role) < Role.values.index(self.least_role):
-            raise exceptions.PermissionDenied(f"This is for {self.least_role}s.")
+        if Role.values.index(self.user.role) < Role.values.index(self.min_role):
+            raise exceptions.PermissionDenied(f"This is for {self.min_role}s.")
         self.find()
 
     def find(self) -> None:

@@ -26,7 +26,7 @@ def openapi() -> dict[str, Any]:
 
 
 class Schema(Endpoint):
-    least_role = Role.ANNOTATOR
+    min_role = Role.ANNOTATOR
 
     @operation(answer=OpenApiTypes.OBJECT)
     def get(self) -> dict[str, Any]:

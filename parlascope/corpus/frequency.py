@@ -9,7 +9,7 @@ from parlascope.corpus.search import Search, words_by_year
 from parlascope.corpus.store import Part, Store
 from parlascope.errors import UserError
 
-MOST_TERMS = 7  # as many as the charts have colours
+MAX_TERMS = 7  # as many as the charts have colours
 PER_WORDS = 100_000
 
 
@@ -19,8 +19,8 @@ def frequencies(store: Store, terms: list[str], by_lemma: bool, filters: Filters
     Every row says in `scope` what its numbers hold for, so that no download loses it.
     """
     terms = list(dict.fromkeys(filter(None, map(str.strip, terms))))
-    if not 1 <= len(terms) <= MOST_TERMS:
-        raise UserError(f"Give 1 to {MOST_TERMS} terms.")
+    if not 1 <= len(terms) <= MAX_TERMS:
+        raise UserError(f"Give 1 to {MAX_TERMS} terms.")
     return _counted(tuple(store.parts), tuple(terms), by_lemma, filters)
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 SPEECH = ["source", "speech"]
-FEWEST_SPEECHES = 5  # with fewer, an interval would be a guess
+MIN_SPEECHES = 5  # with fewer, an interval would be a guess
 _SIZE = pl.col("sentences").cast(pl.Float64)
 _FREEDOM = (_SIZE.sum() ** 2 / (_SIZE**2).sum() - 1).clip(lower_bound=1)
 
@@ -42,7 +42,7 @@ def clustered_means(totals: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     )
     count = pl.col("speeches")
     margin = (pl.col("squares") * (count - 1) / count).sqrt() * pl.Series(t_95(groups["freedom"]))
-    margin = pl.when(count >= FEWEST_SPEECHES, pl.col("squares") > 0).then(margin)
+    margin = pl.when(count >= MIN_SPEECHES, pl.col("squares") > 0).then(margin)
     return groups.select(
         *by, "mean", (pl.col("mean") - margin).alias("low"), (pl.col("mean") + margin).alias("high"), "sentences", count
     ).sort(by, nulls_last=True)
@@ -53,7 +53,7 @@ def clustered_difference(first: pl.DataFrame, second: pl.DataFrame, value: str) 
     from scipy.special import stdtr
 
     sides = [speech_totals(side, pl.col(value), []) for side in (first, second)]
-    if min(side.height for side in sides) < FEWEST_SPEECHES:
+    if min(side.height for side in sides) < MIN_SPEECHES:
         return None
     freedom = min(side.select(_FREEDOM).item() for side in sides)
     influence = _influence(pl.col("total"), pl.col("sentences"))

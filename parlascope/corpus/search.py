@@ -24,7 +24,7 @@ MAX_TOKENS_COMPARED = 4
 LINES_AT_ONCE = 2000
 # Each hit repeats its sentence, so an unpunctuated speech is cut down to the text around the hit.
 # The longest sentence that we have seen in edited proceedings has 4,400 characters.
-LONGEST_WHOLE_SENTENCE, CONTEXT_OF_A_LONGER_ONE = 5000, 200
+MAX_WHOLE_SENTENCE_LENGTH, LONG_SENTENCE_CONTEXT = 5000, 200
 _WILDCARD = "ᚠ"  # a letter that stands in for * while the query is cut into words
 _UMLAUTS = {fold_umlauts(letter): letter for letter in "äöü"}
 
@@ -180,9 +180,9 @@ def _word_spans(text: str, words: pl.Series) -> Iterator[tuple[int, int]]:
 
 
 def _cut(text: str, start: int, end: int) -> tuple[str, str, str]:
-    if len(text) <= LONGEST_WHOLE_SENTENCE:
+    if len(text) <= MAX_WHOLE_SENTENCE_LENGTH:
         return text[:start], text[start:end], text[end:]
-    before, after = start - CONTEXT_OF_A_LONGER_ONE, end + CONTEXT_OF_A_LONGER_ONE
+    before, after = start - LONG_SENTENCE_CONTEXT, end + LONG_SENTENCE_CONTEXT
     left = f"…{text[before:start]}" if before > 0 else text[:start]
     right = f"{text[end:after]}…" if after < len(text) else text[end:]
     return left, text[start:end], right

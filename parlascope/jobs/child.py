@@ -6,7 +6,7 @@ import select
 import signal
 
 from parlascope import start_django
-from parlascope.jobs.lifeline import when_parent_is_gone
+from parlascope.jobs.processes import when_parent_is_gone
 
 
 def main() -> None:

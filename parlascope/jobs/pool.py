@@ -13,7 +13,7 @@ import typer
 from django.conf import settings
 
 from parlascope.errors import UserError, listing
-from parlascope.jobs.lifeline import start_child
+from parlascope.jobs.processes import start_child
 from parlascope.ui.console import command_group
 
 SECONDS_TO_STOP = 10

@@ -168,7 +168,7 @@ def cancel(job: Job) -> None:
     with_parts = Job.objects.filter(Q(pk=job.pk) | Q(parent=job))
     with_parts.active().update(state=State.CANCELLED, finished_at=timezone.now())
     for each in with_parts:
-        tidy(each)
+        clean_up(each)
 
 
 def release(job: Job, *, died: bool) -> None:
@@ -180,7 +180,7 @@ def release(job: Job, *, died: bool) -> None:
         end(job, State.CRASHED, error=error)
     else:
         owned_row(job).update(state=State.QUEUED, deaths=F("deaths") + int(died), sent_at=None, progress=0)
-    tidy(job)
+    clean_up(job)
 
 
 def release_dead_jobs() -> None:
@@ -198,13 +198,13 @@ def sweep(queue: str, resend_after: timedelta | None = None) -> None:
         update_parent(job.pk)
     for job in Job.objects.filter(result__has_key="follow_up", finished_at__lt=timezone.now() - FOLLOW_UP_LIFETIME):
         _close_follow_up(job)
-        tidy(job)
+        clean_up(job)
     overdue = Q(sent_at=None) | (Q() if resend_after is None else Q(sent_at__lt=timezone.now() - resend_after))
     for job in Job.objects.filter(overdue, state=State.QUEUED, queue=queue).order_by("pk"):
         send(job)
 
 
-def tidy(job: Job) -> None:
+def clean_up(job: Job) -> None:
     """Remove the working files of a job that has ended. Uploads stay while any job may still need them."""
     job = Job.objects.get(pk=job.pk)
     if job.is_active:

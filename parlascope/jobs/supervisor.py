@@ -14,8 +14,8 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from parlascope.jobs import services
-from parlascope.jobs.lifeline import start_child
 from parlascope.jobs.models import Job, State
+from parlascope.jobs.processes import start_child
 from parlascope.ui.outages import shortage
 
 HEARTBEAT_SECONDS = 0.5
@@ -70,7 +70,7 @@ def supervise(job: Job, on_heartbeat: Callable[[], None] = lambda: None) -> None
             # This changes nothing if the child has ended the job itself.
             tail = _tail(output)
             services.end(job, State.CRASHED, error=_exit_message(child.returncode, tail), traceback=tail)
-    services.tidy(job)
+    services.clean_up(job)
 
 
 def _has_exited(child: subprocess.Popen[bytes]) -> bool:

@@ -13,7 +13,7 @@ from celery import signals
 from kombu.transport.sqlalchemy import Transport as SqliteTransport
 
 from parlascope import start_django
-from parlascope.jobs.lifeline import when_parent_is_gone
+from parlascope.jobs.processes import when_parent_is_gone
 
 SWEEP_SECONDS = 5
 RESEND_AFTER = timedelta(seconds=60)

@@ -15,7 +15,7 @@ from django.utils import timezone
 from parlascope.errors import FileError, UserError
 from parlascope.ops import snapshots
 from parlascope.provenance import library_versions
-from parlascope.safe_files import whole_or_nothing
+from parlascope.safe_files import atomic_write
 from parlascope.ui.console import command_group, tell
 
 FORMAT = 1
@@ -41,7 +41,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")])
 def write_backup(path: Path, *, with_files: bool) -> None:
     """The database comes first. A file is in place before a row refers to it, and never changes, so none is missed."""
     with (
-        whole_or_nothing(path, private=True) as file,
+        atomic_write(path, private=True) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
     ):
         migrations = snapshots.applied_migrations()

@@ -55,8 +55,8 @@ def drawing(width: float, height: float) -> Iterator["Figure"]:
         yield Figure(figsize=(width, height), layout="constrained")
 
 
-def shortened(label: str, most: int) -> str:
-    return label if len(label) <= most else f"{label[: most // 2]}…{label[-(most // 2) :]}"
+def shortened(label: str, limit: int) -> str:
+    return label if len(label) <= limit else f"{label[: limit // 2]}…{label[-(limit // 2) :]}"
 
 
 def mark_years(axes: Any) -> None:

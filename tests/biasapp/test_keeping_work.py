@@ -81,7 +81,7 @@ def test_a_second_tab_overwrites_nothing_and_keeps_its_text(client, editor, othe
 
 def test_a_cancelled_or_failed_analysis_leaves_its_name_free(corpus, small_vectors, monkeypatch):
     cancelled = services.enqueue(analysis_order(corpus, method="counts"), None)
-    work_through(most=2)
+    work_through(limit=2)
     services.cancel(cancelled)
     with monkeypatch.context() as broken:
         broken.setattr("biasapp.analyses.jobs.check", None)

@@ -71,7 +71,7 @@ def test_lists_that_are_edited_after_their_check_are_not_started_as_they_were(co
         job = Job.objects.first()
         assert job.kind == kind
         assert design_in(job.params)[1].specification == edited
-        work_through(most=1)
+        work_through(limit=1)
 
 
 def test_downloaded_vectors_score_the_same_when_they_are_brought_back(corpus, cast, client, small_vectors):

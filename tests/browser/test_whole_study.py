@@ -31,7 +31,7 @@ def label_everything(page, count, choose):
     for _ in range(count):
         text = sentence.inner_text()
         entered[text] = level, is_sarcastic = choose(text)
-        for key in "s" * is_sarcastic + str(level + 1):
+        for key in f"s{level + 1}" if is_sarcastic else str(level + 1):
             page.keyboard.press(key)
         if len(entered) % 25 == 0:
             expect(page.locator("#saving")).to_have_text("All saved")

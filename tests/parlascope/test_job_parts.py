@@ -24,7 +24,7 @@ def order(settings, tmp_path, monkeypatch):
 
 def work_on(job):
     execute(services.claim(job.pk))
-    services.tidy(job)
+    services.clean_up(job)
 
 
 def states():

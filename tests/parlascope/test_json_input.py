@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.readers.labels import read_labelled
+from annotation.readers.labelled_files import read_labelled
 from annotation.readers.lexicons import read_lexicon
 from biasapp.periods.lists import read_periods
 from biasapp.specifications.files import read_specification

@@ -6,17 +6,17 @@ import sys
 import pytest
 
 from parlascope import safe_files
-from parlascope.safe_files import whole_or_nothing, write_file
+from parlascope.safe_files import atomic_write, write_file
 from tests.support import write
 
 WRITER = """
 import os, sys, time
 from pathlib import Path
 from parlascope import cli
-from parlascope.safe_files import whole_or_nothing
+from parlascope.safe_files import atomic_write
 
 def write_slowly(_):
-    with whole_or_nothing(Path(sys.argv[1])) as file:
+    with atomic_write(Path(sys.argv[1])) as file:
         file.write(bytes(100_000))
         print(flush=True)
         time.sleep(60)
@@ -55,7 +55,7 @@ def test_without_unnamed_files_the_next_writer_removes_what_a_killed_one_left(tm
 
 def test_a_live_writers_part_file_is_left_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(safe_files, "_open_unnamed", lambda *_: None)
-    with whole_or_nothing(tmp_path / "slow") as file:
+    with atomic_write(tmp_path / "slow") as file:
         file.write(bytes(100_000))
         write_file([b"quick"], tmp_path / "quick")
     assert (tmp_path / "slow").stat().st_size == 100_000

@@ -62,7 +62,7 @@ def test_one_form_gives_every_table_and_figure(two_parliaments, client, cast):
 def test_a_stopped_experiment_keeps_its_runs_and_does_only_the_rest(dataset, client, cast):
     experiment = begin(dataset, tasks=["three"], seeds=3, epochs=1)
     job = services.enqueue(experiments.order_experiment(experiment), cast.lead)
-    work_through(most=2)
+    work_through(limit=2)
     services.cancel(job)
     client.force_login(cast.lead)
     assert "1 of 3 runs are done" in client.get(experiment.get_absolute_url()).text
@@ -129,6 +129,6 @@ def test_an_experiment_that_failed_before_any_run_does_not_block_its_name(datase
     )
     work_through()
     client.post("/models/experiments/new/", form | {"bases": "fasttext"})
-    work_through(most=2)
+    work_through(limit=2)
     assert Experiment.objects.get().runs.count() == 1
     assert "Resume or discard it" in client.post("/models/experiments/new/", form | {"bases": "fasttext"}).text

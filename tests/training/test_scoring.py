@@ -33,7 +33,7 @@ def test_a_stopped_scoring_goes_on_and_every_sentence_gets_its_own_scores(
     url = f"/models/{classifier.pk}/score/{corpus.pk}/"
     assert f"{sentences_of(corpus).height:,} sentences will take under a minute" in client.get(url).text
     client.post(url, {"percent": 100, "seed": 1})
-    work_through(most=3)
+    work_through(limit=3)
     services.cancel(Job.objects.get(kind="scoring"))
     scored = ScoredCorpus.objects.get()
     assert "2 of 4 shards are done" in client.get(scored.get_absolute_url()).text

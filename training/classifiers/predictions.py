@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from parlascope.errors import UserError
-from parlascope.jobs.lifeline import start_child
+from parlascope.jobs.processes import start_child
 from parlascope.text.spelling import tidy
 from training.models import Classifier
 

@@ -15,7 +15,7 @@ from annotation.models import Study
 from annotation.sampling.forms import LaterRoundForm
 from annotation.sampling.requests import LaterRoundRequest
 from parlascope.accounts.access import SignedInRequest, researchers_only
-from parlascope.corpus.intervals import FEWEST_SPEECHES
+from parlascope.corpus.intervals import MIN_SPEECHES
 from parlascope.corpus.models import Corpus
 from parlascope.errors import UserError
 from parlascope.jobs.services import enqueue
@@ -74,7 +74,7 @@ def trend(request: SignedInRequest, scoring_id: int) -> HttpResponse:
                 "title": trends.measure_title(scored, query),
                 "points": means.filter(means["group"].is_in(groups)).to_dicts(),
                 "uncorrected": trends.UNCORRECTED,
-                "min_speeches": FEWEST_SPEECHES,
+                "min_speeches": MIN_SPEECHES,
                 "hidden_groups": means["group"].n_unique() - len(groups),
             }
     return render(request, "training/trend.html", context)

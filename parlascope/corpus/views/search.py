@@ -20,7 +20,7 @@ from parlascope.ui.forms import errors_shown_in
 
 LINES_PER_PAGE = 50
 MAX_CONTEXT_LETTERS = 110
-LONGEST_LABEL = 28
+MAX_LABEL_LENGTH = 28
 
 
 @researchers_only
@@ -86,7 +86,7 @@ def _frequency_chart(request: SignedInRequest, corpus: Corpus, table: pl.DataFra
             # A year without speech breaks the line, since it is no year of zero.
             values = [rates.get(year, math.nan) for year in years]
             lines += axes.plot(years, values, color=charts.colour(number), marker=charts.marker(number), markersize=4)
-        terms = [charts.shortened(term, LONGEST_LABEL) for term in table["term"].unique(maintain_order=True)]
+        terms = [charts.shortened(term, MAX_LABEL_LENGTH) for term in table["term"].unique(maintain_order=True)]
         figure.legend(lines, terms, loc="outside upper center", ncols=min(len(lines), 4))
         figure.supxlabel(textwrap.fill(f"{corpus}. {table['scope'][0]}", 150), x=0.01, ha="left", fontsize=8)
         axes.set(ylabel="Per 100,000 words", ylim=(0, None))

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from parlascope.safe_files import whole_or_nothing
+from parlascope.safe_files import atomic_write
 
 
 class Checkpoints:
@@ -15,7 +15,7 @@ class Checkpoints:
         self._folder = folder
 
     def save(self, name: str, state: dict[str, Any]) -> None:
-        with whole_or_nothing(self._folder / f"{name}.pt") as file:
+        with atomic_write(self._folder / f"{name}.pt") as file:
             torch.save(state, file)
 
     def load(self, name: str) -> dict[str, Any] | None:

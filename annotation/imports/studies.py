@@ -9,7 +9,7 @@ from annotation.bulk import frame_of, insert_frame
 from annotation.imports.requests import StudyImportRequest
 from annotation.methods.schemes import Scheme
 from annotation.models import Assignment, Reconciliation, Revision, Round, Study
-from annotation.readers.labels import LabelledFile, read_labelled
+from annotation.readers.labelled_files import LabelledFile, read_labelled
 from annotation.studies.assignments import MAX_ROUNDS, assign
 from annotation.studies.creation import add_items, begin_study, publish
 from annotation.studies.requests import DEFAULT_OVERLAP
