@@ -8,8 +8,8 @@ import typer
 from annotation.exports.datasets import find_dataset, freeze
 from annotation.exports.files import TABLE_FORMATS, dataset_export, dataset_folder, study_export
 from annotation.exports.requests import ExportRequest
-from annotation.imports import labels
 from annotation.imports.requests import StudyImportRequest
+from annotation.imports.studies import order_import
 from annotation.labels.agreement import agreement_report
 from annotation.models import Lexicon, Study
 from annotation.sampling import later_rounds, samples
@@ -65,7 +65,7 @@ def sample(wanted: SampleRequest, queue: Queued = False, as_json: AsJson = False
 @app.command("import")
 def import_study(wanted: StudyImportRequest, queue: Queued = False, as_json: AsJson = False) -> None:
     """Create a study from sentences that may be labelled already."""
-    if not (job := run_or_queue(labels.order_import(wanted), queue, as_json)):
+    if not (job := run_or_queue(order_import(wanted), queue, as_json)):
         return
     report = job.result
     if as_json:

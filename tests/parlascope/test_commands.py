@@ -65,7 +65,7 @@ def test_a_whole_study_from_the_command_line(command, tmp_path):
         ("model train M --study S --base /no/such/folder", "neither fasttext"),
         ("bias score --vectors missing.txt --spec antisemitism", "missing.txt: No such file"),
         ("corpus search C tax --speaker A --speaker=B", "--speaker can be given only once"),
-        ("corpus search C tax --chair --no-chair", "--chair / --no-chair can be given only once"),
+        ("corpus search C tax --chair --no-chair", "--no-chair / --chair can be given only once"),
         ("corpus export C -o a.csv --output b.csv", "--output / -o can be given only once"),
         ("corpus import C . --language en --column text=A --column text=B", "takes one column"),
         ("bias score --vectors a.txt --vectors b.txt --spec antisemitism", "--vectors can be given only once"),
