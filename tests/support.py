@@ -60,7 +60,7 @@ def work_through(jobs=Job.objects, limit=1000):
             return
         if job := services.claim(waiting.pk):
             execute(job)
-            services.tidy(job)
+            services.clean_up(job)
 
 
 def text_of(response):

@@ -63,14 +63,19 @@ class FilterRequest(Request):
     without_chair: WithoutChair = False
 
     def filters(self, corpus: Corpus) -> Filters:
-        parties = tuple(filter(None, self.party))
-        filters = Filters(parties, self.speaker, self.gender, self.start, self.end, self.without_chair)
+        filters = Filters(self.party, self.speaker, self.gender, self.start, self.end, self.without_chair)
         return filters.spelt_as_in(corpus.current.store, corpus.current.summary)
 
 
 class SearchRequest(FilterRequest):
     q: Annotated[
-        str, Field("In any script and letter case. * stands for any letters.", label="Word or phrase", option=ARGUMENT)
+        str,
+        Field(
+            "In any script and letter case. * stands for any letters.",
+            label="Word or phrase",
+            option=ARGUMENT,
+            metavar="QUERY",
+        ),
     ]
 
     def hits_in(self, corpus: Corpus) -> Search:
@@ -78,7 +83,9 @@ class SearchRequest(FilterRequest):
 
 
 class FrequencyRequest(FilterRequest):
-    q: Annotated[tuple[str, ...], Field("* stands for any letters.", label="Words or phrases", option=ARGUMENT)]
+    q: Annotated[
+        tuple[str, ...], Field("* stands for any letters.", label="Words or phrases", option=ARGUMENT, metavar="TERM")
+    ]
 
     def table_of(self, corpus: Corpus) -> pl.DataFrame:
         return frequencies(corpus.current.store, list(self.q), self.lemma, self.filters(corpus))

@@ -48,14 +48,17 @@ class RequestForm(forms.Form, Generic[AnyRequest]):
                 self.add_error(None, f"“{name}” is given more than once, but it takes one value.")
 
     def _read_query(self, query: QueryDict) -> None:
-        given = [name for name in self._inputs if name in query]
         if not all(query.get(name) for name, each in self._inputs.items() if each.is_required):
-            for name in given:
+            for name in self._inputs.keys() & query.keys():
                 self.initial[name] = query.getlist(name) if self._inputs[name].is_tuple else query[name]
             return
         data = query.copy()
-        if not given:  # once the form has been sent, a missing box is one that the user has cleared
-            data.update({name: "on" for name, each in self._inputs.items() if each.default is True})
+        for name, each in self._inputs.items():
+            if data.getlist(name) == [""]:
+                del data[name]
+            if each.default is True:  # a cleared box sends nothing, and an address without it must keep the default
+                self.fields[name].widget = forms.Select(choices=[(True, "Yes"), (False, "No")])
+                data.setdefault(name, "True")
         self._bind(data)
 
     def _bind(self, given: QueryDict) -> None:

@@ -53,7 +53,7 @@ def _offered(request_type: type[Request]) -> list[Input]:
 def _option_name(field: Input) -> str:
     name = field.name.replace("_", "-")
     if field.option == ARGUMENT:
-        return name.upper()
+        return field.metavar or name.upper()
     is_switch = field.kind is bool and field.default is not False
     return field.option or (f"--{name}/--no-{name}" if is_switch else f"--{name}")
 

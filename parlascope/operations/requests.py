@@ -55,6 +55,7 @@ class Field:
     named: Callable[[], Mapping[str, Any]] | None = None  # things that are chosen by their names
     among: Callable[[Any], QuerySet] | None = None  # the rows that a user may choose; by default all
     option: str = ""  # in a command; by default the field's name with dashes
+    metavar: str = ""  # of a command's argument; by default the field's name
     parse: Callable[[str], Any] | None = None  # for a command that takes more spellings, or a file in place of a name
 
 
@@ -92,7 +93,9 @@ def request_from(request_type: Any, values: Mapping[str, Any], save: Callable[[l
             value = values[name]
             if field.kind is Path and value:
                 value = save(value) if field.is_tuple else save([value])[0]
-            given[name] = tuple(value) if field.is_tuple and value is not None else value
+            if field.is_tuple and value is not None:
+                value = tuple(each for each in value if each != "" or not field.strip)  # as a form skips blank lines
+            given[name] = value
     return request_type(**given)
 
 

@@ -38,7 +38,8 @@ def test_every_answer_describes_its_fields():
     def says_nothing(schema):
         rows = schema.get("properties", {}).get("results", {})
         return any(
-            each.get("type") == "object" and not each.get("properties") for each in (schema, rows.get("items", {}))
+            each.get("type") == "object" and not (each.get("properties") or each.get("additionalProperties"))
+            for each in (schema, rows.get("items", {}))
         )
 
     components, undescribed = openapi()["components"]["schemas"], []

@@ -91,6 +91,25 @@ def test_each_kind_of_value_arrives_with_its_type(read):
     )
 
 
+def test_a_blank_item_of_a_list_is_skipped(read):
+    assert read(party=["", "A"]).party == ("A",)
+
+
+@pytest.mark.parametrize(
+    ("query", "without_chair"), [("", True), ("size=4", True), ("size=", True), ("without_chair=False", False)]
+)
+def test_an_address_changes_only_the_defaults_that_it_names(query, without_chair):
+    class TrendRequest(Request):
+        size: int = 3
+        without_chair: bool = True
+
+    request = RequestFactory().get(f"/?{query}")
+    request.user, request.uploads = None, UploadFolder()
+    form = RequestForm(request, TrendRequest, in_query=True)
+    assert form.is_valid()
+    assert form.wanted().without_chair is without_chair
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [("title", ""), ("title", "x" * 11), ("size", 0), ("size", 10), ("unit", "day"), ("party", ["A", "B", "C"])],
