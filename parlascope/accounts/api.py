@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from parlascope.accounts import invitations, people, tokens
 from parlascope.accounts.models import ApiToken, Invitation, Role, User
-from parlascope.accounts.requests import AccessRequest, InvitationRequest
+from parlascope.accounts.requests import AccessRequest, RoleRequest
 from parlascope.api.endpoints import Endpoint, Link, PageOf, operation
 
 
@@ -69,7 +69,7 @@ class People(Endpoint):
         return User.objects.order_by("username")
 
     @operation(answer=Link, status=201)
-    def post(self, wanted: InvitationRequest) -> dict[str, str]:
+    def post(self, wanted: RoleRequest) -> dict[str, str]:
         """Invite somebody to create an account. For admins."""
         return {"link": invitations.link_to(invitations.account_path(wanted.role, self.user), self.request)}
 

@@ -13,6 +13,12 @@ class InvitationRequest(Request):
     role: Annotated[RoleName, Field("What the new account may do.")] = Role.RESEARCHER.value
 
 
+class RoleRequest(Request):
+    """A program has to name the role, since an invitation gives access."""
+
+    role: Annotated[RoleName, Field("What the new account may do.")]
+
+
 class AccessRequest(Request):
     """What is left out stays as it is."""
 

@@ -58,7 +58,8 @@ class RequestForm(forms.Form, Generic[AnyRequest]):
                 del data[name]
             if each.default is True:  # a cleared box sends nothing, and an address without it must keep the default
                 self.fields[name].widget = forms.Select(choices=[(True, "Yes"), (False, "No")])
-                data.setdefault(name, "True")
+                values = data.getlist(name, ["True"])
+                data.setlist(name, [str(self.fields[name].to_python(value)) for value in values])
         self._bind(data)
 
     def _bind(self, given: QueryDict) -> None:

@@ -238,9 +238,9 @@ def _sheet_rows(path: Path, file: str, header: _Header, chosen: str | None) -> N
         raise FileError(file, "this is not a spreadsheet, or it is damaged. Save it again as .xlsx.") from error
     filled = {name: [[cell or "" for cell in row] for row in rows] for name, rows in sheets.items() if rows}
     headed = [name for name, rows in filled.items() if any(header.names_in(r) for r in rows[: header.within])]
-    if chosen and chosen not in filled:
+    names = [name for name in filled if name.strip() == chosen.strip()] if chosen else headed or list(filled)
+    if chosen and not names:
         raise FileError(file, f"no sheet named “{chosen}” has anything on it. The sheets are: {', '.join(filled)}.")
-    names = [chosen] if chosen else headed or list(filled)
     if len(names) > 1:
         raise FileError(file, f"several sheets could be meant ({', '.join(names)}). Choose one, or save it alone.")
     return list(enumerate(filled[names[0]], 1)) if names else []

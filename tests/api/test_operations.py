@@ -57,6 +57,10 @@ def test_a_misspelt_field_or_filter_is_refused_and_never_taken_for_its_default(l
     assert "no party “Nobody”" in lead(f"GET corpora/{corpus.pk}/search/", 400, q="the", party="Nobody")["detail"]
 
 
+def test_an_invitation_has_to_name_its_role(cast):
+    assert "required" in Caller(cast.admin)("POST accounts/", 400)["role"][0]
+
+
 def test_pages_of_rows_join_up(lead, study, corpus):
     for path, query in ((f"studies/{study.pk}/sentences/", {}), (f"corpora/{corpus.pk}/search/", {"q": "condemn"})):
         whole = lead(f"GET {path}", limit=1000, **query)

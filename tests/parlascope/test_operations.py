@@ -96,7 +96,7 @@ def test_a_blank_item_of_a_list_is_skipped(read):
 
 
 @pytest.mark.parametrize(
-    ("query", "without_chair"), [("", True), ("size=4", True), ("size=", True), ("without_chair=False", False)]
+    ("query", "without_chair"), [("", True), ("size=4", True), ("size=", True), ("without_chair=false", False)]
 )
 def test_an_address_changes_only_the_defaults_that_it_names(query, without_chair):
     class TrendRequest(Request):
@@ -108,6 +108,7 @@ def test_an_address_changes_only_the_defaults_that_it_names(query, without_chair
     form = RequestForm(request, TrendRequest, in_query=True)
     assert form.is_valid()
     assert form.wanted().without_chair is without_chair
+    assert f'value="{without_chair}" selected' in str(form["without_chair"])
 
 
 @pytest.mark.parametrize(

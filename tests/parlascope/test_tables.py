@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -143,6 +144,14 @@ def test_the_column_settles_an_ambiguous_date(tmp_path):
 def test_an_unclear_date_is_never_guessed(tmp_path, cell):
     with pytest.raises(UserError, match=f"line 2, column “date”: .*{cell}"):
         dates(tmp_path, cell)
+
+
+@pytest.mark.parametrize("typed", ["Round 2", "Round 2 "])
+def test_a_sheet_is_found_without_the_spaces_around_its_name(tmp_path, typed):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as workbook:
+        for name in ("Round 1", "Round 2 "):
+            workbook.add_worksheet(name).write_column(0, 0, ["text", f"From {name.strip()}."])
+    assert read_table(path, ["text"], sheet=typed).rows == [["From Round 2."]]
 
 
 def test_text_stays_text_in_spreadsheets(tmp_path):
