@@ -11,7 +11,7 @@ import requests
 
 from benchmarks.interfaces.steps import FILES, PASSWORD, Step, name_of
 
-_REFUSAL = re.compile(r'(alert-danger" role="alert">[^<]|invalid-feedback).*')
+_REFUSAL = re.compile(r'(alert-danger" role="alert"|_error")>\s*[^<\s].*')
 
 
 class Visits:
