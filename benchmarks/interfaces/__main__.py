@@ -34,7 +34,7 @@ UPDATE annotation_assignment SET label = iif(coder_id = 1, 'Negative', 'Positive
 UPDATE annotation_item SET disagreement = 'hard' WHERE id = 1;
 """
 # As if the scheme had been corrected since, which is what a rerun is for.
-OUTDATE_SCORES = "UPDATE corpus_scoring SET polarities = '[1, 0, -1]' WHERE name = 'Later'"
+OUTDATE_SCORES = "UPDATE corpus_scoring SET polarities = '[1, 0, -1]' WHERE name IN ('Later', 'Rerun')"
 
 
 def change_database(ours, script):
@@ -70,6 +70,7 @@ def every_address(ours, corpus):
 
 def visit(ours, corpus, seconds):
     addresses = every_address(ours, corpus)
+    change_database(ours, OUTDATE_SCORES)  # again, since the command has rerun them
     started = time.perf_counter()
     with ours.serving():
         (visits := Visits(ours)).send("GET", "/login/")

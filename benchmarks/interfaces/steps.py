@@ -88,6 +88,8 @@ POST /models/1/score/1/ {"percent": 40}
 scores = GET /api/scores/
 POST /models/scores/$scores/
 POST /models/scores/2/rerun/
+scores = GET /api/scores/
+DELETE /api/scores/$scores/
 POST /models/scores/1/estimates/
 POST /models/scores/1/next-round/ {"size": 100}
 POST /models/experiments/new/ {"name": "Form", "source": "dataset-1", "bases": "fasttext"}
