@@ -73,12 +73,18 @@ def fast_path_with_stock_settings(base):
 
 
 def trainer_training(base, sentences, frozen_layers=0):
-    """Hugging Face's Trainer with dynamic padding and length grouping, and our batch size. It needs `accelerate`."""
+    """Hugging Face's Trainer with dynamic padding and length grouping, our batch size and our precision.
+
+    It needs `accelerate`.
+    """
     import transformers
+
+    from training.backends.encoder.devices import training_precision
 
     tokenizer, (texts, labels) = transformers.AutoTokenizer.from_pretrained(base), split("train", sentences)
     encoded = tokenizer(texts, truncation=True, max_length=128)["input_ids"]
     settings = {"per_device_train_batch_size": 16, "num_train_epochs": 1, "train_sampling_strategy": "group_by_length"}
+    settings["bf16"] = training_precision("cpu") == "bfloat16"
     network = transformers.AutoModelForSequenceClassification.from_pretrained(base, num_labels=3)
     if frozen_layers := int(frozen_layers):
         network.base_model.embeddings.requires_grad_(False)

@@ -56,7 +56,7 @@ scores estimate Scores
 scores export Scores -o {out}/scores.parquet
 scores add-round Scores --size 100
 bias check --corpus C --spec anticommunism --periods party
-bias run A --corpus C --spec anticommunism --periods party --method counts
+bias run A --corpus C --spec anticommunism --periods party --method counts --scoring Scores
 bias report A -o {out}/report.zip
 """
 FROM_REPORT = """
