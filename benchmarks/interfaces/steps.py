@@ -76,6 +76,7 @@ POST /studies/$study/rounds/$round/delete/ {"confirmation": "labels"}
 POST /studies/1/settings/ {"guidelines": "# Ours"}
 POST /studies/1/final-answers/
 POST /studies/1/reconcile/
+GET /studies/1/reconcile/1/
 POST /studies/1/reconcile/1/ {"label": "Positive"}
 POST /studies/1/exports/
 POST /studies/$study/delete/ {"confirmation": "Form"}
@@ -142,6 +143,7 @@ DELETE /api/studies/1/known-answers/$round/?confirmation=labels
 POST /api/studies/1/known-answers/$round/restore/
 POST /api/studies/1/final-answers/
 POST /api/studies/1/disagreements/
+GET /api/studies/1/disagreements/1/
 PUT /api/studies/1/disagreements/1/ {"label": "Negative", "decisions_seen": 1}
 DELETE /api/studies/$study/?confirmation=Form
 POST /api/studies/$study/restore/
