@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 
 import polars as pl
 import psutil
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 
 from annotation.demo import NEGATIVE, POSITIVE
 from annotation.exports.rows import item_rows
@@ -68,8 +70,18 @@ def text_of(response):
     return " ".join(response.text.split())
 
 
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
 def token_of(user):
     return {"Authorization": f"Bearer {issue(user, 'Tests')}"}
+
+
+def upload(name, content):
+    return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
 
 
 def write(folder, name, content, encoding="utf-8"):

@@ -6,17 +6,18 @@ from parlascope.accounts.models import Role
 from parlascope.operations.requests import Field, Request
 
 RoleName = Annotated[str, Field(choices=dict(Role.choices))]
+InvitedRole = Annotated[RoleName, Field("What the new account may do.")]
 TokenName = Annotated[str, Field("Such as “My notebook”.", label="What is it for?", max_length=100)]
 
 
 class InvitationRequest(Request):
-    role: Annotated[RoleName, Field("What the new account may do.")] = Role.RESEARCHER.value
+    role: InvitedRole = Role.RESEARCHER.value
 
 
 class RoleRequest(Request):
     """A program has to name the role, since an invitation gives access."""
 
-    role: Annotated[RoleName, Field("What the new account may do.")]
+    role: InvitedRole
 
 
 class AccessRequest(Request):

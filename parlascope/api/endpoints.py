@@ -25,7 +25,7 @@ from parlascope.operations import requests
 from parlascope.operations.requests import Field
 from parlascope.operations.serializers import serializer_for
 
-MAX_ROWS_PER_PAGE = 1000
+DEFAULT_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE = 100, 1000
 FILE = OpenApiTypes.BINARY
 REFUSALS = {
     400: "A mistake: `detail` says which, or each wrong field has its messages.",
@@ -80,7 +80,7 @@ class Slices:
 
 
 class _Pagination(LimitOffsetPagination):
-    default_limit, max_limit = 100, MAX_ROWS_PER_PAGE
+    default_limit, max_limit = DEFAULT_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE
 
 
 def routes(endpoints: Mapping[str, type[Endpoint]]) -> list[URLPattern]:
@@ -137,7 +137,7 @@ class NoInput(requests.Request):
 
 class Paging(requests.Request):
     offset: Annotated[int, Field("Rows to skip.", minimum=0, maximum=10**9)] = 0
-    limit: Annotated[int, Field(minimum=1, maximum=MAX_ROWS_PER_PAGE)] = 100
+    limit: Annotated[int, Field(minimum=1, maximum=MAX_ROWS_PER_PAGE)] = DEFAULT_ROWS_PER_PAGE
 
 
 def _with_paging(request_type: Any, answer: Any) -> Any:

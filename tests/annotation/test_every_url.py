@@ -5,7 +5,6 @@ import re
 import zipfile
 
 import pytest
-from django.test import Client
 from django.urls import resolve
 from django.utils import timezone
 
@@ -16,7 +15,7 @@ from annotation.studies.seats import add_seat, take_seat
 from parlascope.accounts.models import ApiToken
 from parlascope.jobs.models import Job
 from tests.everything import MARKUP, urls_with
-from tests.support import label_all, label_item, replan
+from tests.support import label_all, label_item, replan, signed_in
 
 
 def named(namespace, names):
@@ -52,12 +51,6 @@ FILTERS = {
 @pytest.fixture
 def urls(everything):
     return urls_with(everything)
-
-
-def signed_in(user):
-    client = Client()
-    client.force_login(user)
-    return client
 
 
 def body(response):

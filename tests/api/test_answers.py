@@ -18,13 +18,9 @@ from annotation.models import Assignment, Lexicon, Study
 from biasapp.demo import SPECIFICATION
 from parlascope.api.schema import openapi
 from tests.everything import urls_with
-from tests.support import import_corpus, token_of, write
+from tests.support import import_corpus, token_of, upload, write
 from training.classifiers.predictions import predictor
 from training.models import Evaluation, Experiment, ScoredCorpus
-
-
-def file(name, text):
-    return SimpleUploadedFile(name, text.encode())
 
 
 def example_fields(scene, client, tmp_path):
@@ -46,18 +42,18 @@ def example_fields(scene, client, tmp_path):
 
     return {
         "POST accounts/": {"role": "annotator"},
-        "POST corpora/": {"name": "N", "language": "en", "files": file("s.csv", speeches)},
-        "POST corpora/{}/files/": {"files": file("s.csv", speeches)},
-        "POST lexicons/": {"name": "N", "lexicon_files": file("l.tsv", "bad\t-1\ngood\t1")},
+        "POST corpora/": {"name": "N", "language": "en", "files": upload("s.csv", speeches)},
+        "POST corpora/{}/files/": {"files": upload("s.csv", speeches)},
+        "POST lexicons/": {"name": "N", "lexicon_files": upload("l.tsv", "bad\t-1\ngood\t1")},
         "POST lexicons/{}/serbian-forms/": serbian_forms,
         "POST schemes/": {"name": "Stance", "labels": [{"name": "For"}, {"name": "Against"}]},
         "POST work/": invitation,
         "POST studies/sample/": {"name": "N", "corpora": [corpus], "design": "random", "size": 30},
-        "POST studies/import/": {"name": "N", "file": file("l.csv", labels)},
+        "POST studies/import/": {"name": "N", "file": upload("l.csv", labels)},
         "DELETE studies/{}/": {"confirmation": "Study"},
         "POST studies/{}/seats/{}/move/": {"seats": [2]},
         "POST studies/{}/rounds/": {"size": 6},
-        "POST studies/{}/known-answers/": {"kind": "check", "file": file("l.csv", labels)},
+        "POST studies/{}/known-answers/": {"kind": "check", "file": upload("l.csv", labels)},
         "DELETE studies/{}/known-answers/{}/": {"confirmation": "c"},
         "PUT studies/{}/answers/{}/": {"label": "Negative", "token": "second-try", "replaces": answered.token},
         "PUT studies/{}/disagreements/{}/": {"label": "Positive", "decisions_seen": 1},
@@ -72,9 +68,9 @@ def example_fields(scene, client, tmp_path):
         "PUT bias/specifications/{}/": {"name": "N", "document": SPECIFICATION.document},
         "POST bias/checks/": {"corpus": corpus, "specification": "Own"},
         "POST bias/analyses/": {"name": "N", "corpus": corpus, "specification": "Own"},
-        "POST bias/analyses/repeat/": {"name": "N", "manifest": file("manifest.json", manifest)},
+        "POST bias/analyses/repeat/": {"name": "N", "manifest": upload("manifest.json", manifest)},
         "POST bias/analyses/{}/again/": {"name": "N"},
-        "POST bias/vectors/": {"specification": "Own", "vectors": file("v.txt", "miner 1 2")},
+        "POST bias/vectors/": {"specification": "Own", "vectors": upload("v.txt", "miner 1 2")},
     }
 
 

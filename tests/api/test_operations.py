@@ -13,7 +13,7 @@ from annotation.models import Assignment, Revision
 from biasapp import parameters
 from biasapp.demo import SPECIFICATION
 from biasapp.models import Analysis
-from tests.support import answer, label_all, label_item, token_of, work_through
+from tests.support import answer, label_all, label_item, token_of, upload, work_through
 
 
 class Caller:
@@ -42,10 +42,6 @@ class Caller:
 @pytest.fixture
 def lead(cast):
     return Caller(cast.lead)
-
-
-def file(name, text):
-    return SimpleUploadedFile(name, text.encode())
 
 
 def test_a_misspelt_field_or_filter_is_refused_and_never_taken_for_its_default(lead, corpus):
@@ -111,7 +107,7 @@ def test_a_lead_runs_seats_rounds_and_settings(lead, study, cast):
     standing = lead(f"GET {at}")
     assert [(seat["user"], seat["total"]) for seat in standing["seats"]] == [("ana", 36), ("boris", 36), (None, 30)]
 
-    practice = lead(f"POST {at}known-answers/", kind="practice", file=file("warm-up.csv", "text,label\nAwful.,-1\n"))
+    practice = lead(f"POST {at}known-answers/", kind="practice", file=upload("warm-up.csv", "text,label\nAwful.,-1\n"))
     lead(f"DELETE {at}known-answers/{practice['id']}/", confirmation="warm-up")
     assert not Assignment.objects.filter(item__round=practice["id"])
     lead(f"POST {at}known-answers/{practice['id']}/restore/")
@@ -129,12 +125,12 @@ def test_a_lead_runs_seats_rounds_and_settings(lead, study, cast):
 
 def test_own_schemes_lexicons_and_labelled_files_come_in(lead, corpus):
     lead("POST schemes/", name="Stance", labels=[{"name": "For"}, {"name": "Against"}])
-    labelled = file("labels.csv", "text,annotator1,annotator2\nYes.,For,For\nNo.,Against,Against\n")
+    labelled = upload("labels.csv", "text,annotator1,annotator2\nYes.,For,For\nNo.,Against,Against\n")
     made = lead.done("studies/import/", name="Votes", file=labelled, scheme="Stance")["made"]
     assert lead(f"GET studies/{made['study_id']}/agreement/")["labels"]["nominal"] == 1
     refusal = lead(f"POST studies/{made['study_id']}/rounds/", 400, size=5, validate_on=corpus.pk)
     assert "hold imported labels" in refusal["detail"]
-    lexicon = lead("POST lexicons/", name="L", lexicon_files=file("l.tsv", "condemn\t-1\ncelebrate\t1\nzzz\t1\n"))
+    lexicon = lead("POST lexicons/", name="L", lexicon_files=upload("l.tsv", "condemn\t-1\ncelebrate\t1\nzzz\t1\n"))
     coverage = lead(f"GET lexicons/{lexicon['id']}/coverage/", corpus=corpus.pk)["coverage"]
     assert [(row["seeds"], row["found"]) for row in coverage] == [(1, 1), (2, 1)]
     plan = {"name": "S", "corpora": [corpus.pk], "lexicons": [lexicon["id"]], "size": 6}
@@ -194,7 +190,7 @@ def test_a_bias_study_is_checked_run_and_repeated(lead, corpus, monkeypatch):
     at = f"bias/analyses/{lead.done('bias/analyses/', name='A', method='counts', **subject)['made']['analysis_id']}/"
     lead(f"DELETE bias/specifications/{saved['id']}/")
     manifest = zipfile.ZipFile(io.BytesIO(lead(f"GET {at}report.zip"))).read("manifest.json").decode()
-    again = lead.done("bias/analyses/repeat/", name="B", manifest=file("manifest.json", manifest))["made"]
+    again = lead.done("bias/analyses/repeat/", name="B", manifest=upload("manifest.json", manifest))["made"]
     assert lead(f"GET bias/analyses/{again['analysis_id']}/")["results"] == lead(f"GET {at}")["results"]
     varied = Analysis.objects.get(pk=lead.done(f"{at}again/", name="C", common_terms=True)["made"]["analysis_id"])
     assert varied.design == replace(Analysis.objects.get(name="A").design, common_terms=True)

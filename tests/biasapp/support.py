@@ -1,5 +1,4 @@
 import polars as pl
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from biasapp.analyses.manifests import order_repeat
 from biasapp.analyses.services import order_analysis
@@ -28,10 +27,6 @@ def analyse(corpus, name="A", specification=SPECIFICATION, division="decade", **
 
 def with_lists(**lists):
     return Specification(SPECIFICATION.document | lists)
-
-
-def upload(name, content):
-    return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
 
 
 def score_by_rule(corpus, home, name="S", **fields):

@@ -14,8 +14,8 @@ from biasapp.specifications.saved import save_specification
 from parlascope.errors import UserError
 from parlascope.jobs import services
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, analysis_order, records, repeat_order, upload
-from tests.support import token_of, work_through, write
+from tests.biasapp.support import analyse, analysis_order, records, repeat_order
+from tests.support import token_of, upload, work_through, write
 
 EDITOR = "/bias/specifications/edit/"
 

@@ -15,8 +15,8 @@ from biasapp.periods.lists import parse_periods
 from biasapp.specifications.saved import save_specification
 from biasapp.specifications.specification import Specification
 from parlascope.jobs.models import Job
-from tests.biasapp.support import analyse, records, upload
-from tests.support import work_through, write
+from tests.biasapp.support import analyse, records
+from tests.support import upload, work_through, write
 
 MARKUP = "=<script>$x_{$&"
 

@@ -10,7 +10,7 @@ from parlascope.accounts.models import Invitation, User
 from parlascope.accounts.people import change_access
 from parlascope.accounts.requests import AccessRequest
 from parlascope.errors import UserError
-from tests.support import token_of
+from tests.support import signed_in, token_of
 
 pytestmark = pytest.mark.django_db
 NEW_PASSWORD = dict.fromkeys(["new_password1", "new_password2"], "a new long password")
@@ -29,12 +29,6 @@ def deputy(db):
 @pytest.fixture
 def admin(cast):
     return signed_in(cast.admin)
-
-
-def signed_in(user):
-    client = Client()
-    client.force_login(user)
-    return client
 
 
 def works(link):
